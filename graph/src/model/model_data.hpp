@@ -1,0 +1,17 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "bondsim/function.hpp"
+#include "graph/src/document/document.hpp"
+
+namespace bondsim::graph {
+
+/// What a Model holds: the tree as written, and the C++ functions that its laws may call.
+struct ModelData {
+  Document document;
+  std::map<std::string, UserFunction, std::less<>> functions;
+};
+
+}  // namespace bondsim::graph
