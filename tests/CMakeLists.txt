@@ -1,0 +1,36 @@
+# Each folder that holds a *_test.cpp becomes the executable FOLDER_tests, built from all of its sources.
+
+find_package(GTest REQUIRED CONFIG)
+find_package(nlohmann_json REQUIRED)
+include(GoogleTest)
+
+add_library(bondsim_test_settings INTERFACE)
+target_compile_definitions(bondsim_test_settings INTERFACE
+  BONDSIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+  BONDSIM_PROGRAM="$<TARGET_FILE:bondsim_program>")
+# Compiling the tests takes longer than running them.
+target_compile_options(bondsim_test_settings INTERFACE $<$<NOT:$<CONFIG:Debug>>:-O1>)
+target_link_libraries(bondsim_test_settings INTERFACE
+  bondsim::bondsim GTest::gmock nlohmann_json::nlohmann_json BondsimKLU::KLU SUNDIALS::cvodes SUNDIALS::idas)
+
+file(GLOB_RECURSE support_sources CONFIGURE_DEPENDS support/*.cpp)
+if(support_sources)
+  add_library(bondsim_test_support STATIC ${support_sources})
+  bondsim_apply_build_settings(bondsim_test_support)
+  target_link_libraries(bondsim_test_support PRIVATE bondsim_test_settings)
+endif()
+
+file(GLOB_RECURSE folders CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *_test.cpp)
+list(TRANSFORM folders REPLACE "/.*" "")
+list(REMOVE_DUPLICATES folders)
+
+foreach(folder IN LISTS folders)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_executable(${folder}_tests ${sources})
+  bondsim_apply_build_settings(${folder}_tests)
+  target_link_libraries(${folder}_tests PRIVATE
+    $<TARGET_NAME_IF_EXISTS:bondsim_test_support> bondsim_test_settings GTest::gmock_main)
+  add_dependencies(${folder}_tests bondsim_program)
+  gtest_discover_tests(${folder}_tests TEST_PREFIX ${folder}/ DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+    NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)
+endforeach()

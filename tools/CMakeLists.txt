@@ -1,0 +1,20 @@
+bondsim_add_public_headers()
+
+if(NOT BONDSIM_BUILD_PROGRAM AND NOT BONDSIM_BUILD_TESTS)
+  return()
+endif()
+
+find_package(CLI11 REQUIRED)
+find_package(spdlog REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+add_executable(bondsim_program)
+bondsim_add_sources(bondsim_program)
+bondsim_apply_build_settings(bondsim_program)
+set_target_properties(bondsim_program PROPERTIES OUTPUT_NAME bondsim INSTALL_RPATH_USE_LINK_PATH ON)
+target_compile_definitions(bondsim_program PRIVATE BONDSIM_VERSION="${PROJECT_VERSION}")
+target_link_libraries(bondsim_program PRIVATE bondsim::bondsim CLI11::CLI11 spdlog::spdlog nlohmann_json::nlohmann_json)
+
+if(BONDSIM_INSTALL)
+  install(TARGETS bondsim_program)
+endif()

@@ -1,0 +1,40 @@
+# How bondsim's own targets are compiled. Nothing here reaches a project that links the library.
+
+if(PROJECT_IS_TOP_LEVEL)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Release, RelWithDebInfo or Debug" FORCE)
+  endif()
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+  set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+
+  find_program(BONDSIM_CCACHE ccache)
+  if(BONDSIM_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+    set(CMAKE_CXX_COMPILER_LAUNCHER "${BONDSIM_CCACHE}")
+  endif()
+endif()
+
+function(bondsim_apply_build_settings target)
+  set_target_properties(${target} PROPERTIES CXX_STANDARD 20 CXX_STANDARD_REQUIRED ON CXX_EXTENSIONS OFF)
+  # Internal headers are included by their path from the root, such as "core/src/diagnostics/wording.hpp".
+  target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}")
+  if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
+    target_compile_options(${target} PRIVATE
+      -Wall -Wextra -Wconversion $<$<BOOL:${BONDSIM_WERROR}>:-Werror>
+      -fno-math-errno              # lets loops over sqrt vectorise
+      -fno-semantic-interposition) # keeps inlining in position-independent code
+  endif()
+endfunction()
+
+# Makes the current folder's include/ part of the library's public headers.
+function(bondsim_add_public_headers)
+  target_include_directories(bondsim PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>")
+  if(BONDSIM_INSTALL)
+    install(DIRECTORY include/ TYPE INCLUDE)
+  endif()
+endfunction()
+
+# Compiles everything under the current folder's src/ into `target`.
+function(bondsim_add_sources target)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/src/*.cpp")
+  target_sources(${target} PRIVATE ${sources})
+endfunction()

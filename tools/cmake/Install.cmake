@@ -1,0 +1,14 @@
+# The package that find_package(bondsim) reads. Each folder installs its own headers.
+
+include(CMakePackageConfigHelpers)
+set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/bondsim")
+
+install(TARGETS bondsim EXPORT bondsim-targets INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
+install(EXPORT bondsim-targets NAMESPACE bondsim:: DESTINATION "${package_dir}")
+
+write_basic_package_version_file("${PROJECT_BINARY_DIR}/bondsim-config-version.cmake" COMPATIBILITY SameMinorVersion)
+install(FILES
+  "${CMAKE_CURRENT_LIST_DIR}/bondsim-config.cmake"
+  "${CMAKE_CURRENT_LIST_DIR}/FindBondsimKLU.cmake"
+  "${PROJECT_BINARY_DIR}/bondsim-config-version.cmake"
+  DESTINATION "${package_dir}")
