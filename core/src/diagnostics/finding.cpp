@@ -1,0 +1,56 @@
+#include "bondsim/finding.hpp"
+
+#include <utility>
+
+namespace bondsim {
+namespace {
+
+std::string describe_all(const std::vector<Finding>& findings) {
+  std::string text;
+  for (const Finding& finding : findings) {
+    if (!text.empty()) text += '\n';
+    text += describe(finding);
+  }
+  return text;
+}
+
+}  // namespace
+
+Error::Error(Finding finding) : Error(std::vector<Finding>{std::move(finding)}) {}
+
+Error::Error(std::vector<Finding> findings)
+    : std::runtime_error(describe_all(findings)), findings_(std::move(findings)) {}
+
+std::string_view to_string(Severity severity) { return severity == Severity::error ? "error" : "warning"; }
+
+std::string_view to_string(Code code) {
+  // clang-format off
+  switch (code) {
+    case Code::syntax: return "syntax";
+    case Code::limit: return "limit";
+    case Code::unknown_name: return "unknown-name";
+    case Code::unit_mismatch: return "unit-mismatch";
+    case Code::invalid_model: return "invalid-model";
+    case Code::causal_conflict: return "causal-conflict";
+    case Code::inconsistent_initial: return "inconsistent-initial";
+    case Code::solver_failure: return "solver-failure";
+    case Code::interrupted: return "interrupted";
+    case Code::active_element: return "active-element";
+    case Code::hidden_source: return "hidden-source";
+    case Code::unbounded_storage: return "unbounded-storage";
+    case Code::residual_drift: return "residual-drift";
+    case Code::residual_spike: return "residual-spike";
+    case Code::not_passive: return "not-passive";
+    case Code::feedback_source: return "feedback-source";
+    case Code::absolute_zero: return "absolute-zero";
+    case Code::impulse: return "impulse";
+    case Code::initial_interference: return "initial-interference";
+    case Code::chatter: return "chatter";
+    case Code::floating: return "floating";
+    case Code::idle: return "idle";
+  }
+  // clang-format on
+  return "unknown";
+}
+
+}  // namespace bondsim
