@@ -30,7 +30,9 @@ foreach(folder IN LISTS folders)
   bondsim_apply_build_settings(${folder}_tests)
   target_link_libraries(${folder}_tests PRIVATE
     $<TARGET_NAME_IF_EXISTS:bondsim_test_support> bondsim_test_settings GTest::gmock_main)
-  add_dependencies(${folder}_tests bondsim_program)
+  if(NOT folder MATCHES "^(core|graph|solvers|oracle)$")
+    add_dependencies(${folder}_tests bondsim_program)
+  endif()
   gtest_discover_tests(${folder}_tests TEST_PREFIX ${folder}/ DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
     NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)
 endforeach()

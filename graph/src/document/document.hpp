@@ -10,10 +10,9 @@
 #include <vector>
 
 #include "graph/src/document/node.hpp"
+#include "graph/src/document/source.hpp"
 
 namespace bondsim::graph {
-
-class Source;
 
 /// A tree of maps, lists and scalars in three flat arrays, which remembers where each value was written.
 /// Values may be shared, as YAML aliases are, so copy() a collection before changing it.
@@ -21,9 +20,6 @@ class Source;
 class Document {
  public:
   using Index = Node::Index;
-
-  /// A byte offset into the source's text.
-  enum class Position : std::uint32_t { unknown = UINT32_MAX };
 
   /// The deepest nesting of lists and maps that readers and builders let in, so that recursion over it is safe.
   static constexpr std::size_t deepest_nesting = 200;
@@ -36,10 +32,10 @@ class Document {
   /// The file that it was read from; empty if it was built in code.
   [[nodiscard]] const std::filesystem::path& path() const;
 
-  Index add_empty(Position position = Position::unknown);
-  Index add_scalar(std::string_view text, Position position = Position::unknown);
+  Index add_empty(Position position = {});
+  Index add_scalar(std::string_view text, Position position = {});
   /// Adds a list of `children`, or a map whose keys and values alternate in them.
-  Index add_collection(Node::Kind kind, std::span<const Index> children, Position position = Position::unknown);
+  Index add_collection(Node::Kind kind, std::span<const Index> children, Position position = {});
   /// Adds a list or map with the same children as `collection`.
   Index copy(Index collection);
   /// Extends a list or map, in amortised constant time for each child.
@@ -53,7 +49,7 @@ class Document {
 
   struct Record {
     Node::Kind kind = Node::Kind::empty;
-    Position position = Position::unknown;
+    Position position{};
     std::uint32_t first = 0;     ///< In text_ for a scalar, else in children_.
     std::uint32_t size = 0;      ///< Bytes or children.
     std::uint32_t capacity = 0;  ///< The slots of children_ that are its own.

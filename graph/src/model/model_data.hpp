@@ -5,6 +5,7 @@
 
 #include "bondsim/function.hpp"
 #include "graph/src/document/document.hpp"
+#include "graph/src/model/document_editor.hpp"
 
 namespace bondsim::graph {
 
@@ -12,6 +13,7 @@ namespace bondsim::graph {
 struct ModelData {
   Document document;
   std::map<std::string, UserFunction, std::less<>> functions;
+  DocumentEditor editor{};
 };
 
 }  // namespace bondsim::graph
