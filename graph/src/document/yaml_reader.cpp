@@ -17,6 +17,13 @@ namespace {
 
 Position position_of(const YAML::Mark& mark) { return {mark.line + 1, mark.column + 1}; }
 
+/// Where the input ends in a line break, yaml-cpp lets an unclosed quote swallow the rest of it.
+std::string_view without_final_breaks(std::string_view text) {
+  const std::string_view kept = text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
+  const bool splits_a_character = kept.ends_with('\0');  // As it would in UTF-16.
+  return splits_a_character ? text : kept;
+}
+
 /// Hands yaml-cpp's events to a TreeBuilder. Its own node tree is slower, far larger, and hides repeated keys.
 class EventAdapter final : public YAML::EventHandler {
  public:
@@ -81,9 +88,7 @@ Document read_yaml(Source source) {
   TreeBuilder tree(shared);
   EventAdapter events(*shared, tree);
 
-  // Where the input ends in a line break, yaml-cpp lets an unclosed quote swallow the rest of it.
-  const std::string_view text = shared->text();
-  std::istringstream stream(std::string(text.substr(0, text.find_last_not_of(" \t\r\n") + 1)));
+  std::istringstream stream{std::string(without_final_breaks(shared->text()))};
   try {
     YAML::Parser parser(stream);
     while (parser.HandleNextDocument(events)) {
