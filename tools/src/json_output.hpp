@@ -1,0 +1,24 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+
+#include "bondsim/report.hpp"
+#include "tools/src/destination.hpp"
+#include "tools/src/failure.hpp"
+#include "tools/src/table_writer.hpp"
+
+// Each result as one JSON object; docs/commands.md lists the keys.
+namespace bondsim::cli {
+
+void write_json(Destination& destination, const Report& report, std::span<const BondCausality> bonds);
+/// Without the bonds and the elements.
+void write_brief_json(Destination& destination, const Report& report);
+
+std::unique_ptr<TableWriter> json_table(Destination& destination, std::span<const Output> columns);
+
+std::string error_json(const Error& error);
+std::string error_json(const ProgramError& error);
+
+}  // namespace bondsim::cli

@@ -1,0 +1,57 @@
+#include <utility>
+
+#include "tools/src/commands.hpp"
+#include "tools/src/csv_output.hpp"
+#include "tools/src/destination.hpp"
+#include "tools/src/json_output.hpp"
+#include "tools/src/report_text.hpp"
+#include "tools/src/run_monitor.hpp"
+
+namespace bondsim::cli {
+namespace {
+
+std::vector<Output> choose_columns(const System& system, const std::vector<std::string>& names) {
+  if (names.empty()) return system.outputs();
+  std::vector<Output> columns;
+  std::vector<Finding> unknown;
+  for (const std::string& name : names) {
+    try {
+      columns.push_back({name, system.variable(name)});
+    } catch (const Error& error) {
+      unknown.insert(unknown.end(), error.findings().begin(), error.findings().end());
+    }
+  }
+  if (!unknown.empty()) throw Error(std::move(unknown));
+  return columns;
+}
+
+}  // namespace
+
+ExitCode run_simulate(const Request& request) {
+  const System system = load_system(request);
+  const std::vector<Finding> warnings = system.warnings();
+  log::findings(warnings);
+  const std::vector<Output> columns = choose_columns(system, request.variables);
+
+  Destination destination(request.output);
+  const auto table = request.json ? json_table(destination, columns) : csv_table(destination, columns);
+  const RowSink sink = [&](double time, std::span<const double> values) { table->row(time, values); };
+  SolverSummary solver;
+  try {
+    solver = simulate(system, columns, sink, RunMonitor(request.options, destination.is_terminal()).options());
+  } catch (const Error& error) {
+    // The rows so far show how the run went wrong, but they must not replace a file.
+    if (destination.is_stream()) {
+      table->close(error);
+      destination.finish();
+    }
+    throw;
+  }
+  table->close(solver, warnings);
+  destination.finish();
+  log::note("solver: " + solver_text(solver));
+  if (solver.stop_estimated) log::note(estimated_stop_notice);
+  return ExitCode::done;
+}
+
+}  // namespace bondsim::cli
