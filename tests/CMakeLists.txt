@@ -36,3 +36,11 @@ foreach(folder IN LISTS folders)
   gtest_discover_tests(${folder}_tests TEST_PREFIX ${folder}/ DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
     NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)
 endforeach()
+
+add_subdirectory(package)
+
+# The example is a project of its own. This target, which nothing builds, gives the linter its compiler flags.
+file(GLOB example_sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/tools/example/*.cpp")
+add_library(example_objects OBJECT EXCLUDE_FROM_ALL ${example_sources})
+bondsim_apply_build_settings(example_objects)
+target_link_libraries(example_objects PRIVATE bondsim::bondsim)
