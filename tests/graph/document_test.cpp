@@ -149,6 +149,7 @@ constexpr auto mistakes = std::to_array<Mistake>({
     {"TabBeforeItem", "a:\n\t- b\n", 2, "tab"},
     {"TabAfterValue", "a:\n  b: 1\n\tc: 2\n", 3, "tab"},
     {"NoBreakSpace", "a:\n\u00A0\u00A0b: 1\n", 2, "no-break"},
+    {"NoBreakSpaceAfterKey", "name:\u00A0x\nb: 1\n", 1, "no-break"},
     {"UnevenIndentation", "a:\n    b: 1\n  c: 2\n", 3, "indentation"},
     {"Backslash", "a: \"c:\\data\"\n", 1, "single quotes"},
     {"Tag", "a: !include parts.yaml\n", 1, "tag"},

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -61,6 +62,20 @@ Finding syntax_finding(const Source& source, Position position, std::string mess
   return {.code = Code::syntax, .message = std::move(message), .location = source.locate(position)};
 }
 
+/// Finds a cause that an editor does not show, on the line of the error or the one before it.
+std::optional<Finding> explain_invisible_cause(const Source& source, int line) {
+  if (source.line(line).find('\r') != std::string_view::npos) {
+    return syntax_finding(source, {line, 0}, "lines end in a carriage return alone; save the file with LF or CRLF");
+  }
+  for (const int number : {line - 1, line}) {
+    const std::size_t colon = source.line(number).find(":\xC2\xA0");
+    if (colon == std::string_view::npos) continue;
+    return syntax_finding(source, {number, static_cast<int>(colon) + 2},
+                          "this is a no-break space (U+00A0); ':' needs a plain space after it");
+  }
+  return std::nullopt;
+}
+
 Finding explain_unfinished_flow(const Source& source, const SyntaxError& error) {
   const bool is_map = error.message == complaint::END_OF_MAP_FLOW;
   const std::string inside = is_map ? "inside {...}" : "inside [...]";
@@ -84,6 +99,7 @@ Finding explain_unfinished_flow(const Source& source, const SyntaxError& error) 
 }  // namespace
 
 Finding explain_syntax_error(const Source& source, const SyntaxError& error) {
+  if (auto finding = explain_invisible_cause(source, error.position.line)) return std::move(*finding);
   if (error.message == complaint::END_OF_MAP_FLOW || error.message == complaint::END_OF_SEQ_FLOW) {
     return explain_unfinished_flow(source, error);
   }
