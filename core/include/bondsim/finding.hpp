@@ -52,7 +52,7 @@ struct Finding {
   std::vector<std::string> elements{};
   Location location{};
   std::vector<Location> related{};  ///< The other places, where several clash.
-  std::optional<double> time{};     ///< The simulated time, where the finding has one.
+  std::optional<double> time{};     ///< The simulated time, where it has one; the message gives it too.
 };
 
 /// The only exception that the library throws for bad input or a failed run. what() describes every finding.

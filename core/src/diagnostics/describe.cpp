@@ -50,7 +50,6 @@ std::string excerpt(const Location& location) {
 std::string describe(const Finding& finding) {
   std::string text = place(finding.location);
   text.append(to_string(finding.severity)).append(" [").append(to_string(finding.code)).append("]");
-  if (finding.time) text.append(" at t = ").append(core::number_text(*finding.time)).append(" s");
   text += ": ";
 
   std::string_view message = finding.message;

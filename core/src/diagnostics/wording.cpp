@@ -58,7 +58,7 @@ std::string number_text(double value) {
   return {text.data(), std::to_chars(text.begin(), text.end(), unsigned_zero, std::chars_format::general, 6).ptr};
 }
 
-std::string quoted(std::string_view text) {
+std::string in_quotes(std::string_view text) {
   const bool is_long = text.size() > longest_quotation;
   std::string result = "'";
   result += printable(is_long ? text.substr(0, character_start(text, longest_quotation)) : text);
@@ -95,7 +95,7 @@ void NearestSpelling::consider(std::string_view known) {
 }
 
 std::string NearestSpelling::hint(std::string_view otherwise) const {
-  return best_.empty() ? std::string(otherwise) : "; did you mean " + core::quoted(best_) + "?";
+  return best_.empty() ? std::string(otherwise) : "; did you mean " + core::in_quotes(best_) + "?";
 }
 
 }  // namespace bondsim::core

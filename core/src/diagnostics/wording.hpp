@@ -12,7 +12,7 @@ namespace bondsim::core {
 std::string number_text(double value);
 
 /// 'text', cut short if it is very long.
-std::string quoted(std::string_view text);
+std::string in_quotes(std::string_view text);
 
 /// "a", "a and b", "a, b and c"; past `most`, "a, b and 7 more".
 std::string listed(std::span<const std::string> items, std::string_view conjunction = "and", std::size_t most = 6);

@@ -1,0 +1,97 @@
+#include "core/src/equations/analysis.hpp"
+
+#include <optional>
+#include <unordered_map>
+
+#include "core/src/expression/law_builder.hpp"
+#include "core/src/support/traversal.hpp"
+
+namespace bondsim::core {
+namespace {
+
+std::vector<Var> explicit_order(const Equations& equations, std::span<const Var> roots) {
+  return post_order(equations.size(), roots, [&](Var variable) { return equations.inputs(variable); });
+}
+
+bool is_computed(const Equations& equations, Var variable) {
+  const Kind kind = equations.kind(variable);
+  return !equations.is_constant(variable) && (kind == Kind::sum || kind == Kind::law);
+}
+
+}  // namespace
+
+Table<Var, Variability> variability(const Equations& equations) {
+  Table<Var, Variability> result(equations.size(), Variability::moving);
+  for (const Var variable : explicit_order(equations, every<Var>(equations.size()))) {
+    if (equations.kind(variable) == Kind::time) {
+      result[variable] = Variability::timed;
+    } else if (equations.kind(variable) == Kind::held) {
+      result[variable] = Variability::held;
+    } else if (equations.is_constant(variable) || is_computed(equations, variable)) {
+      Variability most = Variability::constant;
+      for (const Var input : equations.inputs(variable)) most = std::max(most, result[input]);
+      result[variable] = most;
+    }
+  }
+  return result;
+}
+
+std::vector<Var> evaluation_order(const Equations& equations, std::span<const Var> roots) {
+  std::vector<Var> needed = post_order(equations.size(), roots, [&](Var variable) {
+    return equations.is_constant(variable) ? std::span<const Var>() : equations.operands(variable);
+  });
+  return equations.unknown_count() == 0 ? needed : explicit_order(equations, needed);
+}
+
+Table<Var, double> sample_values(const Equations& equations, std::span<const Var> roots) {
+  Table<Var, double> values(equations.size(), not_a_number);
+  for (const Var variable : explicit_order(equations, roots)) {
+    if (equations.is_constant(variable)) {
+      values[variable] = equations.value(variable);
+      continue;
+    }
+    if (is_computed(equations, variable)) values[variable] = equations.evaluate(variable, values);
+    if (!std::isfinite(values[variable])) values[variable] = std::abs(scatter(position(variable)));
+  }
+  return values;
+}
+
+Collapsed collapse(const Equations& equations, Var variable, Constants constants) {
+  Collapsed result;
+  LawBuilder builder;
+  const auto as_argument = [&](Var leaf) {
+    result.arguments.push_back(leaf);
+    return builder.argument(result.arguments.size() - 1);
+  };
+  // A variable has an entry without a term while its inputs are being worked on.
+  std::unordered_map<Var, std::optional<Term>> terms;
+  std::vector<std::pair<Var, bool>> work{{variable, false}};
+  std::vector<Term> x;
+  while (!work.empty()) {
+    const auto [next, is_ready] = work.back();
+    work.pop_back();
+    if (!is_ready) {
+      if (!terms.try_emplace(next).second) continue;
+      work.emplace_back(next, true);
+      for (const Var input : equations.inputs(next)) work.emplace_back(input, false);
+      continue;
+    }
+    x.clear();
+    for (const Var input : equations.inputs(next)) x.push_back(terms[input] ? *terms[input] : as_argument(input));
+    Term term = builder.literal(0);
+    if (equations.is_constant(next) && (constants == Constants::as_numbers || next == Equations::one)) {
+      term = builder.literal(equations.value(next));
+    } else if (!is_computed(equations, next)) {
+      term = as_argument(next);
+    } else if (equations.kind(next) == Kind::law) {
+      term = builder.insert(equations.law(equations.law_id(next)), x);
+    } else {
+      for (std::size_t i = 0; i < x.size(); i += 2) term = term + x[i] * x[i + 1];
+    }
+    terms[next] = term;
+  }
+  result.law = builder.finish(terms.at(variable).value());
+  return result;
+}
+
+}  // namespace bondsim::core

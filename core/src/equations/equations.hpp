@@ -1,0 +1,139 @@
+#pragma once
+
+#include <initializer_list>
+#include <map>
+
+#include "bondsim/system.hpp"
+#include "core/src/expression/law.hpp"
+
+namespace bondsim::core {
+
+using Var = Variable;
+enum class LawId : std::uint32_t {};
+/// The element, signal or event that a variable belongs to, for messages.
+enum class Owner : std::uint32_t {};
+
+enum class Kind : std::uint8_t {
+  pending,     ///< Declared, and defined later.
+  literal,     ///< A number.
+  parameter,   ///< Its one operand, unless it is overridden.
+  time,        ///< t.
+  held,        ///< A value that only events change: a latch, an input, a sample.
+  coordinate,  ///< An entry of the solver's vector.
+  previous,    ///< A state's value just before the last jump.
+  sum,         ///< Σ operands[2k] · operands[2k+1].
+  law,         ///< A law applied to the operands.
+  unknown,     ///< Whatever makes its one operand, the residual, 0.
+};
+
+struct Product {
+  Var coefficient;
+  Var variable;
+};
+
+/// A model's equations: every variable with its definition in terms of others, in any order, cycles allowed.
+/// Parameters stay symbolic. A variable that is built from constants is a constant, and has a value at once.
+class Equations {
+ public:
+  static constexpr Var zero{0};
+  static constexpr Var one{1};
+  static constexpr Var minus_one{2};
+  static constexpr Var time{3};
+
+  Equations();
+
+  /// Variables made or defined from now on belong to `owner`.
+  void set_owner(Owner owner) { owner_ = owner; }
+
+  // These may return a variable that exists already, where that is the same thing.
+  Var literal(double value);
+  Var parameter(Var definition);
+  Var sum(std::span<const Product> terms);
+  Var sum(std::initializer_list<Product> terms) { return sum(std::span(terms)); }
+  Var product(Var a, Var b) { return sum({{a, b}}); }
+  Var difference(Var a, Var b) { return sum({{one, a}, {minus_one, b}}); }
+  Var negative(Var a) { return product(minus_one, a); }
+  Var reciprocal(Var a);
+  /// The law must read every argument.
+  Var apply(LawId law, std::span<const Var> arguments);
+  /// Leaves out the arguments that the law does not read.
+  Var apply(const Law& law, std::span<const Var> arguments);
+  /// ∂(the law of `variable`)/∂(its operand `which`).
+  Var partial(Var variable, std::size_t which);
+
+  Var declare();
+  Var given(Kind kind, std::size_t index);
+  void define_given(Var variable, Kind kind, std::size_t index);
+  void define_sum(Var variable, std::span<const Product> terms);
+  void define_product(Var variable, Var a, Var b) { define_sum(variable, std::array{Product{a, b}}); }
+  void define_as(Var variable, Var value) { define_product(variable, one, value); }
+  void define_unknown(Var variable, Var residual);
+  /// Turns `variable = value` into the unknown of `value − variable = 0`.
+  void tear(Var variable);
+
+  /// A law that has been reduced to the arguments that it reads.
+  struct Template {
+    LawId law{};
+    std::vector<std::uint32_t> arguments;
+  };
+  Template intern(const Law& law);
+  /// Picks the template's arguments from those of the law that it came from.
+  Var apply(const Template& pattern, std::span<const Var> arguments);
+
+  /// Gives parameters these values, and every constant that depends on them its new one.
+  void refill(const std::map<Var, double>& parameters);
+
+  [[nodiscard]] std::size_t size() const { return records_.size(); }
+  [[nodiscard]] IdRange<Var> ids() const { return records_.ids(); }
+  [[nodiscard]] std::size_t unknown_count() const { return unknown_count_; }
+  [[nodiscard]] Kind kind(Var variable) const { return records_[variable].kind; }
+  [[nodiscard]] Owner owner(Var variable) const { return records_[variable].owner; }
+  [[nodiscard]] bool is_constant(Var variable) const { return records_[variable].is_constant; }
+  /// A constant's value.
+  [[nodiscard]] double value(Var variable) const { return values_[variable]; }
+  /// The place of a held value, a coordinate, a previous state or an unknown among its kind.
+  [[nodiscard]] std::size_t index(Var variable) const { return records_[variable].index; }
+  [[nodiscard]] LawId law_id(Var variable) const { return id_at<LawId>(index(variable)); }
+  [[nodiscard]] const Law& law(LawId id) const { return *laws_[id]; }
+  /// Valid until the next variable is made or defined.
+  [[nodiscard]] std::span<const Var> operands(Var variable) const {
+    return std::span(operands_).subspan(records_[variable].first, records_[variable].count);
+  }
+  /// The operands that must be evaluated first: none for a constant or an unknown.
+  [[nodiscard]] std::span<const Var> inputs(Var variable) const {
+    return is_constant(variable) || kind(variable) == Kind::unknown ? std::span<const Var>() : operands(variable);
+  }
+  /// A sum's or a law's value, given its operands' values.
+  [[nodiscard]] double evaluate(Var variable, const Table<Var, double>& values) const;
+
+ private:
+  struct Record {
+    std::uint32_t first = 0;
+    std::uint32_t count = 0;
+    std::uint32_t index = 0;
+    Owner owner = none<Owner>;
+    Kind kind = Kind::pending;
+    bool is_constant = false;
+  };
+  struct ByContent {
+    bool operator()(const std::shared_ptr<const Law>& a, const std::shared_ptr<const Law>& b) const { return *a < *b; }
+  };
+
+  Var new_literal(double value);
+  void define(Var variable, Kind kind, std::size_t index, std::size_t first_operand);
+  Var settled(Var variable);
+
+  Table<Var, Record> records_;
+  Table<Var, double> values_;
+  std::vector<Var> operands_;
+  Table<LawId, std::shared_ptr<const Law>> laws_;
+  std::map<std::shared_ptr<const Law>, LawId, ByContent> law_ids_;
+  std::map<std::pair<LawId, std::size_t>, Template> partials_;
+  /// Literals by a hash of their value, so that a repeated one is usually stored once.
+  std::array<Var, 256> recent_literals_{};
+  LawId reciprocal_{};
+  std::size_t unknown_count_ = 0;
+  Owner owner_ = none<Owner>;
+};
+
+}  // namespace bondsim::core

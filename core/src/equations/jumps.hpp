@@ -1,0 +1,45 @@
+#pragma once
+
+#include "core/src/equations/equations.hpp"
+
+namespace bondsim::core {
+
+/// A held value that stands in for a comparison, a sign or a floor. Laws are smooth while it holds; it should be
+/// `op(argument)`, where a comparison is that of the argument with 0.
+struct Latch {
+  Op op;
+  Var argument;
+  Var held;
+
+  /// What it should be when its argument has this value.
+  [[nodiscard]] double target(double argument_value) const;
+  /// How far the argument may still move before `value` is wrong; negative past that.
+  [[nodiscard]] double margin(double value, double argument_value) const;
+};
+
+/// What the solver must know ahead about the laws' dependence on time, lest it step over something.
+struct Forcing {
+  /// Where one of these changes sign, a smooth pulse peaks or a steep edge is half way.
+  std::vector<Var> landmarks;
+  /// A sine or cosine of time.
+  struct Wave {
+    Var frequency;  ///< In rad/s.
+    Var quarters;   ///< Changes sign at each crest and each zero.
+  };
+  std::vector<Wave> waves;
+};
+
+struct Jumps {
+  std::vector<Latch> latches;  ///< Those of one law come inner first.
+  Forcing forcing;
+};
+
+/// Rewrites every law so that it reads a latch in place of each jump, and of each kink that depends on time alone.
+/// The latches take the held indices from `first_held` on.
+Jumps latch_jumps(Equations& equations, std::size_t first_held);
+
+/// Where a law is solved for what one of its own latches tests, the latch becomes the test again: held, it would
+/// leave sign(f) * f^2 = e with no solution for one sign of e. Call it before any variable is torn.
+void unlatch_inverted_laws(Equations& equations, std::span<const Latch> latches);
+
+}  // namespace bondsim::core

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+
+#include "bondsim/function.hpp"
+#include "core/src/expression/law_builder.hpp"
+
+namespace bondsim::core {
+
+/// A program's own function. Differentiating it further than it provides for throws Error.
+std::shared_ptr<const Function> wrap(std::string name, UserFunction function);
+
+/// ∫ law d(arguments[variable]), from `from` to that argument's value; NaN where it diverges.
+/// Powers of the variable are integrated in closed form, and the rest by quadrature, to about 1e-13.
+Term integral(const Law& law, std::span<const Term> arguments, std::size_t variable, Term from);
+
+}  // namespace bondsim::core

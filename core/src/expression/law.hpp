@@ -1,0 +1,107 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "core/src/expression/interval.hpp"
+#include "core/src/support/index.hpp"
+
+namespace bondsim::core {
+
+/// The rows of the table in operations.cpp, in its order, after the three that take no operands.
+enum class Op : std::uint8_t {
+  literal,
+  argument,
+  call,
+  add,
+  subtract,
+  multiply,
+  divide,
+  negate,
+  power,
+  less,
+  less_equal,
+  both,
+  either,
+  negation,
+  select,
+  or_else,
+  abs,
+  sign,
+  floor,
+  min,
+  max,
+  sqrt,
+  exp,
+  log,
+  log10,
+  sin,
+  cos,
+  tan,
+  asin,
+  acos,
+  atan,
+  atan2,
+  sinh,
+  cosh,
+  tanh,
+};
+
+enum class StepId : std::uint32_t {};
+
+struct Step {
+  Op op = Op::literal;
+  std::array<StepId, 3> operands{};
+  std::uint32_t index = 0;  ///< Of the argument, or of the call.
+  double literal = 0;
+
+  auto operator<=>(const Step&) const = default;
+};
+
+class Term;
+
+/// A function that is no row of the table: a program's own, or an integral.
+class Function {
+ public:
+  Function() = default;
+  Function(const Function&) = delete;
+  Function(Function&&) = delete;
+  Function& operator=(const Function&) = delete;
+  Function& operator=(Function&&) = delete;
+  virtual ~Function() = default;
+
+  [[nodiscard]] virtual double value(std::span<const double> arguments) const = 0;
+  /// ∂value/∂arguments[which].
+  [[nodiscard]] virtual Term partial(std::span<const Term> arguments, std::size_t which) const = 0;
+};
+
+struct Call {
+  std::shared_ptr<const Function> function;
+  std::vector<StepId> arguments;
+
+  auto operator<=>(const Call&) const = default;
+};
+
+/// A formula in numbered arguments: the template that all its instances share. Steps come after their operands,
+/// and the last is the result.
+struct Law {
+  Table<StepId, Step> steps;
+  std::vector<Call> calls;
+
+  auto operator<=>(const Law&) const = default;
+
+  [[nodiscard]] std::span<const StepId> operands(const Step& step) const;
+  /// The arguments that it reads, in rising order.
+  [[nodiscard]] std::vector<std::uint32_t> arguments() const;
+  [[nodiscard]] bool holds(Op op) const;
+  [[nodiscard]] bool is_zero() const { return steps.back().op == Op::literal && steps.back().literal == 0; }
+
+  [[nodiscard]] double value(std::span<const double> arguments) const;
+  [[nodiscard]] Interval bounds(std::span<const Interval> arguments) const;
+  /// The exact derivative, in the same arguments. That of a jump is 0.
+  [[nodiscard]] Law partial(std::size_t argument) const;
+};
+
+}  // namespace bondsim::core

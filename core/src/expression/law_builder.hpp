@@ -1,0 +1,84 @@
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "core/src/expression/law.hpp"
+
+namespace bondsim::core {
+
+class LawBuilder;
+
+/// A step of a law under construction, to be combined with the usual operators.
+class Term {
+ public:
+  Term() = default;
+  Term(LawBuilder& builder, StepId id) : builder_(&builder), id_(id) {}
+
+  [[nodiscard]] LawBuilder& builder() const { return *builder_; }
+  [[nodiscard]] StepId id() const { return id_; }
+  [[nodiscard]] Op op() const;
+  [[nodiscard]] Term operand(std::size_t which) const;
+  /// Its value, if it is a number.
+  [[nodiscard]] std::optional<double> number() const;
+  [[nodiscard]] bool is(double value) const { return number() == value; }
+  /// A number in the same law.
+  [[nodiscard]] Term literal(double value) const;
+
+ private:
+  LawBuilder* builder_ = nullptr;
+  StepId id_{};
+};
+
+/// Builds laws, sharing equal steps. It folds numbers and drops `+ 0`, `* 1` and the like, and keeps `0 * x` and
+/// `0 / x`, which are not 0 everywhere.
+class LawBuilder {
+ public:
+  Term literal(double value);
+  Term argument(std::size_t index);
+  /// The arguments 0 … count − 1.
+  std::vector<Term> arguments(std::size_t count);
+  Term apply(Op op, std::span<const Term> operands);
+  Term call(std::shared_ptr<const Function> function, std::span<const Term> arguments);
+
+  /// One step of `law`, given what its earlier steps became.
+  Term copy_step(const Law& law, const Step& step, const Table<StepId, Term>& copies, std::span<const Term> arguments);
+  /// `law` applied to these arguments.
+  Term insert(const Law& law, std::span<const Term> arguments);
+
+  /// The steps that `result` needs, as a law.
+  [[nodiscard]] Law finish(Term result) const;
+  [[nodiscard]] const Step& step(StepId id) const { return law_.steps[id]; }
+  [[nodiscard]] std::size_t size() const { return law_.steps.size(); }
+
+ private:
+  Term intern(const Step& step);
+
+  Law law_;
+  std::map<Step, StepId> known_;
+};
+
+Term apply(Op op, Term a);
+Term apply(Op op, Term a, Term b);
+Term apply(Op op, Term a, Term b, Term c);
+
+inline Term operator+(Term a, Term b) { return apply(Op::add, a, b); }
+inline Term operator-(Term a, Term b) { return apply(Op::subtract, a, b); }
+inline Term operator*(Term a, Term b) { return apply(Op::multiply, a, b); }
+inline Term operator/(Term a, Term b) { return apply(Op::divide, a, b); }
+inline Term operator-(Term a) { return apply(Op::negate, a); }
+inline Term operator+(double a, Term b) { return b.literal(a) + b; }
+inline Term operator-(double a, Term b) { return b.literal(a) - b; }
+inline Term operator*(double a, Term b) { return b.literal(a) * b; }
+inline Term operator/(double a, Term b) { return b.literal(a) / b; }
+inline Term square(Term a) { return apply(Op::power, a, a.literal(2)); }
+
+/// The law that `formula` gives for the terms of `arity` arguments.
+template <typename Formula>
+Law make_law(std::size_t arity, const Formula& formula) {
+  LawBuilder builder;
+  const std::vector<Term> arguments = builder.arguments(arity);
+  return builder.finish(formula(arguments));
+}
+
+}  // namespace bondsim::core

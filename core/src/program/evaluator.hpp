@@ -1,0 +1,53 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+namespace bondsim::core {
+
+struct Program;
+class RootSearch;
+
+/// Everything that a program reads.
+struct Point {
+  double time = 0;
+  std::span<const double> coordinates{};
+  std::span<const double> held{};
+  std::span<const double> previous{};
+  /// The last solution for each unknown. Sharing it keeps all programs of a run on one branch of an inverted law.
+  std::span<double> guesses{};
+};
+
+/// Runs a program in memory of its own, without allocating.
+class Evaluator {
+ public:
+  explicit Evaluator(std::shared_ptr<const Program> program);
+  Evaluator(Evaluator&& other) noexcept;
+  Evaluator& operator=(Evaluator&& other) noexcept;
+  Evaluator(const Evaluator&) = delete;
+  Evaluator& operator=(const Evaluator&) = delete;
+  ~Evaluator();
+
+  /// Writes the targets. Those that need a block with no solution are NaN.
+  void run(const Point& point, std::span<double> targets);
+  /// The same, into an array that is valid until the next call.
+  std::span<const double> operator()(const Point& point);
+
+  [[nodiscard]] std::size_t size() const;
+  /// The targets are affine in the coordinates, with constant coefficients.
+  [[nodiscard]] bool is_linear() const;
+
+ private:
+  void load(const Point& point);
+
+  std::shared_ptr<const Program> program_;
+  std::vector<double> workspace_;
+  std::vector<double> targets_;
+  std::vector<std::vector<std::unique_ptr<RootSearch>>> searches_;  ///< By phase and block.
+  std::vector<RootSearch*> unfinished_;
+};
+
+bool all_finite(std::span<const double> values);
+
+}  // namespace bondsim::core

@@ -1,0 +1,137 @@
+#include "core/src/program/lu.hpp"
+
+#include <klu.h>
+
+#include <Eigen/LU>
+#include <new>
+
+#include "core/src/support/groups.hpp"
+
+namespace bondsim::core {
+namespace {
+
+constexpr int largest_dense = 16;
+
+class DenseLu final : public Lu {
+ public:
+  DenseLu(std::size_t size, std::span<const Place> places)
+      : size_(static_cast<Eigen::Index>(size)), places_(places.begin(), places.end()) {}
+
+  bool factor(std::span<const double> values) override {
+    Matrix matrix = Matrix::Zero(size_, size_);
+    for (std::size_t i = 0; i < places_.size(); ++i) matrix(places_[i].row, places_[i].column) += values[i];
+    // Rows are in different units; pivoting must not see that.
+    row_scale_ = matrix.cwiseAbs().rowwise().maxCoeff().cwiseInverse();
+    factors_.compute(row_scale_.asDiagonal() * matrix);
+    return factors_.matrixLU().allFinite() && (factors_.matrixLU().diagonal().array() != 0).all();
+  }
+
+  void solve(std::span<double> b) override {
+    Eigen::Map<Eigen::VectorXd> given(b.data(), size_);
+    const Vector scaled = given.cwiseProduct(row_scale_);
+    const Vector solution = factors_.solve(scaled);
+    given = solution;
+  }
+
+ private:
+  using Matrix = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, 0, largest_dense, largest_dense>;
+  using Vector = Eigen::Matrix<double, Eigen::Dynamic, 1, 0, largest_dense, 1>;
+
+  Eigen::Index size_;
+  std::vector<Place> places_;
+  Vector row_scale_;
+  Eigen::PartialPivLU<Matrix> factors_;
+};
+
+class SparseLu final : public Lu {
+ public:
+  SparseLu(std::size_t size, std::span<const Place> places) : size_(static_cast<int>(size)), slots_(places.size()) {
+    enum class Column : std::uint32_t {};
+    const Groups<Column, std::uint32_t> by_column(size, [&](const auto& add) {
+      for (std::size_t i = 0; i < places.size(); ++i) add(Column{places[i].column}, narrow(i));
+    });
+    std::vector<int> last_slot(size, -1);
+    for (const Column column : by_column.ids()) {
+      starts_.push_back(static_cast<int>(rows_.size()));
+      for (const std::uint32_t i : by_column[column]) {
+        int& slot = last_slot[places[i].row];
+        if (slot < starts_.back()) {
+          slot = static_cast<int>(rows_.size());
+          rows_.push_back(static_cast<int>(places[i].row));
+        }
+        slots_[i] = static_cast<std::uint32_t>(slot);
+      }
+    }
+    starts_.push_back(static_cast<int>(rows_.size()));
+    values_.resize(rows_.size());
+    klu_defaults(&common_);
+    common_.ordering = 0;  // AMD
+    common_.tol = 0.01;
+    symbolic_ = klu_analyze(size_, starts_.data(), rows_.data(), &common_);
+    throw_if_out_of_memory();
+  }
+
+  SparseLu(const SparseLu&) = delete;
+  SparseLu(SparseLu&&) = delete;
+  SparseLu& operator=(const SparseLu&) = delete;
+  SparseLu& operator=(SparseLu&&) = delete;
+
+  ~SparseLu() override {
+    klu_free_numeric(&numeric_, &common_);
+    klu_free_symbolic(&symbolic_, &common_);
+  }
+
+  bool factor(std::span<const double> values) override {
+    std::fill(values_.begin(), values_.end(), 0.0);
+    for (std::size_t i = 0; i < slots_.size(); ++i) values_[slots_[i]] += values[i];
+    if (symbolic_ == nullptr ||
+        !std::all_of(values_.begin(), values_.end(), [](double x) { return std::isfinite(x); })) {
+      return false;
+    }
+    // The last pivots serve, without allocating, until the factors grow much more than they did with them.
+    if (numeric_ != nullptr &&
+        klu_refactor(starts_.data(), rows_.data(), values_.data(), symbolic_, numeric_, &common_) != 0 &&
+        stability() > 1e-3 * fresh_stability_) {
+      return true;
+    }
+    klu_free_numeric(&numeric_, &common_);
+    numeric_ = klu_factor(starts_.data(), rows_.data(), values_.data(), symbolic_, &common_);
+    throw_if_out_of_memory();
+    if (numeric_ != nullptr) fresh_stability_ = stability();
+    return numeric_ != nullptr;
+  }
+
+  void solve(std::span<double> b) override { klu_solve(symbolic_, numeric_, size_, 1, b.data(), &common_); }
+
+ private:
+  /// The reciprocal of the pivot growth; 0 with a zero pivot.
+  double stability() {
+    klu_rcond(symbolic_, numeric_, &common_);
+    if (!(common_.rcond > 0)) return 0;
+    klu_rgrowth(starts_.data(), rows_.data(), values_.data(), symbolic_, numeric_, &common_);
+    return common_.rgrowth;
+  }
+
+  void throw_if_out_of_memory() const {
+    if (common_.status == KLU_OUT_OF_MEMORY || common_.status == KLU_TOO_LARGE) throw std::bad_alloc();
+  }
+
+  int size_;
+  std::vector<std::uint32_t> slots_;
+  std::vector<int> starts_;
+  std::vector<int> rows_;
+  std::vector<double> values_;
+  klu_common common_{};
+  klu_symbolic* symbolic_ = nullptr;
+  klu_numeric* numeric_ = nullptr;
+  double fresh_stability_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Lu> Lu::create(std::size_t size, std::span<const Place> places) {
+  if (size <= largest_dense) return std::make_unique<DenseLu>(size, places);
+  return std::make_unique<SparseLu>(size, places);
+}
+
+}  // namespace bondsim::core

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "core/src/equations/blocks.hpp"
+#include "core/src/program/lu.hpp"
+#include "core/src/program/stages.hpp"
+#include "core/src/support/groups.hpp"
+
+namespace bondsim::core {
+
+/// Where one block's values are in the workspace.
+struct BlockLayout {
+  enum class Row : std::uint32_t {};
+  struct ResidualTerm {
+    Slot slot;
+    double weight;
+  };
+
+  Slot first_unknown = 0;
+  std::vector<std::uint32_t> guesses;  ///< For each unknown, its place among the guesses.
+  Groups<Row, ResidualTerm> residuals;
+  std::size_t size = 0;  ///< Of the Jacobian, which may have intermediate variables after the unknowns.
+  std::vector<Lu::Place> places;
+  std::vector<Slot> entries;
+  bool is_linear = false;
+  bool is_constant = false;  ///< Its Jacobian is.
+};
+
+/// Computes some variables of the equations, for their present parameter values. It is immutable; an Evaluator runs it.
+struct Program {
+  /// Explicit stages, then blocks that need nothing of each other, and so iterate together on one body.
+  struct Phase {
+    std::vector<Stage> stages;
+    std::vector<BlockLayout> blocks;
+    std::vector<Stage> body;
+  };
+  struct Load {
+    Kind kind;
+    std::uint32_t index;
+    Slot slot;
+  };
+
+  Program(const SortedEquations& sorted, std::span<const Var> targets);
+
+  std::size_t target_count = 0;
+  std::vector<double> workspace;  ///< With the constants in place.
+  std::vector<Load> loads;
+  /// Where most coordinates are read, they are copied as one array, and have no entries in `loads`.
+  Slot first_coordinate = 0;
+  std::size_t coordinate_count = 0;
+  std::vector<Phase> phases;
+  std::vector<Rows> results;
+  /// The targets are affine in the coordinates, with constant coefficients.
+  bool is_linear = true;
+};
+
+}  // namespace bondsim::core

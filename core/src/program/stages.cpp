@@ -1,0 +1,149 @@
+#include "core/src/program/stages.hpp"
+
+namespace bondsim::core {
+namespace {
+
+/// Small enough that a law's intermediate arrays stay in the first-level cache.
+constexpr std::size_t largest_chunk = 128;
+
+template <typename Length>
+void multiply(const Rows& rows, Length length, const double* values, double* destination) {
+  const Slot* column = rows.columns.data();
+  const double* weight = rows.weights.data();
+  for (const Slot output : rows.outputs) {
+    double sum = length == 0 ? 0 : weight[0] * values[column[0]];
+    for (std::size_t k = 1; k < length; ++k) sum += weight[k] * values[column[k]];
+    destination[output] = sum;
+    column += length;
+    weight += length;
+  }
+}
+
+template <std::size_t Length>
+using Fixed = std::integral_constant<std::size_t, Length>;
+
+Term whole_power(Term base, int exponent) {
+  if (exponent == 1) return base;
+  const Term half = whole_power(base, exponent / 2);
+  return exponent % 2 == 0 ? half * half : half * half * base;
+}
+
+/// The law with small whole powers as products, which vectorise.
+Law without_whole_powers(const Law& law, std::size_t arity) {
+  LawBuilder builder;
+  const std::vector<Term> arguments = builder.arguments(arity);
+  Table<StepId, Term> copies;
+  for (const Step& step : law.steps) {
+    const double exponent = step.op == Op::power ? law.steps[step.operands[1]].literal : 0;
+    if (exponent == 0 || std::abs(exponent) > 8 || exponent != std::floor(exponent)) {
+      copies.add(builder.copy_step(law, step, copies, arguments));
+      continue;
+    }
+    const Term power = whole_power(copies[step.operands[0]], static_cast<int>(std::abs(exponent)));
+    copies.add(exponent > 0 ? power : 1 / power);
+  }
+  return builder.finish(copies.back());
+}
+
+}  // namespace
+
+void Rows::run(const double* values, double* destination) const {
+  switch (length) {
+    case 1:
+      return multiply(*this, Fixed<1>{}, values, destination);
+    case 2:
+      return multiply(*this, Fixed<2>{}, values, destination);
+    case 3:
+      return multiply(*this, Fixed<3>{}, values, destination);
+    case 4:
+      return multiply(*this, Fixed<4>{}, values, destination);
+    case 5:
+      return multiply(*this, Fixed<5>{}, values, destination);
+    default:
+      return multiply(*this, length, values, destination);
+  }
+}
+
+Batch::Operand Batch::chunk_of(double value, std::vector<double>& workspace) const {
+  workspace.insert(workspace.end(), chunk_, value);
+  return {narrow(workspace.size() - chunk_), true};
+}
+
+Batch::Operand Batch::bind(const std::vector<Slot>& slots, Slot first_variable, std::vector<double>& workspace) {
+  if (std::adjacent_find(slots.begin(), slots.end(), [](Slot a, Slot b) { return b != a + 1; }) == slots.end()) {
+    return {slots[0], false};
+  }
+  if (*std::max_element(slots.begin(), slots.end()) >= first_variable) {
+    const Operand gathered = chunk_of(0, workspace);
+    gathers_.push_back({slots, gathered.first});
+    return gathered;
+  }
+  const double first = workspace[slots[0]];
+  if (std::all_of(slots.begin(), slots.end(), [&](Slot slot) { return workspace[slot] == first; })) {
+    return chunk_of(first, workspace);
+  }
+  const Operand copies{narrow(workspace.size()), false};
+  for (const Slot slot : slots) workspace.push_back(double{workspace[slot]});
+  return copies;
+}
+
+Batch::Batch(const Law& law, std::span<const std::vector<Slot>> arguments, Slot first_output, Slot first_variable,
+             std::vector<double>& workspace)
+    : count_(arguments[0].size()), chunk_(std::min(count_, largest_chunk)) {
+  const Law plain = law.holds(Op::power) ? without_whole_powers(law, arguments.size()) : law;
+  Table<StepId, Operand> results;
+  for (const Step& step : plain.steps) {
+    if (step.op == Op::literal) {
+      results.add(chunk_of(step.literal, workspace));
+    } else if (step.op == Op::argument) {
+      results.add(bind(arguments[step.index], first_variable, workspace));
+    } else {
+      Instruction instruction;
+      for (const StepId operand : plain.operands(step)) instruction.operands.push_back(results[operand]);
+      if (step.op == Op::call) {
+        instruction.function = plain.calls[step.index].function;
+      } else {
+        instruction.kernel = operation(step.op).values;
+        instruction.operands.resize(3, Operand{instruction.operands[0]});
+      }
+      instruction.result = &step == &plain.steps.back() ? Operand{first_output, false} : chunk_of(0, workspace);
+      results.add(instruction.result);
+      instructions_.push_back(std::move(instruction));
+    }
+  }
+  call_arguments_ = narrow(workspace.size());
+  for (const Call& call : plain.calls) workspace.resize(workspace.size() + call.arguments.size());
+}
+
+void Batch::run(double* values) const {
+  for (std::size_t first = 0; first < count_; first += chunk_) {
+    const std::size_t count = std::min(chunk_, count_ - first);
+    const auto array = [&](Operand operand) { return values + operand.first + (operand.is_per_chunk ? 0 : first); };
+    for (const auto& [slots, destination] : gathers_) {
+      for (std::size_t k = 0; k < count; ++k) values[destination + k] = values[slots[first + k]];
+    }
+    for (const auto& [kernel, function, x, result] : instructions_) {
+      if (kernel != nullptr) {
+        kernel(array(x[0]), array(x[1]), array(x[2]), array(result), count);
+        continue;
+      }
+      const std::span<double> passed(values + call_arguments_, x.size());
+      for (std::size_t k = 0; k < count; ++k) {
+        for (std::size_t i = 0; i < x.size(); ++i) passed[i] = array(x[i])[k];
+        array(result)[k] = function->value(passed);
+      }
+    }
+  }
+}
+
+void run_stages(std::span<const Stage> stages, double* values) {
+  for (const Stage& stage : stages) {
+    if (const Rows* rows = std::get_if<Rows>(&stage)) {
+      rows->run(values, values);
+    } else {
+      std::get<Batch>(stage).run(values);
+    }
+  }
+}
+
+}  // namespace bondsim::core

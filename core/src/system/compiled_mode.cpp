@@ -1,0 +1,190 @@
+#include "core/src/system/compiled_mode.hpp"
+
+#include "core/src/support/traversal.hpp"
+
+namespace bondsim::core {
+namespace {
+
+template <typename Items, typename Member>
+void append(std::vector<Var>& targets, const Items& items, Member member) {
+  for (const auto& item : items) targets.push_back(std::invoke(member, item));
+}
+
+}  // namespace
+
+CompiledMode::CompiledMode(const Outline& outline, Mode mode) : outline_(outline), mode_(std::move(mode)) {
+  sorted_.equations = std::move(mode_.equations);
+  mode_.equations = {};
+  unlatch_inverted_laws(sorted_.equations, outline.jumps.latches);
+  sort();
+  find_timing();
+}
+
+CompiledMode::CompiledMode(const CompiledMode& other, const std::map<Var, double>& parameters)
+    : outline_(other.outline_),
+      mode_(other.mode_),
+      sorted_(other.sorted_),
+      algebraic_(other.algebraic_),
+      undetermined_(other.undetermined_) {
+  if (!parameters.empty()) sorted_.equations.refill(parameters);
+  find_timing();
+}
+
+void CompiledMode::sort() {
+  std::vector<Var> roots = every<Var>(outline_.equations.size());
+  for (const Purpose purpose : {Purpose::rates, Purpose::carried, Purpose::impulses, Purpose::levers}) {
+    append(roots, targets(purpose), std::identity{});
+  }
+  append(roots, mode_.margins, std::identity{});
+  append(roots, mode_.claims, &Mode::Claim::actual);
+  sorted_ = sort_into_blocks(std::move(sorted_.equations), roots);
+  if (equations().unknown_count() == 0) return;
+  for (const Var variable : evaluation_order(equations(), roots)) {
+    if (equations().kind(variable) == Kind::unknown && sorted_.block_of(variable) == none<BlockId>) {
+      undetermined_.push_back(variable);
+    }
+  }
+}
+
+void CompiledMode::find_timing() {
+  timing_ = {};
+  const std::vector<Latch>& latches = outline_.jumps.latches;
+  if (latches.empty()) return;
+  const Table<Var, Variability> variabilities = variability(equations());
+  for (std::size_t i = 0; i < latches.size(); ++i) {
+    if (equations().kind(latches[i].held) != Kind::held) continue;
+    if (variabilities[latches[i].argument] == Variability::moving) {
+      timing_.moving_latches.push_back(i);
+    } else {
+      timing_.latches.push_back({i, collapse(equations(), latches[i].argument, Constants::as_numbers)});
+    }
+  }
+}
+
+std::vector<Var> CompiledMode::rates() const {
+  std::vector<Var> result;
+  append(result, mode_.coordinates, &Coordinate::rate);
+  append(result, algebraic_, &Algebraic::residual);
+  return result;
+}
+
+std::vector<Var> CompiledMode::exposable() const {
+  std::vector<Var> result;
+  if (sorted_.blocks.empty()) return result;
+  for (const Var variable : evaluation_order(equations(), rates())) {
+    const BlockId block = sorted_.block_of(variable);
+    if (block != none<BlockId> && equations().kind(variable) == Kind::unknown && !sorted_.blocks[block].is_linear) {
+      result.push_back(variable);
+    }
+  }
+  return result;
+}
+
+std::shared_ptr<const CompiledMode> CompiledMode::exposing_unknowns() const {
+  const std::vector<Var> unknowns = exposable();
+  if (unknowns.empty()) return nullptr;
+  auto result = std::make_shared<CompiledMode>(*this, std::map<Var, double>{});
+  for (const Var unknown : unknowns) {
+    Equations& changed = result->sorted_.equations;
+    changed.set_owner(equations().owner(unknown));
+    changed.define_given(unknown, Kind::coordinate, result->size());
+    result->algebraic_.push_back({unknown, equations().operands(unknown)[0]});
+  }
+  result->sort();
+  return result;
+}
+
+Var CompiledMode::coordinate(std::size_t index) const {
+  const std::size_t states = mode_.coordinates.size();
+  return index < states ? mode_.coordinates[index].value : algebraic_[index - states].value;
+}
+
+std::vector<Var> CompiledMode::targets(Purpose purpose) const {
+  const Ledger& ledger = outline_.ledger;
+  std::vector<Var> result;
+  switch (purpose) {
+    case Purpose::rates:
+      return rates();
+    case Purpose::exposed:
+      return exposable();
+    case Purpose::states:
+      append(result, outline_.states, &State::value);
+      break;
+    case Purpose::carried:
+      append(result, mode_.coordinates, &Coordinate::carried);
+      break;
+    case Purpose::guards:
+      append(result, timing_.moving_latches, [&](std::size_t i) { return outline_.jumps.latches[i].argument; });
+      append(result, mode_.margins, std::identity{});
+      break;
+    case Purpose::controls:
+      append(result, outline_.switches, &Switch::control);
+      append(result, outline_.events, &Event::condition);
+      break;
+    case Purpose::updates:
+      append(result, outline_.samplers, &Sampler::value);
+      for (const Event& event : outline_.events) append(result, event.assignments, &Event::Assignment::value);
+      break;
+    case Purpose::impulses:
+      append(result, mode_.impulses, std::identity{});
+      append(result, mode_.works, &Mode::Work::energy);
+      break;
+    case Purpose::ledger:
+      append(result, ledger.flows, &Flow::power);
+      append(result, ledger.watches, &Watch::value);
+      append(result, ledger.stores, &Store::energy);
+      break;
+    case Purpose::energies_before_jump:
+      append(result, ledger.stores, [](const Store& store) {
+        return store.hidden == none<FlowId> ? Equations::zero : store.energy_before_jump;
+      });
+      break;
+    case Purpose::port_powers:
+      append(result, ledger.stores, &Store::port_power);
+      break;
+    case Purpose::frequencies:
+      append(result, outline_.jumps.forcing.waves, &Forcing::Wave::frequency);
+      break;
+    case Purpose::levers:
+      append(result, mode_.levers, &Mode::Lever::gain);
+      break;
+    case Purpose::contacts:
+      for (const Contact& contact : ledger.contacts)
+        result.insert(result.end(), {contact.penetration, contact.touching});
+      break;
+    case Purpose::count:
+      break;
+  }
+  return result;
+}
+
+std::shared_ptr<const Program> CompiledMode::program(Purpose purpose) const {
+  const std::scoped_lock lock(mutex_);
+  std::shared_ptr<const Program>& program = programs_.at(position(purpose));
+  if (!program) program = std::make_shared<Program>(sorted_, targets(purpose));
+  return program;
+}
+
+const JacobianProgram& CompiledMode::jacobian() const {
+  const std::scoped_lock lock(mutex_);
+  if (!jacobian_) jacobian_ = linearise(rates());
+  return *jacobian_;
+}
+
+JacobianProgram CompiledMode::linearise(std::span<const Var> rows) const {
+  SortedEquations extended = sorted_;
+  std::vector<Var> columns(size());
+  for (std::size_t i = 0; i < columns.size(); ++i) columns[i] = coordinate(i);
+  const Linearisation matrix = Lineariser(extended.equations).run(rows, columns, evaluation_order(equations(), rows));
+  JacobianProgram result;
+  result.size = matrix.size;
+  std::vector<Var> values;
+  for (const Entry& entry : matrix.entries) {
+    result.places.push_back({entry.row, entry.column});
+    values.push_back(entry.value);
+  }
+  result.entries = std::make_shared<Program>(extended, values);
+  return result;
+}
+
+}  // namespace bondsim::core

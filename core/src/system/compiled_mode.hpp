@@ -1,0 +1,103 @@
+#pragma once
+
+#include <functional>
+#include <mutex>
+
+#include "core/src/equations/analysis.hpp"
+#include "core/src/program/program.hpp"
+#include "core/src/system/structure.hpp"
+
+namespace bondsim::core {
+
+/// The programs of a mode, by what they give.
+enum class Purpose : std::uint8_t {
+  rates,                 ///< Each coordinate's rate; for an algebraic one, its residual.
+  states,                ///< Every state.
+  carried,               ///< Coordinate::carried.
+  exposed,               ///< The unknowns that the DAE form takes as coordinates.
+  guards,                ///< The arguments of the moving latches, then each switch's margin.
+  controls,              ///< Each switch's control, then each event's condition.
+  updates,               ///< Each sampler's value, then the right sides of all events.
+  impulses,              ///< Mode::impulses, then Mode::works.
+  ledger,                ///< The flows, the watches, then the stored energies.
+  energies_before_jump,  ///< Of each store that has one.
+  port_powers,           ///< Of each store.
+  frequencies,           ///< Of each wave.
+  levers,                ///< Each lever's gain.
+  contacts,              ///< For each contact, its penetration and whether it touches.
+  count,
+};
+
+/// A function of time and held values whose changes can be located ahead of the solver.
+struct TimedGuard {
+  std::size_t latch;  ///< Its place among the latches; unused for a landmark.
+  Collapsed argument;
+};
+
+/// Which latches are found how.
+struct Timing {
+  std::vector<TimedGuard> latches;
+  std::vector<std::size_t> moving_latches;
+};
+
+/// The pattern of a Linearisation by the coordinates, and the program for its entries.
+struct JacobianProgram {
+  std::size_t size = 0;
+  std::vector<Lu::Place> places;
+  std::shared_ptr<const Program> entries;
+};
+
+/// One mode for one set of parameter values. Programs are built when first asked for; threads may share it.
+class CompiledMode {
+ public:
+  /// Sorts the mode's equations into blocks.
+  CompiledMode(const Outline& outline, Mode mode);
+  /// The same with other parameter values.
+  CompiledMode(const CompiledMode& other, const std::map<Var, double>& parameters);
+
+  /// The DAE form, or none if it would be the same.
+  [[nodiscard]] std::shared_ptr<const CompiledMode> exposing_unknowns() const;
+
+  /// Its `equations` have moved to sorted().
+  [[nodiscard]] const Mode& mode() const { return mode_; }
+  [[nodiscard]] const SortedEquations& sorted() const { return sorted_; }
+  [[nodiscard]] const Equations& equations() const { return sorted_.equations; }
+  /// The coordinates, and after them the algebraic ones of the DAE form.
+  [[nodiscard]] std::size_t size() const { return mode_.coordinates.size() + algebraic_.size(); }
+  /// The variable behind a coordinate of either kind.
+  [[nodiscard]] Var coordinate(std::size_t index) const;
+
+  [[nodiscard]] std::vector<Var> targets(Purpose purpose) const;
+  [[nodiscard]] std::shared_ptr<const Program> program(Purpose purpose) const;
+  /// Of the rates.
+  [[nodiscard]] const JacobianProgram& jacobian() const;
+  [[nodiscard]] JacobianProgram linearise(std::span<const Var> rows) const;
+  [[nodiscard]] const Timing& timing() const { return timing_; }
+
+  /// The unknowns that no equation determines.
+  [[nodiscard]] const std::vector<Var>& undetermined() const { return undetermined_; }
+
+ private:
+  struct Algebraic {
+    Var value;
+    Var residual;
+  };
+
+  void sort();
+  void find_timing();
+  [[nodiscard]] std::vector<Var> rates() const;
+  [[nodiscard]] std::vector<Var> exposable() const;
+
+  const Outline& outline_;
+  Mode mode_;
+  SortedEquations sorted_;
+  std::vector<Algebraic> algebraic_;
+  std::vector<Var> undetermined_;
+  Timing timing_;
+
+  mutable std::mutex mutex_;
+  mutable std::array<std::shared_ptr<const Program>, position(Purpose::count)> programs_;
+  mutable std::optional<JacobianProgram> jacobian_;
+};
+
+}  // namespace bondsim::core

@@ -1,0 +1,173 @@
+#include "bondsim/dynamics.hpp"
+
+#include "core/src/system/free_machine.hpp"
+
+namespace bondsim {
+namespace {
+
+using core::Purpose;
+using Triplets = std::vector<Eigen::Triplet<double>>;
+
+/// The Jacobian of a list of variables by the coordinates, with the intermediate variables eliminated.
+class ExplicitJacobian {
+ public:
+  ExplicitJacobian(core::JacobianProgram program, std::size_t rows, std::size_t columns)
+      : program_(std::move(program)), entries_(program_.entries), rows_(rows), columns_(columns) {
+    const std::uint32_t first = core::narrow(std::max(rows, columns));
+    std::vector<core::Lu::Place> inner;
+    for (const auto [row, column] : program_.places) {
+      if (row >= first && column >= first) inner.push_back({row - first, column - first});
+    }
+    if (program_.size > first) lu_ = core::Lu::create(program_.size - first, inner);
+  }
+
+  /// A − B D⁻¹ C, for the blocks [A B; C D].
+  Eigen::SparseMatrix<double> operator()(const core::Point& point) {
+    const std::span<const double> values = entries_(point);
+    const int first = static_cast<int>(std::max(rows_, columns_));
+    std::array<Triplets, 3> parts;
+    auto& [a, b, c] = parts;
+    std::vector<double> d;
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      const int row = static_cast<int>(program_.places[i].row);
+      const int column = static_cast<int>(program_.places[i].column);
+      if (row >= first && column >= first) {
+        d.push_back(values[i]);
+      } else {
+        (row >= first      ? c
+         : column >= first ? b
+                           : a)
+            .emplace_back(row >= first ? row - first : row, column >= first ? column - first : column, values[i]);
+      }
+    }
+    if (lu_) eliminate(b, c, d, a);
+    return assemble(rows_, columns_, a);
+  }
+
+ private:
+  static Eigen::SparseMatrix<double> assemble(std::size_t rows, std::size_t columns, const Triplets& entries) {
+    Eigen::SparseMatrix<double> matrix(static_cast<Eigen::Index>(rows), static_cast<Eigen::Index>(columns));
+    matrix.setFromTriplets(entries.begin(), entries.end());
+    return matrix;
+  }
+
+  void eliminate(const Triplets& b, const Triplets& c, std::span<const double> d, Triplets& result) {
+    if (!lu_->factor(d)) {
+      throw Error(Finding{.code = Code::solver_failure,
+                          .message = "there is no derivative at this state: an implicit law has no slope here"});
+    }
+    const std::size_t inner = program_.size - std::max(rows_, columns_);
+    const Eigen::SparseMatrix<double> left = assemble(rows_, inner, b);
+    const Eigen::SparseMatrix<double> right = assemble(inner, columns_, c);
+    for (int column = 0; column < right.cols(); ++column) {
+      if (right.col(column).nonZeros() == 0) continue;
+      Eigen::VectorXd solved = right.col(column);
+      lu_->solve({solved.data(), inner});
+      const Eigen::VectorXd effect = left * solved;
+      for (int row = 0; row < effect.size(); ++row) {
+        if (effect[row] != 0) result.emplace_back(row, column, -effect[row]);
+      }
+    }
+  }
+
+  core::JacobianProgram program_;
+  core::Evaluator entries_;
+  std::size_t rows_;
+  std::size_t columns_;
+  std::unique_ptr<core::Lu> lu_;
+};
+
+}  // namespace
+
+class Dynamics::Implementation {
+ public:
+  explicit Implementation(const System& system) : free(system), machine(free.machine()) {}
+
+  core::Machine& at(double t, const State& x) {
+    free.move_to(t, {x.data(), static_cast<std::size_t>(x.size())});
+    return machine;
+  }
+
+  double power(double t, const State& x, core::Flow::Booking booking) {
+    const std::span<const double> values = at(t, x).evaluate_finite(Purpose::ledger);
+    const auto& flows = machine.outline().ledger.flows;
+    double total = 0;
+    for (const core::FlowId id : flows.ids()) total += flows[id].booking == booking ? values[core::position(id)] : 0;
+    return total;
+  }
+
+  core::FreeMachine free;
+  core::Machine& machine;
+  std::optional<ExplicitJacobian> jacobian;
+  std::optional<ExplicitJacobian> gradient;
+};
+
+Dynamics::Dynamics(const System& system) : implementation_(std::make_unique<Implementation>(system)) {}
+Dynamics::Dynamics(Dynamics&&) noexcept = default;
+Dynamics& Dynamics::operator=(Dynamics&&) noexcept = default;
+Dynamics::~Dynamics() = default;
+
+std::vector<std::string> Dynamics::state_names() const {
+  const core::Machine& machine = implementation_->machine;
+  std::vector<std::string> names;
+  for (const core::Coordinate& coordinate : machine.mode().mode().coordinates) {
+    names.push_back(machine.system().structure().name(coordinate.state) +
+                    (coordinate.carried == core::Equations::zero ? "" : "*"));
+  }
+  return names;
+}
+
+double Dynamics::initial_time() const { return implementation_->machine.system().start().time; }
+
+Dynamics::Vector Dynamics::initial_state() const {
+  const std::vector<double>& state = implementation_->machine.system().start().coordinates;
+  return Eigen::Map<const Vector>(state.data(), std::ssize(state));
+}
+
+void Dynamics::rhs(double t, const State& x, Eigen::Ref<Vector> rates) {
+  if (rates.size() != x.size()) throw Error(Finding{.message = "the rates must have the size of the state"});
+  const std::span<const double> values = implementation_->at(t, x).evaluate_finite(Purpose::rates);
+  std::copy(values.begin(), values.end(), rates.data());
+}
+
+Eigen::SparseMatrix<double> Dynamics::jacobian(double t, const State& x) {
+  core::Machine& machine = implementation_->at(t, x);
+  machine.evaluate_finite(Purpose::rates);
+  std::optional<ExplicitJacobian>& jacobian = implementation_->jacobian;
+  if (!jacobian) jacobian.emplace(machine.mode().jacobian(), machine.mode().size(), machine.mode().size());
+  return (*jacobian)(machine.here());
+}
+
+double Dynamics::energy(double t, const State& x) {
+  return get(implementation_->machine.outline().ledger.total_energy, t, x);
+}
+
+Dynamics::Vector Dynamics::energy_gradient(double t, const State& x) {
+  core::Machine& machine = implementation_->at(t, x);
+  if (x.size() == 0) return {};
+  std::optional<ExplicitJacobian>& gradient = implementation_->gradient;
+  if (!gradient) {
+    std::vector<core::Var> energies;
+    for (const core::Store& store : machine.outline().ledger.stores) energies.push_back(store.energy);
+    gradient.emplace(machine.mode().linearise(energies), energies.size(), machine.mode().size());
+  }
+  const Eigen::SparseMatrix<double> by_store = (*gradient)(machine.here());
+  return by_store.transpose() * Vector::Ones(by_store.rows());
+}
+
+double Dynamics::supplied_power(double t, const State& x) {
+  return implementation_->power(t, x, core::Flow::Booking::supplied);
+}
+
+double Dynamics::dissipated_power(double t, const State& x) {
+  return implementation_->power(t, x, core::Flow::Booking::dissipated);
+}
+
+double Dynamics::get(Variable variable, double t, const State& x) {
+  core::Machine& machine = implementation_->at(t, x);
+  return machine.value_of(core::checked_variable(machine.outline(), variable));
+}
+
+void Dynamics::set(Input input, double value) { implementation_->free.set(input, value); }
+
+}  // namespace bondsim

@@ -1,0 +1,50 @@
+#include "core/src/system/free_machine.hpp"
+
+#include "core/src/diagnostics/wording.hpp"
+
+namespace bondsim::core {
+
+FreeMachine::FreeMachine(System system)
+    : system_(std::move(system)), machine_(*system_.data(), system_.data()->start()), settler_(machine_) {
+  const Outline& outline = machine_.outline();
+  std::vector<Owner> owners;
+  for (const Switch& each : outline.switches) owners.push_back(each.owner);
+  for (const Event& each : outline.events) owners.push_back(each.owner);
+  for (const Sampler& each : outline.samplers) owners.push_back(each.owner);
+  if (owners.empty()) return;
+  const Structure& structure = system_.data()->structure();
+  throw Error(structure.finding(
+      Severity::error, Code::invalid_model, owners,
+      "with " + structure.quoted_names(owners) + " the model is no single ODE; step it with a Simulation instead"));
+}
+
+void FreeMachine::move_to(double time, std::span<const double> state) {
+  Snapshot& now = machine_.now();
+  if (state.size() != now.coordinates.size()) {
+    throw Error(Finding{.message = "the state has " + std::to_string(state.size()) + " entries, but the system has " +
+                                   std::to_string(now.coordinates.size())});
+  }
+  now.time = time;
+  std::copy(state.begin(), state.end(), now.coordinates.begin());
+  settler_.follow_point();
+}
+
+void FreeMachine::set(Input input, double value) {
+  machine_.now().held[checked_input(machine_.outline(), input, value)] = value;
+  settler_.follow_point();
+}
+
+std::size_t checked_input(const Outline& outline, Input input, double value) {
+  if (position(input) >= outline.held.size()) throw Error(Finding{.message = "this input belongs to another system"});
+  if (!std::isfinite(value)) throw Error(Finding{.message = "an input must be finite, not " + number_text(value)});
+  return position(input);
+}
+
+Var checked_variable(const Outline& outline, Variable variable) {
+  if (position(variable) >= outline.equations.size()) {
+    throw Error(Finding{.message = "this variable belongs to another system"});
+  }
+  return variable;
+}
+
+}  // namespace bondsim::core

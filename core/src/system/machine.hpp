@@ -1,0 +1,77 @@
+#pragma once
+
+#include "core/src/program/evaluator.hpp"
+#include "core/src/system/system_data.hpp"
+
+namespace bondsim::core {
+
+/// A system at one instant of one run: its mode, coordinates and held values, and the memory to evaluate it.
+class Machine {
+ public:
+  Machine(const SystemData& system, Snapshot snapshot);
+
+  [[nodiscard]] const SystemData& system() const { return system_; }
+  [[nodiscard]] const Outline& outline() const { return system_.outline(); }
+  [[nodiscard]] const CompiledMode& mode() const { return *workspace_->mode; }
+  /// Changes whenever the mode does.
+  [[nodiscard]] const std::shared_ptr<const CompiledMode>& mode_handle() const { return workspace_->mode; }
+
+  /// Change its `key` only through enter().
+  Snapshot& now() { return now_; }
+  [[nodiscard]] const Snapshot& now() const { return now_; }
+  double& latch(std::size_t index) { return now_.held[outline().held.size() + index]; }
+
+  [[nodiscard]] Point at(double time, std::span<const double> coordinates) {
+    return {time, coordinates, now_.held, previous_, now_.guesses};
+  }
+  [[nodiscard]] Point here() { return at(now_.time, now_.coordinates); }
+
+  Evaluator& evaluator(Purpose purpose);
+  /// An evaluator of other variables, kept for as long as the mode's.
+  Evaluator& evaluator(const std::vector<Var>& targets);
+  std::span<const double> evaluate(Purpose purpose) { return evaluator(purpose)(here()); }
+
+  /// The states from before the jump in hand.
+  std::span<double> previous() { return std::span(previous_).first(outline().states.size()); }
+  /// Takes the present states as those from before the next jump.
+  void remember_states();
+  /// Goes into a mode, with the charge and momentum of the previous states. Gives the conflict if it has no equations.
+  std::optional<Conflict> try_enter(const ModeKey& key);
+  /// Throws Error on a conflict.
+  void enter(const ModeKey& key);
+
+  /// For each state, the least change that the solver can tell from its own error.
+  Table<StateId, double>& resolution() { return resolution_; }
+  /// Finds how far each dependent state has jumped since the previous states, for Purpose::impulses. With
+  /// `without_noise`, a jump within the resolution counts as none. Gives the states that have jumped by more.
+  std::vector<StateId> measure_jumps(bool without_noise);
+
+  /// Throws Error, naming the law at fault, unless all the values are finite. They are those of `targets` at `point`.
+  void require_finite(std::span<const double> values, const std::function<std::vector<Var>()>& targets,
+                      const Point& point);
+  void require_finite(Purpose purpose, std::span<const double> values, const Point& point);
+  /// evaluate(), with require_finite().
+  std::span<const double> evaluate_finite(Purpose purpose);
+  /// One variable, now, with require_finite().
+  double value_of(Var variable);
+
+ private:
+  struct Workspace {
+    std::shared_ptr<const CompiledMode> mode;
+    std::array<std::optional<Evaluator>, position(Purpose::count)> evaluators{};
+    std::map<std::vector<Var>, Evaluator> others{};
+    std::vector<double> guesses{};
+  };
+
+  std::optional<Conflict> select(const ModeKey& key);
+  void project();
+
+  const SystemData& system_;
+  Snapshot now_;
+  std::vector<double> previous_;  ///< The states, then the jumps of the dependent ones.
+  Table<StateId, double> resolution_;
+  std::map<ModeKey, std::shared_ptr<Workspace>> workspaces_;
+  std::shared_ptr<Workspace> workspace_;
+};
+
+}  // namespace bondsim::core

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "core/src/system/machine.hpp"
+
+namespace bondsim::core {
+
+/// The matrix of an implicit step in one mode: I − γ ∂f/∂x in the rows of the states, and the plain derivatives in
+/// those of algebraic coordinates. Loops and long sums keep their own rows, so it is sparse where ∂f/∂x is not.
+class NewtonMatrix {
+ public:
+  explicit NewtonMatrix(std::shared_ptr<const CompiledMode> mode);
+
+  /// Evaluates the derivatives. One that is not finite, as that of sqrt at 0, counts as 0.
+  void update(const Point& point);
+  [[nodiscard]] bool factor(double gamma);
+  /// Replaces b, which has an entry for each coordinate, by the solution.
+  void solve(std::span<double> b);
+
+  /// That of the last factors; 0 if there are none.
+  [[nodiscard]] double gamma() const { return gamma_; }
+
+ private:
+  std::shared_ptr<const CompiledMode> mode_;
+  const JacobianProgram& jacobian_;
+  Evaluator evaluator_;
+  std::vector<double> derivatives_;
+  std::vector<double> entries_;
+  std::vector<double> extended_;
+  std::unique_ptr<Lu> lu_;
+  double gamma_ = 0;
+};
+
+}  // namespace bondsim::core

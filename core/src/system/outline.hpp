@@ -1,0 +1,161 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "core/src/equations/jumps.hpp"
+
+// What is the same in every mode of a system.
+namespace bondsim::core {
+
+enum class StateId : std::uint32_t {};
+enum class SwitchId : std::uint32_t {};
+enum class FlowId : std::uint32_t {};
+enum class StoreId : std::uint32_t {};
+/// States whose value² / capacity are comparable.
+enum class IslandId : std::uint32_t {};
+
+/// A storage's q or p, or an integrated signal.
+struct State {
+  Var value;
+  Owner owner;
+  Var initial = Equations::zero;  ///< A constant; none where it must be solved for.
+  Var capacity = Equations::one;  ///< A constant.
+  IslandId island{};
+};
+
+/// A value that only events change. It starts as `initial`, which is evaluated once the states are known.
+struct Held {
+  Var initial = Equations::zero;
+};
+
+/// What the laws alone show about an element's passivity.
+enum class Proof : std::uint8_t { none, holds, fails };
+
+/// A power that the ledger integrates.
+struct Flow {
+  enum class Booking : std::uint8_t {
+    supplied,    ///< Across the boundary, inwards.
+    dissipated,  ///< Lost. It must not be negative.
+    converted,   ///< Turned into heat that stays. It must not be negative.
+    hidden,      ///< Put into a storage by a change of its law.
+  };
+
+  Owner owner;
+  Booking booking;
+  Var power;
+  bool is_feedback = false;  ///< A source that reads the model's variables.
+  bool is_tested = true;     ///< Otherwise it may be negative, or a watch tests it.
+};
+
+/// A quantity that is not booked, and must not be negative.
+struct Watch {
+  enum class Meaning : std::uint8_t {
+    power,         ///< A multiport's power, with an allowance for rounding.
+    downhill,      ///< e · f of a thermal resistor.
+    conservation,  ///< How nearly the heat flows of a multiport cancel.
+    coefficient,   ///< A modulated C or I.
+  };
+
+  Owner owner;
+  Meaning meaning;
+  Var value;
+};
+
+struct Store {
+  Owner owner;
+  Var energy;
+  Var port_power;
+  /// For a law that reads more than its own states: the hidden flow, and the energy at the `previous` states.
+  FlowId hidden = none<FlowId>;
+  Var energy_before_jump = none<Var>;
+};
+
+struct Contact {
+  Owner owner;
+  Var penetration;
+  Var touching;
+};
+
+struct Ledger {
+  Table<FlowId, Flow> flows;
+  std::vector<Watch> watches;
+  Table<StoreId, Store> stores;
+  std::vector<Contact> contacts;
+  std::vector<std::pair<Owner, Proof>> proofs;  ///< One for each element that should be passive.
+  bool has_modulated_ratio = false;
+  Var total_energy = Equations::zero;
+};
+
+/// An element that sets either its effort or its flow, depending on the mode.
+struct Switch {
+  enum class Type : std::uint8_t { commanded, diode, friction };
+
+  Owner owner;
+  Type type;
+  Var effort;
+  Var flow;
+  Var control = Equations::zero;  ///< Commanded: whether it is closed. Friction: the force at which it breaks away.
+};
+
+struct Event {
+  struct Assignment {
+    StateId state;
+    Var value;
+  };
+
+  Owner owner;
+  Var condition;
+  std::vector<Assignment> assignments;
+};
+
+struct Sampler {
+  Owner owner;
+  Var value;
+  Var period;  ///< A constant.
+  std::size_t held;
+};
+
+/// A constant that the structure depends on. If new parameter values change it, the model is compiled again.
+struct Pin {
+  Var constant;
+  bool only_sign;  ///< Only its sign matters, and that it is finite.
+
+  auto operator<=>(const Pin&) const = default;
+};
+
+/// The model's `simulation`, as constants; none where it is silent.
+struct Settings {
+  Var start = Equations::zero;
+  Var stop = none<Var>;
+  Var points = none<Var>;
+  Var rtol = none<Var>;
+  Var atol = none<Var>;
+  Var tolerance = none<Var>;
+  Method method = Method::automatic;
+  bool from_steady = false;
+  std::map<std::string, Location, std::less<>> places;  ///< Of the numbers, by key.
+};
+
+struct Outline {
+  std::string name;
+  /// What causality decides is pending here, and each mode defines it in a copy: a variable is the same in all.
+  Equations equations;
+  Table<StateId, State> states;
+  std::size_t island_count = 0;
+  std::vector<Held> held;  ///< The latches follow these.
+  Jumps jumps;
+  Table<SwitchId, Switch> switches;
+  std::vector<Event> events;
+  std::vector<Sampler> samplers;
+  Ledger ledger;
+  std::vector<Output> outputs;
+  std::map<std::string, Var, std::less<>> parameters;
+  std::map<std::string, Input, std::less<>> inputs;
+  std::vector<Pin> pins;
+  Settings settings;
+  std::vector<Finding> findings;  ///< What the laws show without a run.
+};
+
+}  // namespace bondsim::core

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <set>
+
+#include "core/src/system/machine.hpp"
+
+namespace bondsim::core {
+
+/// One step of an instant. The machine is in the state after it, with its `previous` states from before.
+struct Jump {
+  std::vector<Owner> events;    ///< Those that fired.
+  std::vector<StateId> jumped;  ///< The dependent states that were forced to jump.
+};
+
+using JumpListener = std::function<void(const Jump&)>;
+
+/// Brings latches, switches, samplers and events to agree with each other at one instant.
+class Settler {
+ public:
+  explicit Settler(Machine& machine, JumpListener listener = {});
+
+  /// Makes every latch right, in the present mode, with those of time alone as they are at `time`. The machine must
+  /// remember its states.
+  void settle_latches(double time);
+  /// The same at the machine's own time, with its coordinates left as they are.
+  void follow_point();
+  /// The same for the latches and the switches, starting from the mode `first`, with no samples and no events.
+  void settle_mode(double time, const ModeKey& first);
+  /// Handles all that is due now, and tells the listener of each jump. `change` may set inputs.
+  void settle(const std::function<void()>& change = {});
+  /// The same at the start, where `t > start` is still false.
+  void settle_start() { settle_at(machine_.now().time, {}); }
+
+  /// The position of each commanded switch as its condition has it; the others as in the present mode.
+  [[nodiscard]] ModeKey commanded_key();
+  /// A switch's margin is wrong only below minus its band: above, the solver's error may be all there is to it.
+  [[nodiscard]] const Table<SwitchId, double>& bands() const { return bands_; }
+  void measure_bands();
+  /// Says that root finding saw this switch's margin pass 0, so that it changes however small the margin still is.
+  void trip(SwitchId id) { tripped_.push_back(id); }
+
+  /// Whatever changed in the last instant.
+  [[nodiscard]] const std::vector<Owner>& causes() const { return causes_; }
+  /// The time up to which the latches of time alone are known to be right.
+  [[nodiscard]] double settled_until() const { return settled_until_; }
+  /// The solver-failure for jumps that pile up.
+  [[nodiscard]] Finding pile_up(std::vector<Owner> owners) const;
+
+ private:
+  /// A switch that is in the wrong position, and the positions to try instead.
+  struct Move {
+    SwitchId id;
+    Conduction to;
+    bool is_first_choice = true;
+  };
+
+  void settle_at(double time, const std::function<void()>& change);
+  void iterate_latches(double time, const std::function<void()>& after_change);
+  bool update_latches(double time);
+  void take_samples(double time);
+  bool fire_events();
+  void settle_switches(ModeKey key);
+  /// Enters the mode. None if it is right, else the moves to try from it.
+  std::optional<std::vector<Move>> judge(const ModeKey& key, std::set<ModeKey>& tried,
+                                         std::optional<Conflict>& first_conflict);
+  std::vector<Move> wrong_impulses();
+  std::vector<Move> wrong_margins();
+  void add_moves(std::vector<Move>& moves, const ModeKey& key, SwitchId id, double push) const;
+  void commit();
+
+  Machine& machine_;
+  JumpListener listener_;
+  Table<SwitchId, double> bands_;
+  std::vector<SwitchId> tripped_;
+  std::vector<Owner> causes_;
+  std::vector<Owner> fired_;
+  double settled_until_;
+};
+
+}  // namespace bondsim::core

@@ -1,0 +1,165 @@
+#include "core/src/system/start.hpp"
+
+#include "core/src/diagnostics/wording.hpp"
+
+namespace bondsim::core {
+namespace {
+
+constexpr int max_rounds = 20;
+
+Snapshot blank_snapshot(const SystemData& system) {
+  const Outline& outline = system.outline();
+  Snapshot snapshot;
+  snapshot.time = system.constant(outline.settings.start);
+  snapshot.key.switches.assign(outline.switches.size(), Conduction::yielding);
+  for (const Held& held : outline.held) {
+    snapshot.held.push_back(outline.equations.is_constant(held.initial) ? system.constant(held.initial) : 0);
+  }
+  snapshot.held.resize(outline.held.size() + outline.jumps.latches.size());
+  snapshot.conditions.assign(outline.events.size(), true);
+  snapshot.samples_taken.resize(outline.samplers.size());
+  return snapshot;
+}
+
+void load_given_states(Machine& machine) {
+  for (const StateId id : machine.outline().states.ids()) {
+    const Var initial = machine.outline().states[id].initial;
+    machine.previous()[position(id)] = initial == none<Var> ? 0 : machine.system().constant(initial);
+  }
+}
+
+void check_claims(Machine& machine) {
+  const Structure& structure = machine.system().structure();
+  std::vector<Var> targets;
+  for (const Mode::Claim& claim : machine.mode().mode().claims) {
+    targets.insert(targets.end(), {claim.given, claim.actual, claim.unit});
+  }
+  std::span<const double> values = machine.evaluator(targets)(machine.here());
+  std::vector<Finding> findings;
+  for (const Mode::Claim& claim : machine.mode().mode().claims) {
+    const double given = values[0];
+    const double actual = values[1];
+    const bool agrees = std::abs(given - actual) <= 1e-6 * std::abs(given) + 1e-13 * std::abs(values[2]);
+    values = values.subspan(3);
+    if (agrees || findings.size() == 10) continue;
+    const std::vector<Owner> leaders = structure.leaders(machine.now().key, claim.state);
+    std::vector<Owner> owners{machine.outline().states[claim.state].owner};
+    owners.insert(owners.end(), leaders.begin(), leaders.end());
+    findings.push_back(structure.finding(
+        Severity::error, Code::inconsistent_initial, owners,
+        "the initial value of " + in_quotes(structure.name(owners[0])) + " is given as " + number_text(given) +
+            ", but " +
+            (leaders.empty() ? "the junctions make"
+                             : structure.quoted_names(leaders) + (leaders.size() == 1 ? " makes" : " make")) +
+            " it " + number_text(actual) + ". Leave out one 'initial', and that state will follow the others"));
+    if (!leaders.empty()) findings.back().related.push_back(structure.locate(leaders[0]));
+  }
+  if (!findings.empty()) throw Error(std::move(findings));
+}
+
+/// Makes the given initial values hold, and lets the other states follow from rest.
+void solve_initial_values(Machine& machine, ModeKey key) {
+  Settler settler(machine);
+  key.is_initial = true;
+  key.favoured.clear();
+  for (int round = 0; round < max_rounds; ++round) {
+    load_given_states(machine);
+    machine.enter(key);
+    settler.settle_latches(machine.now().time);
+    ModeKey commanded = settler.commanded_key();
+    if (commanded == key) break;
+    key = std::move(commanded);
+  }
+  machine.remember_states();
+  check_claims(machine);
+}
+
+ModeKey running(ModeKey key) {
+  key.is_initial = false;
+  std::replace(key.switches.begin(), key.switches.end(), Conduction::yielding, Conduction::blocking);
+  return key;
+}
+
+/// Where the first positions of diodes and friction would make states jump, those states follow instead.
+void settle_first_mode(Machine& machine) {
+  for (int round = 0;; ++round) {
+    std::optional<ModeKey> jumping;
+    Settler settler(machine, [&](const Jump& jump) {
+      if (!jumping && !jump.jumped.empty()) jumping = machine.now().key;
+    });
+    settler.settle_mode(machine.now().time, running(machine.now().key));
+    if (!jumping || round == max_rounds || machine.outline().switches.empty()) return;
+    std::replace(jumping->switches.begin(), jumping->switches.end(), Conduction::blocking, Conduction::yielding);
+    solve_initial_values(machine, *jumping);
+  }
+}
+
+void take_references(Machine& machine) {
+  const std::vector<Held>& held = machine.outline().held;
+  std::vector<Var> targets;
+  for (const Held& each : held) targets.push_back(each.initial);
+  if (std::all_of(targets.begin(), targets.end(), [&](Var x) { return machine.outline().equations.is_constant(x); }))
+    return;
+  const std::span<const double> values = machine.evaluator(targets)(machine.here());
+  std::copy(values.begin(), values.end(), machine.now().held.begin());
+}
+
+Snapshot solve_start(const SystemData& system) {
+  const Outline& outline = system.outline();
+  Machine machine(system, blank_snapshot(system));
+  load_given_states(machine);
+  const bool is_plain = outline.switches.empty() && machine.mode().mode().dependents.empty() &&
+                        std::none_of(outline.states.begin(), outline.states.end(),
+                                     [](const State& state) { return state.initial == none<Var>; });
+  if (!is_plain) solve_initial_values(machine, machine.now().key);
+  settle_first_mode(machine);
+  for (int round = 0; round < max_rounds && rechoose_coordinates(machine);) ++round;
+
+  Settler settler(machine);
+  if (outline.settings.from_steady) find_steady_state(machine, settler);
+  take_references(machine);
+  // The first samples; no event fires, since every condition counts as true until now.
+  if (!outline.samplers.empty() || !outline.events.empty()) settler.settle_start();
+  machine.evaluate_finite(Purpose::rates);
+  return machine.now();
+}
+
+}  // namespace
+
+Snapshot find_start(const SystemData& system) {
+  try {
+    return solve_start(system);
+  } catch (const Error& error) {
+    // Before the first step, it is the model that is at fault.
+    std::vector<Finding> findings = error.findings();
+    for (Finding& finding : findings) {
+      if (finding.code == Code::solver_failure) finding.code = Code::invalid_model;
+    }
+    throw Error(std::move(findings));
+  }
+}
+
+bool rechoose_coordinates(Machine& machine) {
+  // Above 1, a swap makes the choice better; the excess keeps it from swapping back at once.
+  constexpr double largest_gain = 3;
+  const std::vector<Mode::Lever>& levers = machine.mode().mode().levers;
+  if (levers.empty()) return false;
+  const std::span<const double> gains = machine.evaluate(Purpose::levers);
+  const auto size = [](double gain) { return std::isnan(gain) ? infinity : std::abs(gain); };
+  const auto worst =
+      std::max_element(gains.begin(), gains.end(), [&](double a, double b) { return size(a) < size(b); });
+  if (size(*worst) <= largest_gain) return false;
+  const Mode::Lever lever = levers[static_cast<std::size_t>(worst - gains.begin())];
+  ModeKey key = machine.now().key;
+  key.favoured.clear();
+  for (const Coordinate& coordinate : machine.mode().mode().coordinates) {
+    key.favoured.push_back(coordinate.state == lever.independent ? lever.dependent : coordinate.state);
+  }
+  std::sort(key.favoured.begin(), key.favoured.end());
+  if (key == machine.now().key) return false;
+  if (all_finite(gains)) machine.remember_states();
+  machine.enter(key);
+  return true;
+}
+
+}  // namespace bondsim::core

@@ -1,0 +1,111 @@
+#pragma once
+
+#include <variant>
+
+#include "core/src/system/outline.hpp"
+
+namespace bondsim::core {
+
+enum class Conduction : std::uint8_t {
+  blocking,    ///< f = 0: open, off or stuck.
+  conducting,  ///< It sets its effort: closed, on, or sliding forwards.
+  reversed,    ///< Sliding backwards.
+  yielding,    ///< Whichever suits the storages; only while the initial state is found.
+};
+
+/// Selects one set of equations.
+struct ModeKey {
+  Table<SwitchId, Conduction> switches{};
+  /// Storage states that are to be independent before any others, where modulation makes the choice matter.
+  std::vector<StateId> favoured{};
+  /// The given initial values hold, and only the other states are coordinates.
+  bool is_initial = false;
+  /// The unknowns of nonlinear blocks are coordinates too, for a DAE solver.
+  bool is_dae = false;
+
+  auto operator<=>(const ModeKey&) const = default;
+};
+
+/// One entry of the solver's vector: z = q + Tᵀ q_d, for an independent state q and the dependent ones q_d.
+struct Coordinate {
+  StateId state;
+  Var value;
+  Var rate;
+  Var carried = Equations::zero;  ///< Tᵀ q_d at the `previous` states.
+};
+
+/// The equations of one mode. Impulses read, after the `previous` states, the jump of each dependent state.
+struct Mode {
+  struct Work {
+    FlowId flow;
+    Var energy;
+  };
+  /// A given initial value of a state that follows from others.
+  struct Claim {
+    StateId state;
+    Var given;
+    Var actual;
+    Var unit;  ///< What one unit of effort or flow amounts to in `given`.
+  };
+  /// How strongly a dependent storage follows an independent one, in terms of the roots of their energies.
+  struct Lever {
+    StateId dependent;
+    StateId independent;
+    Var gain;
+  };
+
+  Equations equations;
+  std::vector<Coordinate> coordinates{};
+  std::vector<StateId> dependents{};
+  std::size_t order = 0;
+  std::vector<Work> works{};
+  /// For each switch, ∫f dt over a jump if it conducts, else ∫e dt.
+  Table<SwitchId, Var> impulses{};
+  /// For each switch, what is not negative while its position is right.
+  Table<SwitchId, Var> margins{};
+  std::vector<Claim> claims{};
+  /// Only where a modulated ratio may make this choice of independent states singular.
+  std::vector<Lever> levers{};
+  std::vector<Finding> warnings{};
+};
+
+/// Why a mode has no equations. Other positions of these switches may do.
+struct Conflict {
+  std::vector<Finding> findings;
+  std::vector<SwitchId> switches;
+};
+
+/// Where a system's equations come from. Its functions may be called from several threads at once.
+class Structure {
+ public:
+  Structure() = default;
+  Structure(const Structure&) = delete;
+  Structure(Structure&&) = delete;
+  Structure& operator=(const Structure&) = delete;
+  Structure& operator=(Structure&&) = delete;
+  virtual ~Structure() = default;
+
+  [[nodiscard]] virtual const Outline& outline() const = 0;
+  /// It ignores `is_dae`.
+  [[nodiscard]] virtual std::variant<Mode, Conflict> derive(const ModeKey& key) const = 0;
+  /// The model compiled afresh, with these parameter values.
+  [[nodiscard]] virtual System recompile(const std::map<std::string, double>& parameters) const = 0;
+
+  /// Throws Error if there is none of that name.
+  [[nodiscard]] virtual Var variable(std::string_view name) const = 0;
+  [[nodiscard]] virtual std::string name(Owner owner) const = 0;
+  [[nodiscard]] virtual std::string name(StateId state) const = 0;
+  [[nodiscard]] virtual Location locate(Owner owner) const = 0;
+  /// It only passes power on, and so is no help in a list of things to look at.
+  [[nodiscard]] virtual bool is_junction(Owner owner) const = 0;
+  [[nodiscard]] virtual std::vector<BondCausality> bonds(const ModeKey& key) const = 0;
+  /// The sources and storages that a dependent state follows.
+  [[nodiscard]] virtual std::vector<Owner> leaders(const ModeKey& key, StateId state) const = 0;
+
+  /// A finding about these owners, located at the first.
+  [[nodiscard]] Finding finding(Severity severity, Code code, std::span<const Owner> owners, std::string message) const;
+  /// Their names in quotes, for a message.
+  [[nodiscard]] std::string quoted_names(std::span<const Owner> owners) const;
+};
+
+}  // namespace bondsim::core

@@ -1,0 +1,146 @@
+// The part of the Settler that finds the positions of diodes and friction: a complementarity problem, solved by
+// pivoting. Every wrong switch changes at once; where that leads nowhere, the search goes back and changes one.
+#include "core/src/diagnostics/wording.hpp"
+#include "core/src/system/settler.hpp"
+
+namespace bondsim::core {
+
+void Settler::add_moves(std::vector<Move>& moves, const ModeKey& key, SwitchId id, double push) const {
+  const Switch::Type type = machine_.outline().switches[id].type;
+  const Conduction now = key.switches[id];
+  if (type == Switch::Type::commanded) return;
+  if (now != Conduction::blocking) {
+    moves.push_back({id, Conduction::blocking});
+    const Conduction back = now == Conduction::reversed ? Conduction::conducting : Conduction::reversed;
+    if (type == Switch::Type::friction) moves.push_back({id, back, false});
+  } else if (type == Switch::Type::diode) {
+    moves.push_back({id, Conduction::conducting});
+  } else {
+    moves.push_back({id, push < 0 ? Conduction::reversed : Conduction::conducting});
+    if (push == 0) moves.push_back({id, Conduction::reversed, false});
+  }
+}
+
+std::vector<Settler::Move> Settler::wrong_impulses() {
+  std::vector<Move> moves;
+  const ModeKey& key = machine_.now().key;
+  const std::span<const double> impulses = machine_.evaluate(Purpose::impulses).first(key.switches.size());
+  // Charges and momenta are rounded on their own scales.
+  std::array<double, 2> largest{};
+  const auto scale = [&](SwitchId id) -> double& {
+    return largest.at(key.switches[id] == Conduction::blocking ? 0 : 1);
+  };
+  for (const SwitchId id : key.switches.ids()) scale(id) = std::max(scale(id), std::abs(impulses[position(id)]));
+  for (const SwitchId id : key.switches.ids()) {
+    const double impulse = impulses[position(id)];
+    const bool blocks = key.switches[id] == Conduction::blocking;
+    const bool is_diode = machine_.outline().switches[id].type == Switch::Type::diode;
+    // Friction's force is bounded, so it passes no impulse at all.
+    const bool is_wrong = is_diode ? (impulse > 0) == blocks : blocks;
+    if (is_wrong && std::abs(impulse) > 1e-10 * scale(id)) add_moves(moves, key, id, impulse);
+  }
+  return moves;
+}
+
+void Settler::measure_bands() {
+  const std::size_t count = bands_.size();
+  const std::span<const double> exact = machine_.evaluate(Purpose::guards).last(count);
+  const std::vector<double> margins(exact.begin(), exact.end());
+  const std::vector<Coordinate>& coordinates = machine_.mode().mode().coordinates;
+  std::fill(bands_.begin(), bands_.end(), 0.0);
+  std::vector<double> moved = machine_.now().coordinates;
+  for (std::uint64_t trial = 0; trial < 2; ++trial) {
+    for (std::size_t i = 0; i < coordinates.size(); ++i) {
+      const double value = machine_.now().coordinates[i];
+      const double noise = machine_.resolution()[coordinates[i].state] + 1e-13 * std::abs(value);
+      moved[i] = value + 4 * noise * scatter(2 * i + trial);
+    }
+    const double time = machine_.now().time;
+    const std::span<const double> other = machine_.evaluator(Purpose::guards)(machine_.at(time, moved)).last(count);
+    for (const SwitchId id : bands_.ids()) {
+      bands_[id] = std::max(bands_[id], std::abs(other[position(id)] - margins[position(id)]));
+    }
+  }
+  // Margins of one kind, efforts or flows, are sums of the same terms, and share their rounding.
+  std::array<double, 2> largest{};
+  const auto scale = [&](SwitchId id) -> double& {
+    return largest.at(machine_.now().key.switches[id] == Conduction::blocking ? 0 : 1);
+  };
+  for (const SwitchId id : bands_.ids()) scale(id) = std::max(scale(id), std::abs(margins[position(id)]));
+  for (const SwitchId id : bands_.ids()) bands_[id] += 1e-13 * scale(id);
+}
+
+std::vector<Settler::Move> Settler::wrong_margins() {
+  measure_bands();
+  const std::span<const double> margins = machine_.evaluate(Purpose::guards).last(bands_.size());
+  std::vector<Move> moves;
+  for (const SwitchId id : bands_.ids()) {
+    const bool is_tripped = std::find(tripped_.begin(), tripped_.end(), id) != tripped_.end();
+    if (!(margins[position(id)] < (is_tripped ? 0 : -bands_[id]))) continue;
+    const Switch& which = machine_.outline().switches[id];
+    const double push = which.type == Switch::Type::friction ? machine_.value_of(which.effort) : 0;
+    add_moves(moves, machine_.now().key, id, push);
+  }
+  tripped_.clear();
+  return moves;
+}
+
+std::optional<std::vector<Settler::Move>> Settler::judge(const ModeKey& key, std::set<ModeKey>& tried,
+                                                         std::optional<Conflict>& first_conflict) {
+  std::vector<Move> moves;
+  if (std::optional<Conflict> conflict = machine_.try_enter(key)) {
+    // Diodes that fight each other must not all change, so each is tried alone.
+    for (const SwitchId id : conflict->switches) add_moves(moves, key, id, 0);
+    for (Move& move : moves) move.is_first_choice = false;
+    if (!first_conflict) first_conflict = std::move(conflict);
+    return moves;
+  }
+  if (!machine_.measure_jumps(true).empty()) {
+    moves = wrong_impulses();
+    if (!moves.empty()) return moves;
+    // The jump is right, whatever must happen next: a diode may pass an impulse and then block.
+    commit();
+    tried = {key};
+  }
+  moves = wrong_margins();
+  return moves.empty() ? std::nullopt : std::optional(std::move(moves));
+}
+
+void Settler::settle_switches(ModeKey key) {
+  struct Branch {
+    ModeKey key;
+    std::vector<Move> moves;
+    std::size_t next = 0;  ///< 0 for all first choices together, then each move alone.
+  };
+  std::optional<Conflict> first_conflict;
+  std::vector<Branch> path;
+  std::vector<Owner> involved;
+  std::set<ModeKey> tried{key};
+  const std::size_t limit = 1000 + 10 * bands_.size();
+  for (std::size_t trials = 0; trials < limit; ++trials) {
+    std::optional<std::vector<Move>> moves = judge(key, tried, first_conflict);
+    if (!moves) return;
+    for (const Move& move : *moves) involved.push_back(machine_.outline().switches[move.id].owner);
+    path.push_back({key, std::move(*moves)});
+    bool is_new = false;
+    while (!is_new && !path.empty()) {
+      Branch& branch = path.back();
+      key = branch.key;
+      for (std::size_t i = 0; i < branch.moves.size(); ++i) {
+        const Move& move = branch.moves[i];
+        if (branch.next == 0 ? move.is_first_choice : branch.next == i + 1) key.switches[move.id] = move.to;
+      }
+      is_new = tried.insert(key).second;
+      if (branch.next++ == branch.moves.size()) path.pop_back();
+    }
+    if (!is_new) break;
+  }
+  if (!first_conflict) throw Error(pile_up(involved));
+  for (Finding& finding : first_conflict->findings) {
+    finding.time = machine_.now().time;
+    finding.message = "at t = " + number_text(machine_.now().time) + " s, " + finding.message;
+  }
+  throw Error(std::move(first_conflict->findings));
+}
+
+}  // namespace bondsim::core

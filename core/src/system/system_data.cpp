@@ -1,0 +1,123 @@
+#include "core/src/system/system_data.hpp"
+
+#include "core/src/diagnostics/wording.hpp"
+#include "core/src/system/start.hpp"
+
+namespace bondsim::core {
+namespace {
+
+Conflict undetermined_conflict(const Structure& structure, const CompiledMode& mode) {
+  const Owner owner = mode.equations().owner(mode.undetermined()[0]);
+  Conflict conflict;
+  conflict.findings.push_back(structure.finding(
+      Severity::error, Code::causal_conflict, std::array{owner},
+      "the law of " + in_quotes(structure.name(owner)) +
+          " is needed the other way round, but it does not depend smoothly on what it must be solved for. Write it "
+          "in terms of the element's own e and f; for dry friction, use the type 'friction'"));
+  for (const SwitchId id : structure.outline().switches.ids()) conflict.switches.push_back(id);
+  return conflict;
+}
+
+}  // namespace
+
+std::size_t mode_cache_size(const Outline& outline) {
+  constexpr std::size_t variables_kept = 500'000;
+  return std::clamp<std::size_t>(variables_kept / outline.equations.size(), 4, 1024);
+}
+
+std::vector<Owner> owners_of(const Structure& structure, const CompiledMode& mode, BlockId block) {
+  std::vector<Owner> owners;
+  for (const std::vector<Var>* variables : {&mode.sorted().blocks[block].unknowns, &mode.sorted().blocks[block].body}) {
+    for (const Var variable : *variables) owners.push_back(mode.equations().owner(variable));
+  }
+  std::erase(owners, none<Owner>);
+  std::sort(owners.begin(), owners.end());
+  owners.erase(std::unique(owners.begin(), owners.end()), owners.end());
+  const auto is_junction = [&](Owner owner) { return structure.is_junction(owner); };
+  if (!std::all_of(owners.begin(), owners.end(), is_junction)) std::erase_if(owners, is_junction);
+  return owners;
+}
+
+System SystemData::started(std::shared_ptr<SystemData> data) {
+  data->start_ = find_start(*data);
+  return System(std::move(data));
+}
+
+System SystemData::create(std::shared_ptr<const Structure> structure) {
+  return started(std::make_shared<SystemData>(std::move(structure)));
+}
+
+Var SystemData::parameter(std::string_view name) const {
+  const auto found = outline().parameters.find(name);
+  if (found != outline().parameters.end()) return found->second;
+  NearestSpelling nearest(name);
+  for (const auto& [known, variable] : outline().parameters) nearest.consider(known);
+  throw Error(
+      Finding{.code = Code::unknown_name, .message = "there is no parameter " + in_quotes(name) + nearest.hint()});
+}
+
+bool SystemData::keeps_pins() const {
+  return std::all_of(outline().pins.begin(), outline().pins.end(), [&](const Pin& pin) {
+    const double before = outline().equations.value(pin.constant);
+    const double after = constant(pin.constant);
+    return pin.only_sign ? std::isfinite(after) && (before <=> 0) == (after <=> 0) : before == after;
+  });
+}
+
+System SystemData::with_parameters(const std::map<std::string, double>& values) const {
+  auto data = std::make_shared<SystemData>(structure_);
+  data->named_values_ = values;
+  data->named_values_.insert(named_values_.begin(), named_values_.end());
+  for (const auto& [name, value] : data->named_values_) {
+    if (!std::isfinite(value)) throw Error(Finding{.message = "the parameter " + in_quotes(name) + " must be finite"});
+    data->values_[parameter(name)] = value;
+  }
+  data->refilled_.emplace(outline().equations).refill(data->values_);
+  if (!data->keeps_pins()) return structure_->recompile(data->named_values_);
+  {
+    const std::scoped_lock lock(mutex_);
+    for (const auto& [key, outcome] : modes_) {
+      const auto* mode = std::get_if<std::shared_ptr<const CompiledMode>>(&outcome);
+      if (mode == nullptr || (key != start_.key && !key.is_initial)) continue;
+      data->modes_.emplace(key, std::make_shared<CompiledMode>(**mode, data->values_));
+    }
+  }
+  return started(std::move(data));
+}
+
+SystemData::Outcome SystemData::derive(const ModeKey& key) const {
+  if (key.is_dae) {
+    ModeKey nested = key;
+    nested.is_dae = false;
+    Outcome outcome = try_mode(nested);
+    const auto* mode = std::get_if<std::shared_ptr<const CompiledMode>>(&outcome);
+    if (auto exposed = mode != nullptr ? (*mode)->exposing_unknowns() : nullptr) return exposed;
+    return outcome;
+  }
+  std::variant<Mode, Conflict> derived = structure_->derive(key);
+  if (Conflict* conflict = std::get_if<Conflict>(&derived)) return std::move(*conflict);
+  if (!values_.empty()) std::get<Mode>(derived).equations.refill(values_);
+  auto mode = std::make_shared<const CompiledMode>(outline(), std::get<Mode>(std::move(derived)));
+  if (!mode->undetermined().empty()) return undetermined_conflict(*structure_, *mode);
+  return mode;
+}
+
+SystemData::Outcome SystemData::try_mode(const ModeKey& key) const {
+  const std::scoped_lock lock(mutex_);
+  if (const auto found = modes_.find(key); found != modes_.end()) return found->second;
+  Outcome outcome = derive(key);
+  if (oldest_first_.size() >= mode_cache_size(outline())) {
+    modes_.erase(oldest_first_.front());
+    oldest_first_.pop_front();
+  }
+  oldest_first_.push_back(key);
+  return modes_[key] = std::move(outcome);
+}
+
+std::shared_ptr<const CompiledMode> SystemData::mode(const ModeKey& key) const {
+  Outcome outcome = try_mode(key);
+  if (Conflict* conflict = std::get_if<Conflict>(&outcome)) throw Error(std::move(conflict->findings));
+  return std::get<std::shared_ptr<const CompiledMode>>(outcome);
+}
+
+}  // namespace bondsim::core

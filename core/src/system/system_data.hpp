@@ -1,0 +1,72 @@
+#pragma once
+
+#include <deque>
+
+#include "core/src/system/compiled_mode.hpp"
+
+namespace bondsim::core {
+
+/// All that changes during a run.
+struct Snapshot {
+  double time = 0;
+  ModeKey key;
+  std::vector<double> coordinates;
+  std::vector<double> held;
+  std::vector<double> guesses;
+  std::vector<bool> conditions;  ///< Of the events.
+  std::vector<std::uint64_t> samples_taken;
+};
+
+/// What a System holds: a structure, parameter values, the modes met so far, and the consistent start.
+class SystemData {
+ public:
+  using Outcome = std::variant<std::shared_ptr<const CompiledMode>, Conflict>;
+
+  /// Solves for the start. Throws Error if there is none.
+  static System create(std::shared_ptr<const Structure> structure);
+  [[nodiscard]] System with_parameters(const std::map<std::string, double>& values) const;
+
+  explicit SystemData(std::shared_ptr<const Structure> structure) : structure_(std::move(structure)) {}
+
+  [[nodiscard]] const Structure& structure() const { return *structure_; }
+  [[nodiscard]] const Outline& outline() const { return structure_->outline(); }
+  [[nodiscard]] const Snapshot& start() const { return start_; }
+
+  /// The value of one of the outline's constants.
+  [[nodiscard]] double constant(Var variable) const {
+    return (refilled_ ? *refilled_ : outline().equations).value(variable);
+  }
+  [[nodiscard]] std::optional<double> setting(Var variable) const {
+    return variable == none<Var> ? std::nullopt : std::optional(constant(variable));
+  }
+  /// Throws Error if there is none of that name.
+  [[nodiscard]] Var parameter(std::string_view name) const;
+
+  /// Derives the mode when it is first met.
+  [[nodiscard]] Outcome try_mode(const ModeKey& key) const;
+  /// Throws Error on a conflict.
+  [[nodiscard]] std::shared_ptr<const CompiledMode> mode(const ModeKey& key) const;
+
+ private:
+  static System started(std::shared_ptr<SystemData> data);
+  [[nodiscard]] bool keeps_pins() const;
+  [[nodiscard]] Outcome derive(const ModeKey& key) const;
+
+  std::shared_ptr<const Structure> structure_;
+  std::map<std::string, double> named_values_;
+  std::map<Var, double> values_;
+  std::optional<Equations> refilled_;
+  Snapshot start_;
+
+  mutable std::recursive_mutex mutex_;
+  mutable std::map<ModeKey, Outcome> modes_;
+  mutable std::deque<ModeKey> oldest_first_;
+};
+
+/// How many modes of this system a cache may keep.
+std::size_t mode_cache_size(const Outline& outline);
+
+/// The owners of a block's variables, but for junctions where there are others.
+std::vector<Owner> owners_of(const Structure& structure, const CompiledMode& mode, BlockId block);
+
+}  // namespace bondsim::core
