@@ -30,14 +30,14 @@ void merge(Node map, KeyTable& keys, std::vector<Node::Index>& entries, const st
 }  // namespace
 
 Finding repeated_key(std::string_view section, std::string_view key, Location place, Location first_place) {
-  Finding finding{.message = "the key " + core::quoted(key) + " is given twice", .location = std::move(place)};
+  Finding finding{.message = "the key " + core::in_quotes(key) + " is given twice", .location = std::move(place)};
   if (section == "elements") {
-    finding.message = "the name " + core::quoted(key) + " is given to two elements; rename one";
+    finding.message = "the name " + core::in_quotes(key) + " is given to two elements; rename one";
     finding.elements.emplace_back(key);
   } else if (key == merge_key) {
     finding.message += "; merge several maps with '<<: [*a, *b]'";
   } else {
-    if (!section.empty()) finding.message += " in " + core::quoted(section);
+    if (!section.empty()) finding.message += " in " + core::in_quotes(section);
     finding.message += "; keep one";
   }
   if (first_place.line > 0) finding.related.push_back(std::move(first_place));

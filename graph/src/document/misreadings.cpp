@@ -21,10 +21,10 @@ Finding cut_at_comma(const Document& document, std::span<const Node::Index> piec
   const Node first(document, pieces.front());
   std::string whole(first.text());
   for (const Node::Index piece : pieces.subspan(1)) whole.append(", ").append(Node(document, piece).text());
-  return {
-      .code = Code::syntax,
-      .message = "inside {...} and [...] YAML ends a value at a comma; put the value in quotes: " + core::quoted(whole),
-      .location = first.locate(first.text().size())};
+  return {.code = Code::syntax,
+          .message =
+              "inside {...} and [...] YAML ends a value at a comma; put the value in quotes: " + core::in_quotes(whole),
+          .location = first.locate(first.text().size())};
 }
 
 }  // namespace
@@ -51,7 +51,7 @@ std::vector<Finding> find_cuts_at_commas(const Document& document, std::span<con
 std::optional<Finding> find_accidental_key(Node key) {
   if (is_bond(key.text())) {
     return Finding{.code = Code::syntax,
-                   .message = "':' makes " + core::quoted(key.text()) +
+                   .message = "':' makes " + core::in_quotes(key.text()) +
                               " a key; a bond is an item of a list with no colon, '- a -> b' or '- a -> b, c', and "
                               "other text that holds ': ' needs quotes",
                    .location = key.locate(key.text().size())};

@@ -71,7 +71,7 @@ class EventAdapter final : public YAML::EventHandler {
   void check_tag(const YAML::Mark& mark, const std::string& tag) {
     if (tag.size() < 2 || tag.starts_with("tag:yaml.org,")) return;
     tree_->report({.code = Code::syntax,
-                   .message = "YAML reads " + core::quoted(tag) +
+                   .message = "YAML reads " + core::in_quotes(tag) +
                               " as a tag, and models have none; write 'not' to negate, or put the value in quotes",
                    .location = source_->locate(position_of(mark))});
   }

@@ -26,7 +26,8 @@ class ValueWriter {
 
   Node::Index operator()(double number) const {
     if (!std::isfinite(number)) {
-      throw Error(Finding{.message = core::quoted(key_) + " is " + core::number_text(number) + "; it must be finite"});
+      throw Error(
+          Finding{.message = core::in_quotes(key_) + " is " + core::number_text(number) + "; it must be finite"});
     }
     std::array<char, 32> text{};
     return document_->add_scalar({text.data(), std::to_chars(text.begin(), text.end(), number).ptr});
@@ -77,7 +78,7 @@ void check_extensible(std::string_view key, Node present, Node added) {
   if (present.is_scalar()) throw Error(repeated_key({}, key, {}, present.locate()));
   if (present.kind() == added.kind()) return;
   const std::string kind = present.is_map() ? "map" : "list";
-  throw Error(Finding{.message = core::quoted(key) + " holds a " + kind + ", which only a " + kind + " can extend",
+  throw Error(Finding{.message = core::in_quotes(key) + " holds a " + kind + ", which only a " + kind + " can extend",
                       .location = present.locate()});
 }
 

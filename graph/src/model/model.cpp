@@ -45,9 +45,9 @@ Model& Model::add(std::string_view key, const Value& value) {
 }
 
 Model& Model::function(std::string_view name, UserFunction function) {
-  if (!function.value) throw Error(Finding{.message = "the function " + core::quoted(name) + " has no 'value'"});
+  if (!function.value) throw Error(Finding{.message = "the function " + core::in_quotes(name) + " has no 'value'"});
   if (!edit().functions.emplace(name, std::move(function)).second) {
-    throw Error(Finding{.message = "the function " + core::quoted(name) + " is given twice; keep one"});
+    throw Error(Finding{.message = "the function " + core::in_quotes(name) + " is given twice; keep one"});
   }
   return *this;
 }

@@ -1,0 +1,316 @@
+// With dependent storages, whose efforts obey e_d = T e_i + S u, the coordinates are z = q_i + Tᵀ q_d. Their rates
+// are the flows that the independent storages would get if the dependent ones took none, plus T'ᵀ q_d. No derivative
+// of a source is needed to integrate them, and they keep their values when q jumps.
+#include "core/src/equations/derivatives.hpp"
+#include "core/src/expression/law_builder.hpp"
+#include "graph/src/causality/explanation.hpp"
+#include "graph/src/causality/junction_solution.hpp"
+
+namespace bondsim::graph {
+namespace {
+
+using core::Conduction;
+using core::Kind;
+using core::Term;
+using Inputs = std::vector<JunctionSolution::Input>;
+
+class Derivation {
+ public:
+  explicit Derivation(const CausalGraph& causal)
+      : causal_(causal),
+        network_(causal.network),
+        ports_(causal.ports()),
+        outline_(causal.graph.outline),
+        mode_{outline_.equations},
+        equations_(mode_.equations),
+        junctions_(causal, equations_),
+        rate_(equations_),
+        frozen_rate_(equations_) {
+    for (const PortId id : causal.assignment.overruled) {
+      if (ports_[id].role != Port::Role::storage) continue;
+      dependents_.push_back(id);
+      mode_.dependents.push_back(ports_[id].state);
+    }
+  }
+
+  /// Gives the variable whose derivative cannot be had, if there is one.
+  std::optional<Var> run() {
+    define_junctions();
+    define_sources_and_resistors();
+    define_independent_storages();
+    define_dependent_storages();
+    define_integrators();
+    define_margins();
+    define_impulses();
+    define_levers();
+    return define_derivatives();
+  }
+
+  core::Mode& mode() { return mode_; }
+
+ private:
+  [[nodiscard]] Var value(WireId wire) const { return network_.wires[wire]; }
+  [[nodiscard]] Var state(const Port& port) const { return outline_.states[port.state].value; }
+  [[nodiscard]] static WireId rate_wire(const Port& port) { return port.wire(opposite(port.sets)); }
+  [[nodiscard]] bool is_independent_storage(PortId id) const {
+    return ports_[id].role == Port::Role::storage && causal_.has_its_way(id);
+  }
+
+  /// The junctions' response to one value at the rate of each dependent storage; empty if there is none.
+  template <typename Value>
+  Table<WireId, Var> respond_to_dependents(const Value& value_of) {
+    Inputs inputs;
+    for (std::size_t i = 0; i < dependents_.size(); ++i) {
+      equations_.set_owner(ports_[dependents_[i]].owner);
+      inputs.push_back({rate_wire(ports_[dependents_[i]]), value_of(ports_[dependents_[i]], i)});
+    }
+    return inputs.empty() ? Table<WireId, Var>() : junctions_.respond(inputs);
+  }
+
+  static Var at(const Table<WireId, Var>& response, WireId wire) {
+    return response.empty() ? Equations::zero : response[wire];
+  }
+
+  /// What the dependent storages' efforts follow from: the sources and the independent storages, and nothing else.
+  Table<WireId, Var> constraints() {
+    Inputs inputs;
+    for (const PortId id : ports_.ids()) {
+      if (ports_[id].role == Port::Role::resistor || !causal_.has_its_way(id)) continue;
+      const WireId wire = ports_[id].wire(ports_[id].sets);
+      inputs.push_back({wire, value(wire)});
+    }
+    return junctions_.respond(inputs);
+  }
+
+  /// A wire is its reduced value, in which dependent storages take no flow, plus what their flows add.
+  void define_junctions() {
+    const Table<WireId, Var> added =
+        respond_to_dependents([&](const Port& port, std::size_t) { return value(rate_wire(port)); });
+    reduced_ = network_.wires;
+    Table<WireId, Var> overriding(added.size(), none<Var>);
+    if (!added.empty()) {
+      for (const WireId wire : added.ids()) {
+        if (added[wire] == Equations::zero) continue;
+        const bool is_set_by_port = causal_.assignment.port_of[wire] != none<PortId>;
+        reduced_[wire] = is_set_by_port ? Equations::zero : equations_.declare();
+        if (!is_set_by_port)
+          overriding[wire] = equations_.sum({{Equations::one, reduced_[wire]}, {Equations::one, added[wire]}});
+      }
+      // In a loop of junctions a term may be there and cancel. Leaving it out keeps the index at 1.
+      for (const PortId id : ports_.ids()) {
+        const WireId input = ports_[id].wire(opposite(causal_.assignment.sides[id]));
+        if (ports_[id].role == Port::Role::resistor && overriding[input] != none<Var>)
+          overriding[input] = reduced_[input];
+      }
+      const Table<WireId, Var> constrained = constraints();
+      for (const PortId id : dependents_) {
+        const WireId wire = ports_[id].wire(ports_[id].sets);
+        if (causal_.assignment.port_of[wire] == none<PortId>) overriding[wire] = constrained[wire];
+      }
+    }
+    for (const WireId wire : network_.wires.ids()) {
+      if (causal_.assignment.row_of[wire] != none<RowId>) {
+        junctions_.define(wire, reduced_);
+      } else if (causal_.assignment.port_of[wire] == none<PortId>) {
+        equations_.define_as(value(wire), Equations::zero);
+      }
+      if (!overriding.empty() && overriding[wire] != none<Var>) equations_.define_as(value(wire), overriding[wire]);
+    }
+  }
+
+  void define_sources_and_resistors() {
+    for (const PortId id : ports_.ids()) {
+      const Port& port = ports_[id];
+      if (port.role == Port::Role::storage) continue;
+      equations_.set_owner(port.owner);
+      const Var target = value(port.wire(causal_.assignment.sides[id]));
+      // An overruled source of 0 floats, and a yielding switch gives 0 on either side.
+      if (!causal_.has_its_way(id) && (port.role == Port::Role::source || port.switch_id != none<SwitchId>)) {
+        equations_.define_as(target, Equations::zero);
+      } else {
+        port.relation.solve_for(target, equations_);
+      }
+    }
+  }
+
+  Var add_coordinate(StateId state, Var variable, Var rate, Var carried) {
+    equations_.define_given(variable, Kind::coordinate, mode_.coordinates.size());
+    mode_.coordinates.push_back({state, variable, rate, carried});
+    return variable;
+  }
+
+  void define_independent_storages() {
+    // The response at an independent storage is −Tᵀ q_d.
+    const Table<WireId, Var> shares = respond_to_dependents([&](const Port& port, std::size_t) {
+      const Var stand_in = equations_.declare();
+      equations_.define_as(stand_in, state(port));
+      frozen_rate_.assume(stand_in, Equations::zero);
+      return stand_in;
+    });
+    const Table<WireId, Var> previous_shares = respond_to_dependents(
+        [&](const Port& port, std::size_t) { return equations_.given(Kind::previous, position(port.state)); });
+    for (const PortId id : ports_.ids()) {
+      if (!is_independent_storage(id)) continue;
+      const Port& port = ports_[id];
+      const Var set = value(port.wire(port.sets));
+      equations_.set_owner(port.owner);
+      ++mode_.order;
+      if (causal_.key.is_initial && port.initial != none<Var>) {
+        equations_.define_as(port.is_initial_state ? state(port) : set, port.initial);
+        port.relation.solve_for(port.is_initial_state ? set : state(port), equations_);
+        continue;
+      }
+      port.relation.solve_for(set, equations_);
+      const Var share = at(shares, rate_wire(port));
+      Var rate = reduced_[rate_wire(port)];
+      if (share == Equations::zero) {
+        add_coordinate(port.state, state(port), rate, Equations::zero);
+        continue;
+      }
+      if (outline_.ledger.has_modulated_ratio) rate = equations_.difference(rate, frozen_rate_.of(share));
+      const Var z =
+          add_coordinate(port.state, equations_.declare(), rate, equations_.negative(previous_shares[rate_wire(port)]));
+      equations_.define_unknown(
+          state(port),
+          equations_.sum({{Equations::one, z}, {Equations::one, share}, {Equations::minus_one, state(port)}}));
+    }
+  }
+
+  void define_dependent_storages() {
+    for (const PortId id : dependents_) {
+      const Port& port = ports_[id];
+      equations_.set_owner(port.owner);
+      port.relation.solve_for(state(port), equations_);
+      if (!causal_.key.is_initial || port.initial == none<Var>) continue;
+      mode_.claims.push_back({port.state, port.initial,
+                              port.is_initial_state ? state(port) : value(port.wire(port.sets)),
+                              port.is_initial_state ? outline_.states[port.state].capacity : Equations::one});
+    }
+  }
+
+  void define_integrators() {
+    for (const auto& [id, rate, initial] : network_.integrators) {
+      const core::State& integrated = outline_.states[id];
+      equations_.set_owner(integrated.owner);
+      mode_.order += causal_.graph.is_element(integrated.owner) ? 1U : 0U;
+      if (causal_.key.is_initial) {
+        equations_.define_as(integrated.value, initial);
+      } else {
+        add_coordinate(id, integrated.value, rate, Equations::zero);
+      }
+    }
+  }
+
+  void define_margins() {
+    static const core::Law grip =
+        core::make_law(2, [](std::span<const Term> x) { return x[0] - apply(core::Op::abs, x[1]); });
+    for (const SwitchId id : outline_.switches.ids()) {
+      const core::Switch& each = outline_.switches[id];
+      const Conduction conduction = causal_.key.switches[id];
+      equations_.set_owner(each.owner);
+      if (each.type == core::Switch::Type::commanded || conduction == Conduction::yielding) {
+        mode_.margins.add(Equations::zero);
+      } else if (conduction != Conduction::blocking) {
+        mode_.margins.add(conduction == Conduction::reversed ? equations_.negative(each.flow) : each.flow);
+      } else {
+        mode_.margins.add(each.type == core::Switch::Type::diode
+                              ? equations_.negative(each.effort)
+                              : equations_.apply(grip, std::array{each.control, each.effort}));
+      }
+    }
+  }
+
+  void define_impulses() {
+    const Table<WireId, Var> impulses = respond_to_dependents(
+        [&](const Port&, std::size_t i) { return equations_.given(Kind::previous, outline_.states.size() + i); });
+    mode_.impulses.assign(outline_.switches.size(), Equations::zero);
+    for (const PortId id : ports_.ids()) {
+      const Port& port = ports_[id];
+      const Var impulse = port.role == Port::Role::source ? at(impulses, rate_wire(port)) : Equations::zero;
+      if (impulse == Equations::zero) continue;
+      if (port.switch_id != none<SwitchId>) mode_.impulses[port.switch_id] = impulse;
+      if (port.booked_to == none<core::FlowId>) continue;
+      const Var work = port.is_thermal ? impulse : equations_.product(value(port.wire(port.sets)), impulse);
+      mode_.works.push_back({port.booked_to, equations_.product(port.work_sign, work)});
+    }
+  }
+
+  void define_levers() {
+    static const core::Law gain = core::make_law(
+        3, [](std::span<const Term> x) { return x[0] * apply(core::Op::sqrt, apply(core::Op::abs, x[1] / x[2])); });
+    if (!causal_.assignment.may_be_singular || dependents_.empty() || causal_.key.is_initial) return;
+    const auto capacity = [&](const Port& port) { return outline_.states[port.state].capacity; };
+    Table<StateId, bool> carries(outline_.states.size(), false);
+    for (const core::Coordinate& coordinate : mode_.coordinates) {
+      carries[coordinate.state] = coordinate.carried != Equations::zero;
+    }
+    for (const Port& port : ports_) {
+      if (port.role != Port::Role::storage || !carries[port.state]) continue;
+      const Table<WireId, Var> response = junctions_.respond(Inputs{{port.wire(port.sets), Equations::one}});
+      for (const PortId id : dependents_) {
+        const Port& dependent = ports_[id];
+        const Var ratio = response[dependent.wire(dependent.sets)];
+        if (ratio == Equations::zero || capacity(dependent) == Equations::zero) continue;
+        mode_.levers.push_back({dependent.state, port.state,
+                                equations_.apply(gain, std::array{ratio, capacity(dependent), capacity(port)})});
+      }
+    }
+  }
+
+  std::optional<Var> define_derivatives() {
+    if (dependents_.empty() && network_.modulations.empty()) return std::nullopt;
+    for (const core::Coordinate& coordinate : mode_.coordinates) {
+      rate_.assume(coordinate.value, coordinate.rate);
+      frozen_rate_.assume(coordinate.value, coordinate.rate);
+    }
+    for (const PortId id : dependents_) {
+      equations_.set_owner(ports_[id].owner);
+      equations_.define_as(value(rate_wire(ports_[id])), rate_.of(state(ports_[id])));
+    }
+    for (const Modulation& modulation : network_.modulations) {
+      for (const Var stand_in : modulation.stand_ins) frozen_rate_.assume(stand_in, Equations::zero);
+      equations_.set_owner(equations_.owner(modulation.power));
+      equations_.define_as(modulation.power, frozen_rate_.of(modulation.energy));
+    }
+    const std::optional<Var> fault = rate_.finish();
+    return fault ? fault : frozen_rate_.finish();
+  }
+
+  const CausalGraph& causal_;
+  const Network& network_;
+  const Table<PortId, Port>& ports_;
+  const core::Outline& outline_;
+  core::Mode mode_;
+  Equations& equations_;
+  JunctionSolution junctions_;
+  core::TimeDerivative rate_;
+  core::TimeDerivative frozen_rate_;  ///< With stand-ins for states held still.
+  std::vector<PortId> dependents_;
+  Table<WireId, Var> reduced_;
+};
+
+}  // namespace
+
+std::variant<core::Mode, core::Conflict> derive_mode(const CausalGraph& causal, const core::Structure& structure) {
+  core::Conflict conflict = explain_conflicts(causal, structure);
+  if (!conflict.findings.empty()) return conflict;
+  Derivation derivation(causal);
+  if (const std::optional<Var> fault = derivation.run()) {
+    std::vector<Owner> owners;
+    for (const StateId state : derivation.mode().dependents) owners.push_back(causal.graph.outline.states[state].owner);
+    const Owner reader = derivation.mode().equations.owner(*fault);
+    if (reader != none<Owner> && std::find(owners.begin(), owners.end(), reader) == owners.end())
+      owners.push_back(reader);
+    conflict.findings.push_back(structure.finding(
+        Severity::error, Code::causal_conflict, owners,
+        "a source or a ratio that fixes a storage's state reads that state's rate of change, around " +
+            structure.quoted_names(owners) +
+            ". These equations have a higher index than bondsim reduces. Write the controlled source as an R, or put "
+            "an R between it and the storage"));
+    return conflict;
+  }
+  derivation.mode().warnings = floating_warnings(causal, structure);
+  return std::move(derivation.mode());
+}
+
+}  // namespace bondsim::graph

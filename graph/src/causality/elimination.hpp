@@ -1,0 +1,40 @@
+#pragma once
+
+#include "graph/src/network/network.hpp"
+
+namespace bondsim::graph {
+
+/// Sparse Gaussian elimination that only asks which rows are independent. An entry is 0 when it cancels to rounding,
+/// a test that no choice of units can change.
+class Elimination {
+ public:
+  struct Entry {
+    WireId wire;
+    double value;
+  };
+
+  explicit Elimination(std::size_t wires) : rows_of_(wires), counts_(wires, 0), is_pivot_(wires, false) {}
+
+  /// Rows are numbered as they are added. Entries come in rising order of wire.
+  void add_row(std::vector<Entry> entries);
+  /// Pivots on the rows before `end`, in an order that keeps fill-in low.
+  void pivot_freely(std::size_t end);
+  /// Pivots on a row, unless those before have cancelled it.
+  void pivot(std::size_t row);
+
+  [[nodiscard]] bool is_independent(std::size_t row) const { return is_independent_[row]; }
+  [[nodiscard]] bool is_pivot(WireId wire) const { return is_pivot_[wire]; }
+
+ private:
+  [[nodiscard]] Entry choose_pivot(const std::vector<Entry>& row) const;
+  void subtract(std::size_t target, const std::vector<Entry>& row, const Entry& pivot);
+
+  std::vector<std::vector<Entry>> rows_;
+  std::vector<bool> is_independent_;
+  Table<WireId, std::vector<std::uint32_t>> rows_of_;  ///< It may list rows that no longer hold the wire.
+  Table<WireId, std::uint32_t> counts_;
+  Table<WireId, bool> is_pivot_;
+  std::vector<Entry> merged_;
+};
+
+}  // namespace bondsim::graph

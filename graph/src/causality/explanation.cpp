@@ -1,0 +1,236 @@
+#include "graph/src/causality/explanation.hpp"
+
+#include <unordered_map>
+
+#include "core/src/support/traversal.hpp"
+
+namespace bondsim::graph {
+namespace {
+
+std::string side_name(Side side) { return side == Side::effort ? "effort" : "flow"; }
+
+/// The wires that a wire's value really depends on, itself included. Paths that cancel do not count: the potential
+/// of both ends of a branch depends on much that its voltage does not.
+Table<WireId, bool> influences(const CausalGraph& causal, WireId target) {
+  const Network& network = causal.network;
+  const Groups<WireId, WireId> inputs(network.wires.size(), [&](const auto& add) {
+    for (const WireId wire : network.wires.ids()) {
+      const RowId row = causal.assignment.row_of[wire];
+      if (row == none<RowId>) continue;
+      for (const RowTerm& term : network.rows[row]) {
+        if (term.wire != wire) add(wire, term.wire);
+      }
+    }
+  });
+  bool has_loop = false;
+  const std::vector<WireId> order = core::post_order(
+      network.wires.size(), std::span<const WireId>(&target, 1), [&](WireId wire) { return inputs[wire]; },
+      [&](WireId /*unused*/) { has_loop = true; });
+  Table<WireId, double> gain(network.wires.size(), 0);
+  Table<WireId, double> size(network.wires.size(), 0);
+  Table<WireId, bool> matters(network.wires.size(), false);
+  gain[target] = 1;
+  for (auto next = order.rbegin(); next != order.rend(); ++next) {
+    matters[*next] = has_loop || std::abs(gain[*next]) > 1e-10 * size[*next];
+    const RowId row = causal.assignment.row_of[*next];
+    if (row == none<RowId> || !matters[*next]) continue;
+    const std::span<const RowTerm> terms = network.rows[row];
+    const RowTerm& own =
+        *std::find_if(terms.begin(), terms.end(), [&](const RowTerm& term) { return term.wire == *next; });
+    const double scaled = gain[*next] / network.sample(own);
+    for (const RowTerm& term : terms) {
+      gain[term.wire] -= scaled * network.sample(term);
+      size[term.wire] += std::abs(scaled * network.sample(term));
+    }
+  }
+  return matters;
+}
+
+std::vector<PortId> ports_of(const CausalGraph& causal, const Table<WireId, bool>& wires) {
+  std::vector<PortId> ports;
+  for (const WireId wire : wires.ids()) {
+    if (wires[wire] && causal.assignment.port_of[wire] != none<PortId>)
+      ports.push_back(causal.assignment.port_of[wire]);
+  }
+  std::sort(ports.begin(), ports.end());
+  return ports;
+}
+
+/// One line for each bond on the way from `source` to `target`, over bonds that carry one of these wires.
+std::string hops(const BondGraph& graph, const Table<WireId, bool>& wires, Owner source, Owner target) {
+  constexpr std::size_t most_shown = 8;
+  std::unordered_map<Owner, BondId> came_by{{target, none<BondId>}};
+  std::vector<Owner> queue{target};
+  for (std::size_t i = 0; i < queue.size() && !came_by.contains(source); ++i) {
+    for (const BondId id : graph.bonds_at[queue[i]]) {
+      const Bond& bond = graph.bonds[id];
+      if ((wires[bond.effort] || wires[bond.flow]) && came_by.emplace(bond.other_end(queue[i]), id).second) {
+        queue.push_back(bond.other_end(queue[i]));
+      }
+    }
+  }
+  std::vector<std::string> lines;
+  for (Owner at = source; came_by.contains(source) && at != target;) {
+    const Bond& bond = graph.bonds[came_by[at]];
+    const Owner next = bond.other_end(at);
+    lines.push_back("\n  " + graph.name(at) + " (" + std::string(graph.shape(at).type) + ") " +
+                    (at == source ? "sets" : "passes on") + " the " +
+                    side_name(wires[bond.effort] ? Side::effort : Side::flow) + (at == source ? " of " : " to ") +
+                    graph.name(next));
+    at = next;
+  }
+  std::string text;
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    if (lines.size() <= most_shown + 1 || i < most_shown / 2 || i + most_shown / 2 >= lines.size()) {
+      text += lines[i];
+    } else if (i == most_shown / 2) {
+      text += "\n  … " + std::to_string(lines.size() - most_shown) + " more hops …";
+    }
+  }
+  return text;
+}
+
+/// "'S' (closed)" for a switch, else just the name.
+std::string in_position(const CausalGraph& causal, PortId id) {
+  const Port& port = causal.ports()[id];
+  std::string name = in_quotes(causal.graph.name(port.owner));
+  if (port.switch_id == none<SwitchId>) return name;
+  constexpr std::array<std::array<std::string_view, 2>, 3> words{
+      {{"closed", "open"}, {"conducting", "blocking"}, {"sliding", "stuck"}}};
+  const auto type = causal.graph.outline.switches[port.switch_id].type;
+  return name + " (" + std::string(words.at(position(type)).at(position(port.sets))) + ")";
+}
+
+Finding conflict_of(const CausalGraph& causal, const core::Structure& structure, PortId id,
+                    std::vector<SwitchId>& switches) {
+  constexpr std::size_t most_paths = 3;
+  const Port& port = causal.ports()[id];
+  const Table<WireId, bool> wires = influences(causal, port.wire(port.sets));
+  std::vector<PortId> involved = ports_of(causal, wires);
+  std::erase(involved, id);
+  std::vector<Owner> owners{port.owner};
+  std::vector<std::string> others;
+  std::string paths;
+  for (const PortId other : involved) {
+    owners.push_back(causal.ports()[other].owner);
+    others.push_back(in_position(causal, other));
+    if (others.size() <= most_paths) paths += hops(causal.graph, wires, owners.back(), port.owner);
+  }
+  involved.push_back(id);
+  const std::size_t switches_before = switches.size();
+  for (const PortId each : involved) {
+    if (causal.ports()[each].switch_id != none<SwitchId>) switches.push_back(causal.ports()[each].switch_id);
+  }
+  std::string message = in_position(causal, id) + " sets its " + side_name(port.sets) + ", but ";
+  if (others.empty()) {
+    message +=
+        "the junctions alone already fix that at 0.\nLook for a junction with a single bond, a missing bond, or a "
+        "loop of transformers that locks.";
+  } else {
+    message += core::listed(others) + (others.size() == 1 ? " has" : " have") + " already fixed it:" + paths + "\n";
+    message += switches.size() > switches_before ? "Keep the switches out of this position, or put an R "
+                                                 : "Remove one of them, or put an R ";
+    message += port.sets == Side::effort ? "in series (on a 1-junction)" : "in parallel (on a 0-junction)";
+    message += " to take up the difference.";
+  }
+  Finding finding = structure.finding(Severity::error, Code::causal_conflict, owners, std::move(message));
+  if (owners.size() > 1) finding.related.push_back(causal.graph.locate(owners[1]));
+  return finding;
+}
+
+/// "a.e" for a wire: by the junction that shares it, or else by an element at which it ends.
+std::pair<Owner, std::string> spell(const BondGraph& graph, WireId wire) {
+  for (const Bond& bond : graph.bonds) {
+    if (bond.effort != wire && bond.flow != wire) continue;
+    const auto sharing = bond.effort == wire ? Shape::Class::zero_junction : Shape::Class::one_junction;
+    for (const Owner end : {bond.from, bond.to}) {
+      if (graph.shape(end).kind == sharing)
+        return {end, in_quotes(graph.name(end) + (bond.effort == wire ? ".e" : ".f"))};
+    }
+    return {bond.to, "the " + side_name(bond.effort == wire ? Side::effort : Side::flow) + " of " +
+                         in_quotes(graph.name(bond.from) + " -> " + graph.name(bond.to))};
+  }
+  return {Owner{}, "an inner variable"};
+}
+
+}  // namespace
+
+std::vector<PortId> ports_behind(const CausalGraph& causal, WireId wire) {
+  return ports_of(causal, influences(causal, wire));
+}
+
+core::Conflict explain_conflicts(const CausalGraph& causal, const core::Structure& structure) {
+  constexpr std::size_t most_conflicts = 5;
+  core::Conflict conflict;
+  for (const PortId id : causal.assignment.overruled) {
+    const Port& port = causal.ports()[id];
+    if (port.role != Port::Role::source || is_zero_source(port, causal.graph.outline.equations)) continue;
+    conflict.findings.push_back(conflict_of(causal, structure, id, conflict.switches));
+    if (conflict.findings.size() == most_conflicts) break;
+  }
+  return conflict;
+}
+
+std::vector<Finding> floating_warnings(const CausalGraph& causal, const core::Structure& structure) {
+  constexpr std::size_t most_named = 5;
+  std::vector<WireId> open = causal.assignment.floating;
+  for (const PortId id : causal.assignment.overruled) {
+    const Port& port = causal.ports()[id];
+    if (port.role == Port::Role::source && port.switch_id == none<SwitchId>)
+      open.push_back(port.wire(opposite(port.sets)));
+  }
+  if (open.empty()) return {};
+  std::vector<Owner> owners;
+  std::vector<std::string> names;
+  for (std::size_t i = 0; i < std::min(open.size(), most_named); ++i) {
+    auto [owner, name] = spell(causal.graph, open[i]);
+    owners.push_back(owner);
+    names.push_back(std::move(name));
+  }
+  if (open.size() > most_named) names.push_back(std::to_string(open.size() - most_named) + " more");
+  return {structure.finding(
+      Severity::warning, Code::floating, owners,
+      "nothing fixes " + core::listed(names) + ", so " + (open.size() == 1 ? "it was" : "they were") +
+          " set to 0. No energy depends on that. In a circuit, ground a node with an Se of effort 0")};
+}
+
+std::vector<BondCausality> causal_strokes(const CausalGraph& causal) {
+  const BondGraph& graph = causal.graph;
+  const Assignment& assignment = causal.assignment;
+  Table<BondId, Owner> setter(graph.bonds.size(), none<Owner>);
+  std::vector<BondId> reached;
+  // An effort spreads from whatever computes it, through the 0-junctions that share it.
+  const auto spread_from = [&](BondId first, Owner origin) {
+    setter[first] = origin;
+    for (reached.assign(1, first); !reached.empty();) {
+      const Owner next = graph.bonds[reached.back()].other_end(setter[reached.back()]);
+      reached.pop_back();
+      if (graph.shape(next).kind != Shape::Class::zero_junction) continue;
+      for (const BondId id : graph.bonds_at[next]) {
+        if (setter[id] != none<Owner>) continue;
+        setter[id] = next;
+        reached.push_back(id);
+      }
+    }
+  };
+  for (const BondId id : graph.bonds.ids()) {
+    const Bond& bond = graph.bonds[id];
+    const RowId row = assignment.row_of[bond.effort];
+    const PortId port = assignment.port_of[bond.effort];
+    const Owner origin = port != none<PortId> ? causal.ports()[port].owner
+                         : row != none<RowId> ? causal.network.row_owners[row]
+                                              : none<Owner>;
+    if (setter[id] == none<Owner> && (origin == bond.from || origin == bond.to)) spread_from(id, origin);
+  }
+  std::vector<BondCausality> strokes;
+  for (const BondId id : graph.bonds.ids()) {
+    const Bond& bond = graph.bonds[id];
+    // A floating effort starts at its junction.
+    if (setter[id] == none<Owner>)
+      setter[id] = graph.shape(bond.to).kind == Shape::Class::zero_junction ? bond.to : bond.from;
+    strokes.push_back({graph.name(bond.from), graph.name(bond.to), graph.name(setter[id])});
+  }
+  return strokes;
+}
+
+}  // namespace bondsim::graph

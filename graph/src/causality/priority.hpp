@@ -1,0 +1,22 @@
+#pragma once
+
+#include "graph/src/causality/assignment.hpp"
+
+namespace bondsim::graph {
+
+/// A port's wish to set one of its sides.
+struct Wish {
+  PortId port;
+  Side side;
+};
+
+/// Sources of 0, switches, other sources, then storages.
+std::vector<Wish> firm_wishes(const Network& network, const Table<PortId, Port>& ports, const core::Outline& outline,
+                              const Equations& equations, const core::ModeKey& key);
+
+/// Of these resistors: laws as they are written, then constant resistances, smallest first, which keeps the
+/// equations of a loop well conditioned.
+std::vector<Wish> resistor_wishes(std::span<const PortId> resistors, const Table<PortId, Port>& ports,
+                                  const Equations& equations);
+
+}  // namespace bondsim::graph

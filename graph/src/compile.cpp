@@ -1,0 +1,75 @@
+#include "bondsim/model.hpp"
+#include "core/src/system/system_data.hpp"
+#include "graph/src/causality/explanation.hpp"
+#include "graph/src/flatten/flatten.hpp"
+#include "graph/src/flatten/scope.hpp"
+
+namespace bondsim {
+namespace graph {
+namespace {
+
+/// A bond graph as the source of a system's equations.
+class GraphStructure final : public core::Structure {
+ public:
+  GraphStructure(BondGraph graph, std::map<std::string, Value> parameters)
+      : graph_(std::move(graph)), parameters_(std::move(parameters)) {}
+
+  [[nodiscard]] const core::Outline& outline() const override { return graph_.outline; }
+
+  [[nodiscard]] std::variant<core::Mode, core::Conflict> derive(const core::ModeKey& key) const override {
+    return derive_mode(CausalGraph(graph_, key), *this);
+  }
+
+  [[nodiscard]] System recompile(const std::map<std::string, double>& parameters) const override {
+    std::map<std::string, Value> all(parameters.begin(), parameters.end());
+    all.insert(parameters_.begin(), parameters_.end());
+    return build(graph_.model, std::move(all));
+  }
+
+  [[nodiscard]] Var variable(std::string_view name) const override { return find_variable(graph_, name); }
+  [[nodiscard]] std::string name(Owner owner) const override { return graph_.name(owner); }
+
+  [[nodiscard]] std::string name(StateId state) const override {
+    const Owner owner = graph_.outline.states[state].owner;
+    if (!graph_.is_element(owner)) return name(owner);
+    return name(owner) + "." +
+           graph_.shape(owner).states[position(state) - position(graph_.elements[owner].first_state)];
+  }
+
+  [[nodiscard]] Location locate(Owner owner) const override { return graph_.locate(owner); }
+
+  [[nodiscard]] bool is_junction(Owner owner) const override {
+    return graph_.is_element(owner) && graph_.shape(owner).is_junction();
+  }
+
+  [[nodiscard]] std::vector<BondCausality> bonds(const core::ModeKey& key) const override {
+    return causal_strokes(CausalGraph(graph_, key));
+  }
+
+  [[nodiscard]] std::vector<Owner> leaders(const core::ModeKey& key, StateId state) const override {
+    const CausalGraph causal(graph_, key);
+    const Port& port = *std::find_if(causal.ports().begin(), causal.ports().end(),
+                                     [&](const Port& each) { return each.state == state; });
+    std::vector<Owner> owners;
+    for (const PortId id : ports_behind(causal, port.wire(port.sets))) owners.push_back(causal.ports()[id].owner);
+    return owners;
+  }
+
+  static System build(std::shared_ptr<const ModelData> model, std::map<std::string, Value> parameters) {
+    BondGraph graph = flatten(std::move(model), parameters);
+    return core::SystemData::create(std::make_shared<GraphStructure>(std::move(graph), std::move(parameters)));
+  }
+
+ private:
+  BondGraph graph_;
+  std::map<std::string, Value> parameters_;
+};
+
+}  // namespace
+}  // namespace graph
+
+System compile(const Model& model, const std::map<std::string, Value>& parameters) {
+  return graph::GraphStructure::build(model.data(), parameters);
+}
+
+}  // namespace bondsim

@@ -1,0 +1,28 @@
+#include "graph/src/elements/types.hpp"
+
+namespace bondsim::graph {
+
+Builder read_advection(Description& description) {
+  using core::Term;
+  description.allow({"rate"});
+  description.make_two_port();
+  description.domains.push_back({Domain::thermal, description.key});
+  return [rate = description.expression("rate")](Site& site) {
+    static const core::Law forward =
+        core::make_law(1, [](std::span<const Term> x) { return apply(core::Op::max, x[0], x[0].literal(0)); });
+    static const core::Law backward =
+        core::make_law(1, [](std::span<const Term> x) { return apply(core::Op::min, x[0], x[0].literal(0)); });
+    const Var value = site(rate);
+    // The stream carries the temperature of where it comes from.
+    const Var heat = site.equations.sum({{site.apply(forward, {value}), site.value(0, Side::effort)},
+                                         {site.apply(backward, {value}), site.value(1, Side::effort)}});
+    for (const std::size_t terminal : {0U, 1U}) {
+      Port port = site.port(terminal, Port::Role::resistor, Side::flow);
+      port.relation.value = heat;
+      site.network.ports.add(port);
+    }
+    site.publish_power(heat);
+  };
+}
+
+}  // namespace bondsim::graph

@@ -1,0 +1,86 @@
+// Hunt and Crossley's contact: a spring that only pushes, with damping in proportion to its force.
+#include "graph/src/elements/stored_energy.hpp"
+
+namespace bondsim::graph {
+namespace {
+
+using core::Op;
+using core::Term;
+using Terms = std::span<const Term>;
+
+struct Contact {
+  Expression stiffness;
+  Expression exponent;
+  Expression damping;
+  InitialValues initial;
+};
+
+/// stiffness · q^exponent for q > 0, from the arguments stiffness, exponent and q.
+Term spring_force(Terms x) {
+  const Term zero = x[0].literal(0);
+  return x[0] * apply(Op::power, apply(Op::max, x[2], zero), x[1]);
+}
+
+void build(Site& site, const Contact& contact) {
+  static const core::Law is_touching =
+      core::make_law(1, [](Terms x) { return apply(Op::less, x[0].literal(0), x[0]); });
+  static const core::Law spring =
+      core::make_law(4, [](Terms x) { return apply(Op::select, x[3], spring_force(x), x[0].literal(0)); });
+  static const core::Law stored = core::make_law(3, [](Terms x) { return spring_force(x) * x[2] / (1 + x[1]); });
+  // What the damping adds, in parts of the spring's force: it cannot pull.
+  static const core::Law extra =
+      core::make_law(3, [](Terms x) { return x[0] * apply(Op::max, x[1] * x[2], x[0].literal(-1)); });
+  site.refuse_thermal();
+  Equations& equations = site.equations;
+  const auto positive = [&](const Expression& value, std::string_view key, bool may_be_zero) {
+    const Var result = site.shop.instantiate_constant(value, "a contact's " + in_quotes(key));
+    site.shop.pin(result, true);
+    if (equations.value(result) < 0 || (equations.value(result) == 0 && !may_be_zero)) {
+      fail(value.node, "the " + in_quotes(key) + " of " + site.subject() +
+                           (may_be_zero ? " cannot be negative" : " must be above 0"));
+    }
+    return result;
+  };
+  const Var stiffness = positive(contact.stiffness, "stiffness", false);
+  const Var exponent = positive(contact.exponent, "exponent", false);
+  const Var damping = positive(contact.damping, "damping", true);
+  const StateId id = site.state(0);
+  const Var depth = site.shop.outline.states[id].value;
+  const Var flow = site.value(0, Side::flow);
+  const Var touching = site.apply(is_touching, {depth});
+  const Var elastic = site.apply(spring, {stiffness, exponent, depth, touching});
+  const Var viscous = equations.value(damping) == 0 ? Equations::zero : site.apply(extra, {elastic, damping, flow});
+
+  Port port = site.port(0, Port::Role::source, Side::effort);
+  port.relation.value = equations.sum({{Equations::one, elastic}, {Equations::one, viscous}});
+  site.network.ports.add(port);
+  const Var initial = contact.initial[0] ? site(contact.initial[0]->value) : Equations::zero;
+  site.network.integrators.push_back({id, flow, initial});
+  site.shop.outline.states[id].initial = equations.is_constant(initial) ? initial : none<Var>;
+  site.shop.outline.states[id].island = site.shop.island_of(site.key());
+
+  site.publish_power(site.power(0));
+  site.book(core::Flow::Booking::dissipated, equations.product(viscous, flow));
+  const auto energy_of = [&](std::span<const Var> states) {
+    return site.apply(stored, {stiffness, exponent, states[0]});
+  };
+  book_energy(site, std::array{id}, energy_of, false, equations.product(elastic, flow));
+  site.ledger.proofs.emplace_back(site.owner(), core::Proof::holds);
+  site.ledger.contacts.push_back({site.owner(), depth, touching});
+}
+
+}  // namespace
+
+Builder read_contact(Description& description) {
+  description.allow({"stiffness", "exponent", "damping", "initial"});
+  description.shape.terminals.push_back({});
+  description.shape.add_state("q");
+  description.shape.stores_energy = true;
+  Contact contact{description.expression("stiffness"),
+                  description.optional_expression("exponent").value_or(Expression{description.key, nullptr, 1}),
+                  description.optional_expression("damping").value_or(Expression{description.key}),
+                  read_initial_values(description, {})};
+  return [contact = std::move(contact)](Site& site) { build(site, contact); };
+}
+
+}  // namespace bondsim::graph

@@ -1,0 +1,135 @@
+#include "graph/src/elements/matrix.hpp"
+
+#include <Eigen/SparseCholesky>
+
+#include "core/src/equations/analysis.hpp"
+
+namespace bondsim::graph {
+namespace {
+
+std::string size_text(std::size_t rows, std::size_t columns) {
+  return std::to_string(rows) + " by " + std::to_string(columns);
+}
+
+Var entry_at(const Matrix& matrix, std::uint32_t row, std::uint32_t column) {
+  const auto found = std::lower_bound(matrix.entries.begin(), matrix.entries.end(), std::pair{row, column},
+                                      [](const Matrix::Entry& entry, auto place) {
+                                        return std::pair{entry.row, entry.column} < place;
+                                      });
+  return found != matrix.entries.end() && found->row == row && found->column == column ? found->value : Equations::zero;
+}
+
+}  // namespace
+
+MatrixDescription read_matrix(Description& description, std::string_view key) {
+  const Node node = description.node(key);
+  if (node.is_map()) {
+    require_known_keys(node, {"file"}, "a matrix");
+    if (!node.find("file")) fail(node, "a matrix is a list of rows, or {file: NAME.mtx}");
+    const Node name = *node.find("file");
+    return read_matrix_market(description.shop.graph.model->document.path().parent_path() / text_of(name, "'file'"),
+                              name);
+  }
+  MatrixDescription matrix{node, node.size(), node.is_list() && node.size() > 0 ? node.value(0).size() : 0};
+  if (matrix.columns == 0) fail(node, in_quotes(key) + " is a matrix here: a list of rows, as in [[2, 1], [1, 3]]");
+  for (std::size_t i = 0; i < matrix.rows; ++i) {
+    const Node row = node.value(i);
+    if (!row.is_list() || row.size() != matrix.columns) {
+      fail(row, "row " + std::to_string(i + 1) + " of " + in_quotes(key) + " must be a list of " +
+                    std::to_string(matrix.columns) +
+                    " entries, like the first; an entry that holds a comma needs quotes");
+    }
+    for (std::size_t j = 0; j < matrix.columns; ++j) {
+      const Expression value = description.shop.expressions.read(row.value(j), "an entry of a matrix");
+      if (value.parsed != nullptr || value.number != 0) matrix.entries.push_back({narrow(i), narrow(j), value});
+    }
+  }
+  return matrix;
+}
+
+void require_size(const Description& description, std::string_view key, const MatrixDescription& matrix,
+                  std::size_t rows, std::size_t columns, std::string_view why) {
+  if (matrix.rows == rows && matrix.columns == columns) return;
+  fail(matrix.node, in_quotes(key) + " of " + description.subject() + " is " + size_text(matrix.rows, matrix.columns) +
+                        ", but must be " + size_text(rows, columns) + ": " + std::string(why));
+}
+
+Matrix instantiate(Site& site, const MatrixDescription& description) {
+  Matrix matrix{description.node, description.rows, description.columns};
+  for (const auto& [row, column, value] : description.entries) matrix.entries.push_back({row, column, site(value)});
+  return matrix;
+}
+
+std::vector<Var> multiply(Equations& equations, const Matrix& matrix, std::span<const Var> x) {
+  std::vector<Var> result(matrix.rows, Equations::zero);
+  std::vector<Product> terms;
+  for (auto entry = matrix.entries.begin(); entry != matrix.entries.end(); terms.clear()) {
+    const std::uint32_t row = entry->row;
+    for (; entry != matrix.entries.end() && entry->row == row; ++entry)
+      terms.push_back({entry->value, x[entry->column]});
+    result[row] = equations.sum(terms);
+  }
+  return result;
+}
+
+void require_symmetry(Site& site, const Matrix& matrix, Symmetry symmetry, std::string_view key) {
+  const bool is_skew = symmetry == Symmetry::skew;
+  std::vector<Var> varying;
+  for (const Matrix::Entry& entry : matrix.entries) {
+    site.shop.pin(entry.value, false);
+    if (!site.equations.is_constant(entry.value)) varying.push_back(entry.value);
+  }
+  const std::string fault = in_quotes(key) + " of " + site.subject() + " must be " +
+                            (is_skew ? "skew-symmetric, or it would make or lose energy; losses belong in 'R'"
+                                     : "symmetric, or no stored energy gives this law");
+  const auto check = [&equations = site.equations, matrix, varying, is_skew, fault] {
+    const Table<Var, double> sampled = varying.empty() ? Table<Var, double>() : core::sample_values(equations, varying);
+    const auto value_of = [&](Var value) {
+      return equations.is_constant(value) ? equations.value(value) : sampled[value];
+    };
+    for (const auto& [row, column, value] : matrix.entries) {
+      const double own = value_of(value);
+      const double mirrored = value_of(entry_at(matrix, column, row));
+      if (std::abs(is_skew ? own + mirrored : own - mirrored) <= 1e-12 * std::abs(own)) continue;
+      const auto place = [](std::size_t i, std::size_t j) {
+        return "(" + std::to_string(i + 1) + ", " + std::to_string(j + 1) + ")";
+      };
+      fail(matrix.node,
+           fault + ". Its entry " + place(row, column) + " is " + core::number_text(own) +
+               (row == column ? "" : ", and " + place(column, row) + " is " + core::number_text(mirrored)) +
+               (varying.empty() ? "" : ", at a sample point"));
+    }
+  };
+  if (varying.empty()) return check();
+  site.shop.finishing.emplace_back([&shop = site.shop, check, node = matrix.node, owner = site.owner()] {
+    shop.faults.attempt(node, check, [&] { return shop.graph.name(owner); });
+  });
+}
+
+core::Proof is_semidefinite(Site& site, const Matrix& matrix) {
+  const Equations& equations = site.equations;
+  std::vector<double> diagonal(matrix.rows, 0);
+  for (const auto& [row, column, value] : matrix.entries) {
+    if (!equations.is_constant(value)) return core::Proof::none;
+    site.shop.pin(value, matrix.entries.size() == 1);
+    if (row == column) diagonal[row] = equations.value(value);
+  }
+  // With a unit diagonal, one shift suits rows in any units. A row with 0 there must be 0 throughout.
+  std::vector<Eigen::Triplet<double>> entries;
+  for (const auto& [row, column, value] : matrix.entries) {
+    const double mean = (equations.value(value) + equations.value(entry_at(matrix, column, row))) / 2;
+    if (mean == 0) continue;
+    if (!(diagonal[row] > 0 && diagonal[column] > 0)) return core::Proof::fails;
+    const double half = equations.value(value) / (2 * std::sqrt(diagonal[row]) * std::sqrt(diagonal[column]));
+    entries.emplace_back(row, column, half);
+    entries.emplace_back(column, row, half);
+  }
+  for (std::uint32_t i = 0; i < matrix.rows; ++i) entries.emplace_back(i, i, 1e-12);
+  const auto size = static_cast<Eigen::Index>(matrix.rows);
+  Eigen::SparseMatrix<double> scaled(size, size);
+  scaled.setFromTriplets(entries.begin(), entries.end());
+  return Eigen::SimplicialLLT<Eigen::SparseMatrix<double>>(scaled).info() == Eigen::Success ? core::Proof::holds
+                                                                                            : core::Proof::fails;
+}
+
+}  // namespace bondsim::graph

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "graph/src/elements/types.hpp"
+
+namespace bondsim::graph {
+
+template <typename Value>
+struct SparseMatrix {
+  struct Entry {
+    std::uint32_t row;
+    std::uint32_t column;
+    Value value;
+  };
+
+  Node node;
+  std::size_t rows = 0;
+  std::size_t columns = 0;
+  std::vector<Entry> entries{};  ///< Row by row, each place at most once.
+};
+
+using MatrixDescription = SparseMatrix<Expression>;
+using Matrix = SparseMatrix<Var>;
+
+/// Reads a list of rows, or {file: NAME.mtx}.
+MatrixDescription read_matrix(Description& description, std::string_view key);
+/// Fails unless it has this size; `why` says where that comes from.
+void require_size(const Description& description, std::string_view key, const MatrixDescription& matrix,
+                  std::size_t rows, std::size_t columns, std::string_view why);
+
+Matrix instantiate(Site& site, const MatrixDescription& description);
+/// Row i gives Σ matrix(i, j) · x[j].
+std::vector<Var> multiply(Equations& equations, const Matrix& matrix, std::span<const Var> x);
+
+enum class Symmetry : std::uint8_t { symmetric, skew };
+/// Fails, once all laws are known, unless the matrix equals its transpose or minus that.
+void require_symmetry(Site& site, const Matrix& matrix, Symmetry symmetry, std::string_view key);
+
+/// Whether xᵀ M x is never negative: none if an entry is not constant. It pins the entries.
+core::Proof is_semidefinite(Site& site, const Matrix& matrix);
+
+/// Reads a MatrixMarket file, which `where` names.
+MatrixDescription read_matrix_market(const std::filesystem::path& file, Node where);
+
+}  // namespace bondsim::graph

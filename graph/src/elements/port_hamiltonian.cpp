@@ -1,0 +1,142 @@
+// x' = (J − R) ∇H + G u and y = Gᵀ ∇H, built from ordinary parts: a storage port for each state, J and G as rows of
+// the junction structure, and R as a field of resistors. Causality then treats it like any other graph.
+#include "graph/src/elements/stored_energy.hpp"
+
+namespace bondsim::graph {
+namespace {
+
+struct Block {
+  StorageLaw law;
+  InitialValues initial{};
+  std::vector<Side> inputs{};  ///< Which side of each port is u.
+  MatrixDescription j;
+  MatrixDescription r;
+  MatrixDescription g;
+};
+
+void read_states(Description& description, std::size_t implied) {
+  const std::optional<Node> states = description.map.find("states");
+  if (!states) {
+    if (implied == 0) static_cast<void>(description.node("states"));
+    for (std::size_t i = 1; i <= implied; ++i) description.shape.add_state("x" + std::to_string(i));
+    return;
+  }
+  if (!states->is_list() || states->size() == 0) {
+    fail(*states, "'states' is a list of names, as in [x1, x2]; leave it out to have as many as 'Q' has rows");
+  }
+  for (std::size_t i = 0; i < states->size(); ++i) {
+    const Node node = states->value(i);
+    const std::string name(text_of(node, "a state's name"));
+    if (name != "q" && name != "p") require_free_name(node, name, "a state");
+    if (!core::is_name(name) || name == "energy" || name == "power" || !description.shape.add_state(name)) {
+      fail(node, in_quotes(name) + " cannot name a state: it is no name, or it is taken");
+    }
+  }
+}
+
+/// Gives each state's share of R ∇H a wire and a port; none where that row of R is empty.
+std::vector<WireId> add_losses(Site& site, const Matrix& r, std::span<const Port> storages) {
+  std::vector<Var> gradient;
+  for (const Port& port : storages) gradient.push_back(site.network.wires[port.effort]);
+  const std::vector<Var> flows = multiply(site.equations, r, gradient);
+  std::vector<WireId> wires(storages.size(), none<WireId>);
+  std::vector<Product> losses;
+  for (std::size_t i = 0; i < storages.size(); ++i) {
+    if (flows[i] == Equations::zero) continue;
+    wires[i] = site.add_wire();
+    site.network.ports.add({site.owner(),
+                            Port::Role::resistor,
+                            Side::flow,
+                            storages[i].effort,
+                            wires[i],
+                            {.result = site.network.wires[wires[i]], .value = flows[i]}});
+    losses.push_back({gradient[i], flows[i]});
+  }
+  site.book_sum_of_losses(losses);
+  const core::Proof proof = is_semidefinite(site, r);
+  site.ledger.proofs.emplace_back(site.owner(), proof);
+  if (proof == core::Proof::fails) {
+    site.add_finding(
+        Severity::warning, Code::not_passive, r.node,
+        "'R' of " + site.subject() + " is not positive semidefinite, so it can give out power. Check its signs");
+  }
+  return wires;
+}
+
+void build(Site& site, const Block& block) {
+  site.refuse_thermal();
+  const Matrix j = instantiate(site, block.j);
+  const Matrix g = instantiate(site, block.g);
+  require_symmetry(site, j, Symmetry::skew, "J");
+  std::vector<Port> storages;
+  std::vector<Product> stored;
+  for (std::size_t i = 0; i < j.rows; ++i) {
+    storages.push_back({site.owner(), Port::Role::storage, Side::effort, site.add_wire(), site.add_wire()});
+    stored.push_back({site.network.wires[storages[i].effort], site.network.wires[storages[i].flow]});
+  }
+  const std::vector<WireId> losses = add_losses(site, instantiate(site, block.r), storages);
+
+  std::vector<std::vector<RowTerm>> rows(j.rows + g.columns);
+  for (const auto& [row, column, value] : j.entries) rows[row].push_back({value, storages[column].effort});
+  for (const auto& [row, port, value] : g.entries) {
+    rows[row].push_back({value, site.wire(port, block.inputs[port])});
+    rows[j.rows + port].push_back({value, storages[row].effort});
+  }
+  std::vector<Product> powers;
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    site.terms() = std::move(rows[i]);
+    if (i < j.rows) {
+      site.terms().push_back({Equations::minus_one, storages[i].flow});
+      if (losses[i] != none<WireId>) site.terms().push_back({Equations::minus_one, losses[i]});
+    } else {
+      site.terms().push_back({Equations::minus_one, site.wire(i - j.rows, opposite(block.inputs[i - j.rows]))});
+      powers.push_back({Equations::one, site.power(i - j.rows)});
+    }
+    site.finish_row();
+  }
+  site.publish_power(site.equations.sum(powers));
+  build_storage(site, block.law, block.initial, storages, site.equations.sum(stored));
+}
+
+}  // namespace
+
+Builder read_port_hamiltonian(Description& description) {
+  description.allow({"states", "energy", "Q", "J", "R", "G", "ports", "initial"});
+  description.shape.stores_energy = true;
+  const bool is_quadratic = description.one_of({"energy", "Q"}) == "Q";
+  const MatrixDescription empty{description.key};
+  Block block{
+      .law = {StorageLaw::Form::energy, "energy", Expression{description.key}}, .j = empty, .r = empty, .g = empty};
+  const MatrixDescription q = is_quadratic ? read_matrix(description, "Q") : empty;
+  read_states(description, q.rows);
+  const std::size_t states = description.shape.states.size();
+  if (is_quadratic) {
+    require_size(description, "Q", q, states, states, "a row and a column for each state");
+    block.law = {StorageLaw::Form::stiffness, "Q", q};
+  } else {
+    block.law.value = description.expression("energy");
+  }
+  if (description.map.find("G") || description.map.find("ports")) {
+    const Node ports = description.node("ports");
+    static_cast<void>(description.node("G"));
+    if (!ports.is_map()) fail(ports, "'ports' says which side of each port is u, as in {drive: effort}");
+    for (std::size_t i = 0; i < ports.size(); ++i) {
+      description.add_terminal(ports.key(i));
+      block.inputs.push_back(
+          id_at<Side>(choice_of(ports.value(i), std::array<std::string_view, 2>{"effort", "flow"}, "a port's input")));
+    }
+  }
+  const auto read = [&](std::string_view key, std::size_t columns, std::string_view why) {
+    MatrixDescription matrix =
+        description.map.find(key) ? read_matrix(description, key) : MatrixDescription{description.key, states, columns};
+    require_size(description, key, matrix, states, columns, why);
+    return matrix;
+  };
+  block.j = read("J", states, "a row and a column for each state");
+  block.r = read("R", states, "a row and a column for each state");
+  block.g = read("G", block.inputs.size(), "a row for each state and a column for each port");
+  block.initial = read_initial_values(description, {});
+  return [block = std::move(block)](Site& site) { build(site, block); };
+}
+
+}  // namespace bondsim::graph

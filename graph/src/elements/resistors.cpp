@@ -1,0 +1,218 @@
+#include "graph/src/elements/matrix.hpp"
+
+namespace bondsim::graph {
+namespace {
+
+using core::Proof;
+using core::Term;
+using Booking = core::Flow::Booking;
+
+/// The law of one port, as its key gives it.
+struct PortLaw {
+  Relation::Form form;
+  Side sets;
+  Expression value;
+};
+
+PortLaw law_under(std::string_view key, const Expression& value) {
+  const Side sets = key == "conductance" || key == "flow" ? Side::flow : Side::effort;
+  if (key == "law") return {Relation::Form::implicit, sets, value};
+  return {key == "effort" || key == "flow" ? Relation::Form::function : Relation::Form::proportional, sets, value};
+}
+
+PortLaw read_single_law(Description& description) {
+  const std::string_view key = description.one_of({"resistance", "damping", "conductance", "effort", "flow", "law"});
+  if (description.node(key).is_list() || description.node(key).is_map()) {
+    fail(description.node(key),
+         in_quotes(key) + " must be a single value; an R with several ports lists them under 'ports'");
+  }
+  return law_under(key, description.expression(key));
+}
+
+/// A port with its law, and e · f written so that rounding cannot give a sound law the wrong sign.
+struct Resistance {
+  Port port;
+  Var absorbed;
+  Proof proof = Proof::none;
+};
+
+Resistance make_resistance(Site& site, std::size_t terminal, const PortLaw& law) {
+  static const core::Law loss = core::make_law(2, [](std::span<const Term> x) { return x[0] * x[1] * x[1]; });
+  Equations& equations = site.equations;
+  const Var value = site(law.value);
+  const auto reads = [&](Side side) {
+    const std::span<const Var> inputs = equations.inputs(value);
+    return value == site.value(terminal, side) ||
+           std::find(inputs.begin(), inputs.end(), site.value(terminal, side)) != inputs.end();
+  };
+  Resistance result{site.port(terminal, Port::Role::resistor, law.sets), Equations::zero};
+  Port& port = result.port;
+  const Var other = site.value(terminal, opposite(law.sets));
+  port.relation = {law.form, port.relation.result, other, value};
+  site.shop.pin(value, true);
+  if (law.form == Relation::Form::implicit) {
+    if (equations.is_constant(value))
+      fail(law.value.node, "'law' is what must be 0, in terms of e and f; this reads neither");
+    if (reads(Side::flow) && !reads(Side::effort)) port.sets = Side::flow;
+    result.absorbed = equations.product(site.value(terminal, Side::effort), site.value(terminal, Side::flow));
+    return result;
+  }
+  const bool is_linear = law.form == Relation::Form::proportional;
+  result.absorbed = is_linear ? site.apply(loss, {value, other}) : equations.product(value, other);
+  if (!equations.is_constant(value)) return result;
+  if (is_linear) result.proof = equations.value(value) >= 0 ? Proof::holds : Proof::fails;
+  // A short circuit, an open one, or a fixed value cannot be turned round.
+  if (!is_linear || equations.value(value) == 0) {
+    port.role = Port::Role::source;
+    port.relation.form = Relation::Form::function;
+  }
+  return result;
+}
+
+void note_negative(Site& site, Node where, const std::string& what) {
+  site.add_finding(
+      Severity::warning, Code::not_passive, where,
+      site.subject() + " has " + what + ", so it gives out power. Correct the sign, or mark it 'active: true'");
+}
+
+void note_if_negative(Site& site, const Resistance& resistance, const PortLaw& law) {
+  if (resistance.proof != Proof::fails) return;
+  note_negative(site, law.value.node,
+                "the negative coefficient " + core::number_text(site.equations.value(resistance.port.relation.value)));
+}
+
+void book_multiport(Site& site, Proof proof, bool is_active) {
+  Equations& equations = site.equations;
+  std::vector<Product> powers;
+  std::size_t thermal_ports = 0;
+  for (std::size_t i = 0; i < site.shape().terminals.size(); ++i) {
+    powers.push_back({Equations::one, site.power(i)});
+    thermal_ports += site.is_thermal(i) ? 1U : 0U;
+  }
+  const Var power = equations.sum(powers);
+  site.publish_power(power);
+  if (is_active) return site.shop.supplies.push_back({site.book(Booking::supplied, equations.negative(power)), power});
+  site.ledger.proofs.emplace_back(site.owner(), thermal_ports == 0 ? proof : Proof::none);
+  if (thermal_ports < powers.size()) return site.book_sum_of_losses(powers);
+  std::vector<Product> allowance = site.rounding_of(powers);
+  allowance.push_back({Equations::minus_one, site.magnitude(power)});
+  site.ledger.watches.push_back({site.owner(), core::Watch::Meaning::conservation, equations.sum(allowance)});
+  // Taken against the first port, the sum does not lose its digits to the absolute temperature.
+  std::vector<Product> products;
+  for (std::size_t i = 1; i < powers.size(); ++i) {
+    products.push_back(
+        {equations.difference(site.value(i, Side::effort), site.value(0, Side::effort)), site.value(i, Side::flow)});
+  }
+  site.ledger.watches.push_back({site.owner(), core::Watch::Meaning::downhill, equations.sum(products)});
+}
+
+Builder read_matrix_resistor(Description& description, std::string_view key, bool is_active) {
+  const std::size_t ports = description.shape.terminals.size();
+  MatrixDescription described = read_matrix(description, key);
+  require_size(description, key, described, ports, ports, "a row and a column for each port");
+  return [described = std::move(described), sets = key == "conductance" ? Side::flow : Side::effort,
+          is_active](Site& site) {
+    const Matrix matrix = instantiate(site, described);
+    std::vector<Var> others;
+    for (std::size_t i = 0; i < matrix.rows; ++i) others.push_back(site.value(i, opposite(sets)));
+    const std::vector<Var> values = multiply(site.equations, matrix, others);
+    for (std::size_t i = 0; i < matrix.rows; ++i) {
+      Port port = site.port(i, values[i] == Equations::zero ? Port::Role::source : Port::Role::resistor, sets);
+      port.relation.value = values[i];
+      site.network.ports.add(port);
+    }
+    const Proof proof = is_semidefinite(site, matrix);
+    if (proof == Proof::fails && !is_active)
+      note_negative(site, matrix.node, "a matrix that is not positive semidefinite");
+    book_multiport(site, proof, is_active);
+  };
+}
+
+Builder read_field(Description& description, bool is_active) {
+  std::vector<std::string_view> ports;
+  for (const Terminal& terminal : description.shape.terminals) ports.emplace_back(terminal.name);
+  std::vector<std::optional<PortLaw>> laws(ports.size());
+  for (const std::string_view key : {"effort", "flow", "law"}) {
+    const std::optional<Node> map = description.map.find(key);
+    if (!map) continue;
+    if (!map->is_map()) fail(*map, "with 'ports', " + in_quotes(key) + " is a map from ports to their laws");
+    require_known_keys(*map, ports, in_quotes(key));
+    for (std::size_t i = 0; i < ports.size(); ++i) {
+      const std::optional<Node> value = map->find(ports[i]);
+      if (value && laws[i])
+        fail(*value, laws[i]->value.node, "the port " + in_quotes(ports[i]) + " has two laws; keep one");
+      if (value) laws[i] = law_under(key, description.shop.expressions.read(*value, "a port's law"));
+    }
+  }
+  for (std::size_t i = 0; i < ports.size(); ++i) {
+    if (!laws[i])
+      fail(description.key, "the port " + in_quotes(ports[i]) + " of " + description.subject() +
+                                " needs a law under 'effort' or 'flow'");
+  }
+  return [laws, is_active](Site& site) {
+    for (std::size_t i = 0; i < laws.size(); ++i)
+      site.network.ports.add(make_resistance(site, i, laws[i].value()).port);
+    book_multiport(site, Proof::none, is_active);
+  };
+}
+
+}  // namespace
+
+Builder read_resistor(Description& description) {
+  description.allow({"resistance", "damping", "conductance", "effort", "flow", "law", "active", "ports"});
+  description.read_port_list();
+  const bool is_active = description.flag("active");
+  if (description.map.find("ports")) {
+    const bool is_matrix =
+        description.map.find("resistance") || description.map.find("damping") || description.map.find("conductance");
+    if (!is_matrix) return read_field(description, is_active);
+    return read_matrix_resistor(
+        description, description.one_of({"resistance", "damping", "conductance", "effort", "flow", "law"}), is_active);
+  }
+  description.shape.kind = Shape::Class::resistive;
+  return [law = read_single_law(description), is_active](Site& site) {
+    Resistance resistance = make_resistance(site, 0, law);
+    site.publish_power(site.is_thermal(0) ? site.power(0) : resistance.absorbed);
+    if (!is_active) {
+      note_if_negative(site, resistance, law);
+      site.book_resistive(resistance.port, resistance.absorbed, resistance.proof);
+    } else if (site.is_thermal(0)) {
+      site.book_heat(resistance.port);
+    } else {
+      site.book_source(resistance.port, resistance.absorbed);
+    }
+    site.network.ports.add(resistance.port);
+  };
+}
+
+Builder read_heating_resistor(Description& description) {
+  description.allow({"resistance", "damping", "conductance", "effort", "flow", "law", "active"});
+  description.make_two_port();
+  description.domains.push_back({Domain::thermal, description.key, 1, true});
+  return [law = read_single_law(description), is_active = description.flag("active")](Site& site) {
+    static const core::Law entropy = core::make_law(2, [](std::span<const Term> x) { return x[0] / x[1]; });
+    const Domain out = site.domain(1);
+    if (site.is_thermal(0) || (out != Domain::thermal && out != Domain::entropic && out != Domain::unknown)) {
+      fail(site.key(),
+           site.subject() +
+               " turns power into heat, so its bond out must be thermal or entropic, and its bond in must not be "
+               "thermal",
+           Code::unit_mismatch);
+    }
+    const Resistance resistance = make_resistance(site, 0, law);
+    site.network.ports.add(resistance.port);
+    site.publish_power(resistance.absorbed);
+    site.ledger.flows[site.book(Booking::converted, resistance.absorbed)].is_tested = !is_active;
+    if (!is_active) {
+      note_if_negative(site, resistance, law);
+      site.ledger.proofs.emplace_back(site.owner(), resistance.proof);
+    }
+    Port heat = site.port(1, Port::Role::source, Side::flow);
+    heat.relation.value = out == Domain::entropic
+                              ? site.apply(entropy, {resistance.absorbed, site.value(1, Side::effort)})
+                              : resistance.absorbed;
+    site.network.ports.add(heat);
+  };
+}
+
+}  // namespace bondsim::graph

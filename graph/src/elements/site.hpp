@@ -1,0 +1,76 @@
+#pragma once
+
+#include "graph/src/flatten/domains.hpp"
+
+namespace bondsim::graph {
+
+/// Where one copy of an element is built: its bonds, and the network and ledger that it adds to.
+class Site {
+ public:
+  Site(Workshop& workshop, const Domains& domains);
+  void move_to(Owner element);
+
+  Workshop& shop;
+  Equations& equations;
+  Network& network;
+  core::Ledger& ledger;
+  /// The integrals of a law over one of its arguments, from 0 and from a further argument, so that copies share them.
+  std::map<std::pair<core::LawId, std::size_t>, std::pair<Equations::Template, Equations::Template>> integrals;
+
+  [[nodiscard]] Owner owner() const { return owner_; }
+  [[nodiscard]] const Shape& shape() const { return shop.graph.shape(owner_); }
+  [[nodiscard]] Node key() const { return shop.graph.node(shop.graph.declarations[owner_]); }
+  /// "'spring[3]' (C)".
+  [[nodiscard]] std::string subject() const;
+  Var operator()(const Expression& expression) { return shop.instantiate(expression); }
+
+  /// A terminal with no bond has been reported; it gets wires of its own, so that its law can still be checked.
+  [[nodiscard]] WireId wire(std::size_t terminal, Side side) const { return wires_[terminal].at(position(side)); }
+  [[nodiscard]] Var value(std::size_t terminal, Side side) const { return network.wires[wire(terminal, side)]; }
+  [[nodiscard]] Domain domain(std::size_t terminal) const;
+  [[nodiscard]] bool is_thermal(std::size_t terminal) const { return domain(terminal) == Domain::thermal; }
+  [[nodiscard]] core::IslandId island(std::size_t terminal) const;
+  [[nodiscard]] bool points_in(std::size_t terminal) const;
+  /// The power along the bond: e · f, or f in `thermal`.
+  Var power(std::size_t terminal);
+  [[nodiscard]] StateId state(std::size_t which) const;
+  /// Fails if any of its bonds is thermal.
+  void refuse_thermal() const;
+
+  WireId add_wire() { return network.wires.add(equations.declare()); }
+  /// A port on a terminal, with no law yet.
+  [[nodiscard]] Port port(std::size_t terminal, Port::Role role, Side sets) const;
+  void add_row(std::initializer_list<RowTerm> terms);
+  /// The terms of the next row, and then that row.
+  std::vector<RowTerm>& terms() { return terms_; }
+  void finish_row();
+
+  void publish_power(Var power) { shop.publish(owner_, &Element::power, power); }
+  core::FlowId book(core::Flow::Booking booking, Var power) { return ledger.flows.add({owner_, booking, power}); }
+  /// Books a one-port that should never give out power; `absorbed` is e · f into it.
+  void book_resistive(Port& port, Var absorbed, core::Proof proof);
+  /// Books the heat that a thermal resistive one-port leads to temperature 0, if it does.
+  void book_heat(Port& port);
+  /// Books a one-port as a source; `absorbed` is the power into it.
+  void book_source(Port& port, Var absorbed);
+  /// Books the sum of these powers as dissipated. Terms that cancel, as those of a wall that only makes entropy do,
+  /// leave rounding of either sign, which the test allows for.
+  void book_sum_of_losses(std::span<const Product> powers);
+  /// Terms whose sum is more than the rounding in the sum of these.
+  std::vector<Product> rounding_of(std::span<const Product> terms);
+  Var magnitude(Var value);
+  void add_finding(Severity severity, Code code, Node where, std::string message);
+
+  /// A law that lives as long as the program, applied here.
+  Var apply(const core::Law& law, std::initializer_list<Var> arguments);
+
+ private:
+  const Domains& domains_;
+  Owner owner_{};
+  std::vector<std::array<WireId, 2>> wires_;
+  std::vector<RowTerm> terms_;
+  std::map<const core::Law*, Equations::Template> templates_;
+  std::map<std::pair<Node::Index, Code>, std::size_t> findings_;
+};
+
+}  // namespace bondsim::graph

@@ -1,0 +1,130 @@
+#include "graph/src/elements/types.hpp"
+
+namespace bondsim::graph {
+namespace {
+
+struct Type {
+  std::string_view name;
+  std::string_view other_spelling;
+  Builder (*read)(Description&);
+};
+
+constexpr std::array types{
+    Type{"0", "", read_zero_junction},     Type{"1", "", read_one_junction},
+    Type{"R", "MR", read_resistor},        Type{"C", "", read_capacitor},
+    Type{"I", "", read_inertia},           Type{"Se", "MSe", read_effort_source},
+    Type{"Sf", "MSf", read_flow_source},   Type{"TF", "MTF", read_transformer},
+    Type{"GY", "MGY", read_gyrator},       Type{"RS", "MRS", read_heating_resistor},
+    Type{"storage", "", read_storage},     Type{"PH", "", read_port_hamiltonian},
+    Type{"advection", "", read_advection}, Type{"contact", "", read_contact},
+    Type{"friction", "", read_friction},   Type{"switch", "", read_switch},
+    Type{"diode", "", read_diode},
+};
+
+const Type& find_type(Node node) {
+  const std::string typed = core::lower_case(text_of(node, "'type'"));
+  std::vector<std::string> names;
+  for (const Type& type : types) {
+    if (typed == core::lower_case(type.name) || (!typed.empty() && typed == core::lower_case(type.other_spelling)))
+      return type;
+    names.emplace_back(type.name);
+  }
+  const std::string all = "; the types are " + core::listed(names, "and", names.size());
+  fail(node, "there is no element type " + in_quotes(node.text()) +
+                 (typed == "l"        ? "; an inductor is an 'I'"
+                  : typed.size() <= 2 ? all
+                                      : core::NearestSpelling(typed).among(names).hint(all)));
+}
+
+}  // namespace
+
+Description::Description(Workshop& workshop, Node name, Node keys, std::string_view type)
+    : shop(workshop), key(name), map(keys), shape{.type = type} {}
+
+std::string Description::subject() const { return in_quotes(key.text()) + " (" + std::string(shape.type) + ")"; }
+
+void Description::allow(std::initializer_list<std::string_view> keys) const {
+  for (std::size_t i = 0; i < map.size(); ++i) {
+    const std::string_view name = map.key(i).text();
+    if (name == "type" || name == "domain" || std::find(keys.begin(), keys.end(), name) != keys.end()) continue;
+    if (name == "range") fail(map.key(i), "'range' is not available in this version of bondsim");
+    std::vector<std::string_view> known(keys);
+    known.emplace_back("domain");
+    require_known_key(map.key(i), known, subject());
+  }
+}
+
+std::string_view Description::one_of(std::initializer_list<std::string_view> keys) const {
+  std::string_view found;
+  for (const std::string_view name : keys) {
+    if (!map.find(name)) continue;
+    if (!found.empty())
+      fail(node(name), subject() + " has both " + in_quotes(found) + " and " + in_quotes(name) + "; keep one");
+    found = name;
+  }
+  if (!found.empty()) return found;
+  std::vector<std::string> names;
+  for (const std::string_view name : keys) names.push_back(in_quotes(name));
+  fail(key, subject() + " needs " + core::listed(names, "or", names.size()));
+}
+
+Node Description::node(std::string_view name) const {
+  const std::optional<Node> value = map.find(name);
+  if (!value) fail(key, subject() + " needs " + in_quotes(name));
+  return *value;
+}
+
+Expression Description::expression(std::string_view name) { return shop.expressions.read(node(name), in_quotes(name)); }
+
+std::optional<Expression> Description::optional_expression(std::string_view name) {
+  return map.find(name) ? std::optional(expression(name)) : std::nullopt;
+}
+
+bool Description::flag(std::string_view name) const { return map.find(name) && flag_of(node(name), in_quotes(name)); }
+
+void Description::make_two_port() {
+  shape.terminals = {{"in", Terminal::Direction::in}, {"out", Terminal::Direction::out}};
+}
+
+void Description::add_terminal(Node name) {
+  const std::string text(text_of(name, "a port's name"));
+  if (!core::is_name(text)) fail(name, in_quotes(text) + " is no name for a port", Code::syntax);
+  if (std::any_of(shape.terminals.begin(), shape.terminals.end(),
+                  [&](const Terminal& other) { return other.name == text; })) {
+    fail(name, subject() + " has the port " + in_quotes(text) + " twice");
+  }
+  shape.terminals.push_back({text});
+}
+
+void Description::read_port_list() {
+  const std::optional<Node> ports = map.find("ports");
+  if (!ports) return shape.terminals.push_back({});
+  if (!ports->is_list() || ports->size() == 0) fail(*ports, "'ports' is a list of names, as in [a, b]");
+  for (std::size_t i = 0; i < ports->size(); ++i) add_terminal(ports->value(i));
+}
+
+std::pair<Shape, Recipe> read_element(Workshop& shop, Node key, Node value) {
+  const std::optional<Node> type_name = value.is_scalar() ? value : value.find("type");
+  if (!type_name) {
+    for (std::size_t i = 0; value.is_map() && i < value.size(); ++i) {
+      const std::string_view typed = value.key(i).text();
+      const bool is_near =
+          typed.starts_with("type:") || !core::NearestSpelling(typed).among(std::array{"type"}).best().empty();
+      if (is_near) require_known_key(value.key(i), std::array{std::string_view("type")}, in_quotes(key.text()));
+    }
+    fail(key, in_quotes(key.text()) + " needs a type, as in {type: R, resistance: 1}; a junction is just 0 or 1");
+  }
+  const Type& type = find_type(*type_name);
+  Description description(shop, key, value, type.name);
+  Recipe recipe{type.read(description), std::move(description.domains)};
+  if (const std::optional<Node> domain = value.find("domain")) {
+    for (DomainClaim claim : read_domain(*domain, description.shape)) {
+      // An RS leaves its domain by its bond out.
+      if (type.read == read_heating_resistor && !claim.terminal) claim.terminal = 0;
+      recipe.domains.push_back(claim);
+    }
+  }
+  return {std::move(description.shape), std::move(recipe)};
+}
+
+}  // namespace bondsim::graph

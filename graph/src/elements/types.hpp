@@ -1,0 +1,66 @@
+#pragma once
+
+#include "graph/src/elements/site.hpp"
+
+namespace bondsim::graph {
+
+/// How to make the copies of one element.
+struct Recipe {
+  std::function<void(Site&)> build;
+  std::vector<DomainClaim> domains;
+};
+
+/// An element's entry in the model, while it is read.
+class Description {
+ public:
+  Description(Workshop& workshop, Node name, Node keys, std::string_view type);
+
+  Workshop& shop;
+  Node key;
+  Node map;
+  Shape shape;
+  std::vector<DomainClaim> domains;
+
+  /// "'spring' (C)".
+  [[nodiscard]] std::string subject() const;
+  /// Fails on any key but these, `type` and `domain`.
+  void allow(std::initializer_list<std::string_view> keys) const;
+  /// The one of these keys that it has. Fails on none, and on two.
+  [[nodiscard]] std::string_view one_of(std::initializer_list<std::string_view> keys) const;
+  /// Fails if it is missing.
+  [[nodiscard]] Node node(std::string_view name) const;
+  Expression expression(std::string_view name);
+  std::optional<Expression> optional_expression(std::string_view name);
+  [[nodiscard]] bool flag(std::string_view name) const;
+
+  /// Gives the shape a bond in and a bond out.
+  void make_two_port();
+  /// Gives the shape the terminals of the list `ports`, or one without a name if there is no such key.
+  void read_port_list();
+  void add_terminal(Node name);
+};
+
+/// Each type reads its keys, fills in the shape, and gives the function that builds a copy.
+using Builder = std::function<void(Site&)>;
+Builder read_zero_junction(Description& description);
+Builder read_one_junction(Description& description);
+Builder read_effort_source(Description& description);
+Builder read_flow_source(Description& description);
+Builder read_resistor(Description& description);
+Builder read_heating_resistor(Description& description);
+Builder read_capacitor(Description& description);
+Builder read_inertia(Description& description);
+Builder read_storage(Description& description);
+Builder read_transformer(Description& description);
+Builder read_gyrator(Description& description);
+Builder read_advection(Description& description);
+Builder read_port_hamiltonian(Description& description);
+Builder read_contact(Description& description);
+Builder read_friction(Description& description);
+Builder read_switch(Description& description);
+Builder read_diode(Description& description);
+
+/// Reads the entry `key: value` of `elements`. Throws Error.
+std::pair<Shape, Recipe> read_element(Workshop& shop, Node key, Node value);
+
+}  // namespace bondsim::graph

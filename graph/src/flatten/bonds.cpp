@@ -1,0 +1,171 @@
+#include "graph/src/flatten/bonds.hpp"
+
+namespace bondsim::graph {
+namespace {
+
+using Direction = Terminal::Direction;
+
+struct End {
+  Owner element;
+  const core::Reference* name;
+};
+
+std::vector<std::string> terminal_names(const Shape& shape) {
+  std::vector<std::string> names;
+  for (const Terminal& terminal : shape.terminals) {
+    if (!terminal.name.empty()) names.push_back(terminal.name);
+  }
+  return names;
+}
+
+std::string spelt(const BondGraph& graph, const End& end) {
+  return graph.name(end.element) + (end.name->parts.size() > 1 ? "." + end.name->parts[1].name : "");
+}
+
+/// The terminal that the end names; or else the only one, or the only one that points this way.
+std::size_t choose_terminal(const BondGraph& graph, Node line, const End& end, Direction direction) {
+  const Shape& shape = graph.shape(end.element);
+  const std::span<const core::NamePart> parts = end.name->parts;
+  if (parts.size() == 1 && shape.terminals.size() == 1) return 0;
+  const auto fits = [&](const Terminal& terminal) {
+    if (parts.size() == 1) return terminal.direction == direction;
+    return parts.size() == 2 && parts[1].indices.empty() && terminal.name == parts[1].name;
+  };
+  const auto found = std::find_if(shape.terminals.begin(), shape.terminals.end(), fits);
+  if (found != shape.terminals.end() && std::none_of(found + 1, shape.terminals.end(), fits)) {
+    return static_cast<std::size_t>(found - shape.terminals.begin());
+  }
+  const std::string name = in_quotes(graph.name(end.element));
+  const std::vector<std::string> ports = terminal_names(shape);
+  if (parts.size() == 1 && !ports.empty()) {
+    fail(line, name + " has several ports; say which, as in " + in_quotes(graph.name(end.element) + "." + ports[0]),
+         Code::invalid_model, end.name->offset);
+  }
+  if (ports.empty())
+    fail(line, name + " has no named ports; write its name alone", Code::unknown_name, end.name->offset);
+  fail(line,
+       name + " has no port " + in_quotes(parts[1].name) +
+           core::NearestSpelling(parts[1].name).among(ports).hint("; it has " + core::listed(ports)),
+       Code::unknown_name, end.name->offset);
+}
+
+void attach(BondGraph& graph, Node line, const End& end, const End& other, Direction direction) {
+  const Shape& shape = graph.shape(end.element);
+  if (shape.kind == Shape::Class::unreadable || (shape.is_junction() && end.name->parts.size() == 1)) return;
+  const std::size_t terminal = choose_terminal(graph, line, end, direction);
+  const auto refuse = [&](const std::string& why, std::vector<Location> related) {
+    throw Error(Finding{.message = why,
+                        .elements = {graph.name(end.element)},
+                        .location = line.locate(end.name->offset),
+                        .related = std::move(related)});
+  };
+  const Direction wanted = shape.terminals[terminal].direction;
+  if (wanted != direction && wanted != Direction::either) {
+    const bool is_in = wanted == Direction::in;
+    refuse("the bond of " + in_quotes(spelt(graph, end)) + " (" + std::string(shape.type) + ") must point " +
+               (is_in ? "into" : "out of") + " it; turn it round: " +
+               in_quotes(spelt(graph, is_in ? other : end) + " -> " + spelt(graph, is_in ? end : other)),
+           {});
+  }
+  BondId& bond = graph.terminals[graph.elements[end.element].first_terminal + terminal];
+  if (bond != none<BondId>) {
+    const bool is_two_port = end.name->parts.size() == 1 && shape.terminals.size() > 1;
+    refuse(in_quotes(spelt(graph, end)) + " (" + std::string(shape.type) + ") has a bond " +
+               (!is_two_port                 ? ""
+                : direction == Direction::in ? "in "
+                                             : "out ") +
+               "already; " +
+               (is_two_port ? "it takes one bond in and one out" : "to join several, put a 0- or 1-junction between"),
+           {graph.node(graph.bonds[bond].line).locate()});
+  }
+  bond = id_at<BondId>(graph.bonds.size() - 1);
+}
+
+}  // namespace
+
+void add_bonds(Workshop& shop, const BondLine& line) {
+  const auto end_at = [&](std::size_t i) {
+    return End{Workshop::at(line.node, [&] { return shop.scope.element_of(line.ends[i]); }), &line.ends[i]};
+  };
+  End from = end_at(0);
+  for (std::size_t i = 1; i < line.ends.size(); ++i) {
+    const End to = end_at(i);
+    if (from.element == to.element) {
+      fail(line.node, "this bond leads from " + in_quotes(shop.graph.name(to.element)) + " to itself",
+           Code::invalid_model, to.name->offset);
+    }
+    shop.graph.bonds.add({from.element, to.element, line.node.index()});
+    attach(shop.graph, line.node, from, to, Direction::out);
+    attach(shop.graph, line.node, to, from, Direction::in);
+    if (i < line.fan) from = to;
+  }
+}
+
+void require_connections(Workshop& shop) {
+  const BondGraph& graph = shop.graph;
+  for (const Owner owner : graph.elements.ids()) {
+    const Shape& shape = graph.shape(owner);
+    const Node key = graph.node(graph.declarations[owner]);
+    const auto check = [&] {
+      if (graph.bonds_at[owner].empty() && (shape.is_junction() || !shape.terminals.empty())) {
+        fail(key, in_quotes(graph.name(owner)) + " has no bond; connect it under 'bonds', or remove it");
+      }
+      for (std::size_t i = 0; i < shape.terminals.size(); ++i) {
+        if (graph.bond_at(owner, i) != none<BondId>) continue;
+        fail(key, in_quotes(graph.name(owner)) + " has no bond at its port " + in_quotes(shape.terminals[i].name) +
+                      "; connect it under 'bonds'");
+      }
+    };
+    shop.faults.attempt(key, check, [&] { return graph.name(owner); });
+  }
+}
+
+void lay_wires(Workshop& shop) {
+  BondGraph& graph = shop.graph;
+  graph.bonds_at = Groups<Owner, BondId>(graph.elements.size(), [&](const auto& add) {
+    for (const BondId id : graph.bonds.ids()) {
+      add(graph.bonds[id].from, id);
+      add(graph.bonds[id].to, id);
+    }
+  });
+  std::array<core::Partition<BondId>, 2> sharing{core::Partition<BondId>(graph.bonds.size()),
+                                                 core::Partition<BondId>(graph.bonds.size())};
+  for (const Owner owner : graph.elements.ids()) {
+    if (!graph.shape(owner).is_junction()) continue;
+    const Side shared = graph.shape(owner).kind == Shape::Class::zero_junction ? Side::effort : Side::flow;
+    for (const BondId bond : graph.bonds_at[owner]) sharing.at(position(shared)).join(bond, graph.bonds_at[owner][0]);
+  }
+  for (const BondId id : graph.bonds.ids()) {
+    const auto wire = [&](Side side) {
+      const BondId first = sharing.at(position(side)).find(id);
+      return first == id ? graph.network.wires.add(shop.equations.declare()) : graph.bonds[first].wire(side);
+    };
+    graph.bonds[id].effort = wire(Side::effort);
+    graph.bonds[id].flow = wire(Side::flow);
+  }
+}
+
+void pin_ratios_in_loops(Workshop& shop) {
+  const BondGraph& graph = shop.graph;
+  // Stripping leaves, again and again, keeps the loops and the ways between them.
+  Table<Owner, std::size_t> degree(graph.elements.size());
+  std::vector<Owner> leaves;
+  for (const Owner owner : degree.ids()) {
+    degree[owner] = graph.bonds_at[owner].size();
+    if (degree[owner] == 1) leaves.push_back(owner);
+  }
+  while (!leaves.empty()) {
+    const Owner leaf = leaves.back();
+    leaves.pop_back();
+    for (const BondId bond : graph.bonds_at[leaf]) {
+      const Owner next = graph.bonds[bond].other_end(leaf);
+      if (degree[next] > 1 && --degree[next] == 1) leaves.push_back(next);
+    }
+  }
+  for (const RowId row : graph.network.rows.ids()) {
+    if (degree[graph.network.row_owners[row]] <= 1) continue;
+    for (const RowTerm& term : graph.network.rows[row]) shop.pin(term.coefficient, false);
+  }
+}
+
+}  // namespace bondsim::graph

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <initializer_list>
+#include <span>
+#include <unordered_set>
+
+#include "graph/src/document/node.hpp"
+#include "graph/src/network/vocabulary.hpp"
+
+namespace bondsim::graph {
+
+/// Throws the Error for a fault `offset` bytes into a value.
+[[noreturn]] void fail(Node where, std::string message, Code code = Code::invalid_model, std::size_t offset = 0);
+/// The same for two places that clash.
+[[noreturn]] void fail(Node where, Node other, std::string message, Code code = Code::invalid_model);
+
+/// Collects the faults of a model, so that one run reports several.
+class Faults {
+ public:
+  /// Does the work that `subject` describes, and records an Error that it throws. The copies of a repeated subject
+  /// fail once: after that, their work is skipped. `about` gives the element's name, or nothing.
+  template <typename Work, typename About>
+  bool attempt(Node subject, const Work& work, const About& about) {
+    if (!failed_.empty() && failed_.contains(subject.index())) return false;
+    try {
+      work();
+      return true;
+    } catch (const Error& error) {
+      failed_.insert(subject.index());
+      record(error, about());
+      return false;
+    }
+  }
+
+  template <typename Work>
+  bool attempt(Node subject, const Work& work) {
+    return attempt(subject, work, [] { return std::string(); });
+  }
+
+  [[nodiscard]] std::size_t count() const { return findings_.size(); }
+  /// Throws all that was recorded, in the order of the file, if there is anything.
+  void raise();
+
+ private:
+  void record(const Error& error, const std::string& element);
+
+  std::vector<Finding> findings_;
+  std::unordered_set<Node::Index> failed_;
+};
+
+// Readers of plain values. `what` says what the value is, as in "'bonds'". An empty value is an empty map or list.
+
+void require_map(Node node, std::string_view what);
+void require_list(Node node, std::string_view what);
+std::string_view text_of(Node node, std::string_view what);
+bool flag_of(Node node, std::string_view what);
+
+/// Fails on a key of `map` that is not `known`, with the nearest that is.
+void require_known_keys(Node map, std::span<const std::string_view> known, std::string_view what);
+inline void require_known_keys(Node map, std::initializer_list<std::string_view> known, std::string_view what) {
+  require_known_keys(map, std::span(known), what);
+}
+void require_known_key(Node key, std::span<const std::string_view> known, std::string_view what);
+
+/// The place among `choices` of a word, in any letter case.
+std::size_t choice_of(Node node, std::span<const std::string_view> choices, std::string_view what);
+
+}  // namespace bondsim::graph

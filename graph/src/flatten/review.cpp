@@ -1,0 +1,127 @@
+#include "graph/src/flatten/review.hpp"
+
+#include "core/src/equations/analysis.hpp"
+#include "core/src/support/traversal.hpp"
+
+namespace bondsim::graph {
+namespace {
+
+/// For each variable, those that read it; what a latch, a sample or an integrated signal is made from counts too.
+Groups<Var, Var> readers(const core::Outline& outline, const Network& network) {
+  const Equations& equations = outline.equations;
+  std::vector<Var> held(outline.held.size(), none<Var>);
+  for (const Var variable : equations.ids()) {
+    const bool is_held = equations.kind(variable) == core::Kind::held && equations.index(variable) < held.size();
+    if (is_held) held[equations.index(variable)] = variable;
+  }
+  return Groups<Var, Var>(equations.size(), [&](const auto& add) {
+    for (const Var variable : equations.ids()) {
+      for (const Var input : equations.inputs(variable)) add(input, variable);
+    }
+    for (const core::Latch& latch : outline.jumps.latches) add(latch.argument, latch.held);
+    for (const core::Sampler& sampler : outline.samplers) add(sampler.value, held[sampler.held]);
+    for (const Integrator& integrator : network.integrators)
+      add(integrator.rate, outline.states[integrator.state].value);
+  });
+}
+
+void warn(BondGraph& graph, const std::vector<Owner>& owners, const std::string& fault, const std::string& advice) {
+  if (owners.empty()) return;
+  Finding finding{.severity = Severity::warning, .code = Code::absolute_zero, .location = graph.locate(owners[0])};
+  std::vector<std::string> names;
+  for (const Owner owner : owners) {
+    finding.elements.push_back(graph.name(owner));
+    names.push_back(in_quotes(graph.name(owner)));
+  }
+  finding.message = "the temperatures here look absolute, but " + fault + " " + core::listed(names) + ". " + advice;
+  graph.outline.findings.push_back(std::move(finding));
+}
+
+}  // namespace
+
+void loosen_sources(BondGraph& graph) {
+  const Equations& equations = graph.outline.equations;
+  std::unordered_set<Var> seen;
+  std::vector<Var> work;
+  for (Port& port : graph.network.ports) {
+    if (port.role != Port::Role::source || equations.is_constant(port.relation.value)) continue;
+    // Far enough for a law that is spread over a few signals, and no further, so that this stays linear.
+    constexpr std::size_t reach = 200;
+    seen.clear();
+    for (work.assign(1, port.relation.value); !work.empty() && seen.size() < reach;) {
+      const Var next = work.back();
+      work.pop_back();
+      if (seen.insert(next).second)
+        work.insert(work.end(), equations.inputs(next).begin(), equations.inputs(next).end());
+    }
+    if (seen.contains(graph.network.wires[port.wire(opposite(port.sets))])) port.role = Port::Role::resistor;
+  }
+}
+
+void mark_feedback(core::Outline& outline, const Network& network, std::span<const Supply> supplies) {
+  const Equations& equations = outline.equations;
+  const auto is_plain = [&](const Supply& supply) {
+    const std::span<const Var> inputs = equations.inputs(supply.value);
+    return equations.is_constant(supply.value) || (equations.kind(supply.value) == core::Kind::law &&
+                                                   std::all_of(inputs.begin(), inputs.end(), [&](Var input) {
+                                                     return input == Equations::time || equations.is_constant(input);
+                                                   }));
+  };
+  if (std::all_of(supplies.begin(), supplies.end(), is_plain)) return;
+  std::vector<Var> sources(network.wires.begin(), network.wires.end());
+  for (const Port& port : network.ports) {
+    if (port.state != none<StateId>) sources.push_back(outline.states[port.state].value);
+  }
+  const Groups<Var, Var> read_by = readers(outline, network);
+  Table<Var, bool> reads_model(equations.size(), false);
+  for (const Var variable : core::post_order<Var>(equations.size(), sources, [&](Var next) { return read_by[next]; })) {
+    reads_model[variable] = true;
+  }
+  for (const Supply& supply : supplies) outline.ledger.flows[supply.flow].is_feedback = reads_model[supply.value];
+}
+
+void warn_of_absolute_zero(BondGraph& graph, const Domains& domains) {
+  // No model of temperature rises is likely to start this high.
+  constexpr double lowest_absolute = 200;
+  const Equations& equations = graph.outline.equations;
+  std::vector<std::pair<const Port*, Var>> temperatures;
+  std::vector<Var> values;
+  for (const Port& port : graph.network.ports) {
+    if (!port.is_thermal || port.sets != Side::effort || port.role == Port::Role::resistor) continue;
+    temperatures.emplace_back(&port, port.role == Port::Role::storage ? port.initial : port.relation.value);
+    if (temperatures.back().second != none<Var>) values.push_back(temperatures.back().second);
+  }
+  if (values.empty()) return;
+  const Table<Var, double> sampled = core::sample_values(equations, values);
+  const auto region = [&](Owner owner) { return domains.region(graph.bond_at(owner, 0)); };
+  core::Partition<core::IslandId> joined(graph.outline.island_count);
+  for (const Owner owner : graph.elements.ids()) {
+    if (graph.shape(owner).type == "advection") joined.join(region(owner), domains.region(graph.bond_at(owner, 1)));
+  }
+  Table<core::IslandId, bool> is_absolute(graph.outline.island_count, false);
+  for (const auto& [port, value] : temperatures) {
+    if (value == none<Var>) continue;
+    const bool is_heat = port->role == Port::Role::storage && port->is_initial_state;
+    if (is_heat && port->relation.form != Relation::Form::proportional) continue;
+    const double temperature =
+        sampled[value] / (is_heat ? equations.value(graph.outline.states[port->state].capacity) : 1);
+    if (temperature >= lowest_absolute) is_absolute[joined.find(region(port->owner))] = true;
+  }
+  // A C that shares its temperature with a source or a given C follows that.
+  Table<WireId, bool> is_fixed(graph.network.wires.size(), false);
+  for (const auto& [port, value] : temperatures) is_fixed[port->effort] = is_fixed[port->effort] || value != none<Var>;
+  std::vector<Owner> frozen;
+  std::vector<Owner> leaking;
+  for (const Port& port : graph.network.ports) {
+    if (!port.is_thermal || !is_absolute[joined.find(region(port.owner))]) continue;
+    const bool is_resistor =
+        graph.shape(port.owner).type == "R" && graph.shape(port.owner).kind == Shape::Class::resistive;
+    if (port.role == Port::Role::storage && !is_fixed[port.effort] && !graph.outline.settings.from_steady)
+      frozen.push_back(port.owner);
+    if (is_resistor && domains.ambient_share(port.owner) != 0) leaking.push_back(port.owner);
+  }
+  warn(graph, frozen, "with no 'initial', 0 K is the start of", "Give one, as in 'initial: {e: 293.15}'");
+  warn(graph, leaking, "heat goes to 0 K through", "Put the R on a 1-junction that leads to an Se for the ambient");
+}
+
+}  // namespace bondsim::graph

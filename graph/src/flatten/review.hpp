@@ -1,0 +1,17 @@
+#pragma once
+
+#include "graph/src/flatten/domains.hpp"
+
+// What can be said only once all laws are there.
+namespace bondsim::graph {
+
+/// A source that reads its own other side may be solved for that, like a resistor.
+void loosen_sources(BondGraph& graph);
+
+/// Marks the sources that read the model's variables, even through signals, latches and samples.
+void mark_feedback(core::Outline& outline, const Network& network, std::span<const Supply> supplies);
+
+/// Among absolute temperatures, warns of a C that starts at 0 and of an R that leads to 0.
+void warn_of_absolute_zero(BondGraph& graph, const Domains& domains);
+
+}  // namespace bondsim::graph

@@ -1,0 +1,215 @@
+#include "graph/src/flatten/scope.hpp"
+
+#include <charconv>
+
+namespace bondsim::graph {
+namespace {
+
+using core::TextFault;
+using Space = NameTable::Space;
+
+std::string joined(std::span<const core::NamePart> parts) {
+  std::string text;
+  for (const core::NamePart& part : parts)
+    text += (text.empty() ? "" : ".") + part.name + (part.indices.empty() ? "" : "[…]");
+  return text;
+}
+
+std::string_view unmarked(std::string_view name) { return name.substr(name.starts_with(core::global_mark) ? 1 : 0); }
+
+}  // namespace
+
+std::optional<double> Scope::index(std::string_view name) const {
+  for (const auto& [known, value] : indices) {
+    if (known == name) return value;
+  }
+  return std::nullopt;
+}
+
+double Scope::whole_number(const core::Formula& formula, std::size_t offset) {
+  std::array<double, 4> few{};
+  std::vector<double> many(formula.references.size() > few.size() ? formula.references.size() : 0);
+  const std::span<double> arguments = many.empty() ? std::span<double>(few) : many;
+  for (std::size_t i = 0; i < formula.references.size(); ++i) {
+    const core::Reference& name = formula.references[i];
+    if (const std::optional<double> value = index(name.bare())) {
+      arguments[i] = *value;
+      continue;
+    }
+    const Var found = parameter(name);
+    if (found == none<Var>) {
+      core::NearestSpelling nearest(name.parts[0].name);
+      for (const auto& [known, value] : indices) nearest.consider(known);
+      for (const auto& [known, variable] : graph_.outline.parameters) nearest.consider(known);
+      throw TextFault{Code::unknown_name,
+                      in_quotes(unmarked(joined(name.parts))) +
+                          " is neither a parameter nor an index of a 'repeat' around this line" + nearest.hint(),
+                      name.offset};
+    }
+    if (structural_.empty() || structural_.back() != found) structural_.push_back(found);
+    arguments[i] = graph_.outline.equations.value(found);
+  }
+  const double value = formula.law.steps.back().op == core::Op::argument ? arguments[formula.law.steps.back().index]
+                                                                         : formula.law.value(arguments);
+  if (std::abs(value) > 1e15)
+    throw TextFault{Code::limit, "an index cannot be as large as " + core::number_text(value), offset};
+  if (!(std::abs(value - std::round(value)) <= 1e-9)) {
+    throw TextFault{Code::invalid_model,
+                    "an index must be a whole number, not " + core::number_text(value) + "; use floor()", offset};
+  }
+  return std::round(value);
+}
+
+std::string_view Scope::spell(const core::NamePart& part, std::size_t offset) {
+  if (part.indices.empty()) return unmarked(part.name);
+  // An index may itself read an indexed parameter, so the text is put together last.
+  std::array<char, 256> text{};
+  char* end = text.data();
+  for (const core::Formula& formula : part.indices) {
+    if (text.data() + text.size() - end < 20) throw TextFault{Code::limit, "this name has too many indices", offset};
+    *end++ = '[';
+    end = std::to_chars(end, end + 18, static_cast<std::int64_t>(whole_number(formula, offset))).ptr;
+    *end++ = ']';
+  }
+  return spelling_.assign(part.name).append(text.data(), end);
+}
+
+Var Scope::parameter(const core::Reference& name) {
+  if (name.parts.size() != 1) return none<Var>;
+  const auto found = graph_.outline.parameters.find(spell(name.parts[0], name.offset));
+  return found == graph_.outline.parameters.end() ? none<Var> : found->second;
+}
+
+Owner Scope::element_of(const core::Reference& name) {
+  const std::string_view spelt = spell(name.parts[0], name.offset);
+  const Owner owner = graph_.names.find(Space::element, spelt);
+  if (owner != none<Owner>) return owner;
+  core::NearestSpelling nearest(spelt);
+  graph_.names.suggest(Space::element, nearest);
+  std::string hint = nearest.hint("; declare it under 'elements'");
+  if (!name.parts[0].indices.empty() && nearest.best().starts_with(name.parts[0].name + "[")) {
+    hint = ", though there is " + in_quotes(nearest.best()) + "; check the bounds of the 'repeat'";
+  } else if (graph_.names.find(Space::signal, spelt) != none<Owner>) {
+    hint = "; it is a signal, which is read by its name alone and takes no bond";
+  }
+  throw TextFault{Code::unknown_name, "there is no element " + in_quotes(spelt) + hint, name.offset};
+}
+
+Var Scope::bond_variable(Owner owner, std::string_view terminal, std::string_view side) const {
+  if (side != "e" && side != "f") return none<Var>;
+  const Shape& shape = graph_.shape(owner);
+  BondId bond = none<BondId>;
+  if (shape.is_junction()) {
+    if (!terminal.empty() || (side == "e") != (shape.kind == Shape::Class::zero_junction)) return none<Var>;
+    if (!graph_.bonds_at[owner].empty()) bond = graph_.bonds_at[owner][0];
+  } else {
+    const auto found = std::find_if(shape.terminals.begin(), shape.terminals.end(), [&](const Terminal& each) {
+      return each.name == terminal || (terminal.empty() && shape.terminals.size() == 1);
+    });
+    if (found == shape.terminals.end()) return none<Var>;
+    bond = graph_.bond_at(owner, static_cast<std::size_t>(found - shape.terminals.begin()));
+  }
+  if (bond == none<BondId>) return Equations::one;
+  return graph_.network.wires[graph_.bonds[bond].wire(side == "e" ? Side::effort : Side::flow)];
+}
+
+Var Scope::member(Owner owner, std::span<const core::NamePart> parts, const Reader& reader) const {
+  const Shape& shape = graph_.shape(owner);
+  if (shape.kind == Shape::Class::unreadable) return Equations::one;
+  if (parts.size() > 2 || !parts.front().indices.empty() || !parts.back().indices.empty()) return none<Var>;
+  const std::string_view last = parts.back().name;
+  if (!shape.states.empty()) {
+    const auto state = shape.state_places.find(parts.size() == 1 ? parts[0].name : joined(parts));
+    if (state != shape.state_places.end()) {
+      return graph_.outline.states[id_at<StateId>(position(graph_.elements[owner].first_state) + state->second)].value;
+    }
+  }
+  if (parts.size() == 1 && reader) {
+    if (last == "power" && !shape.is_junction()) return reader(owner, &Element::power);
+    if (last == "energy" && shape.stores_energy) return reader(owner, &Element::energy);
+  }
+  return bond_variable(owner, parts.size() == 2 ? std::string_view(parts[0].name) : std::string_view(), last);
+}
+
+std::vector<std::string> Scope::members(Owner owner) const {
+  const Shape& shape = graph_.shape(owner);
+  if (shape.is_junction()) return {shape.kind == Shape::Class::zero_junction ? "e" : "f"};
+  std::vector<std::string> names = shape.states;
+  for (const Terminal& terminal : shape.terminals) {
+    for (const char* side : {"e", "f"}) names.push_back(terminal.name + (terminal.name.empty() ? "" : ".") + side);
+  }
+  names.emplace_back("power");
+  if (shape.stores_energy) names.emplace_back("energy");
+  return names;
+}
+
+void Scope::refuse_plain(std::string_view name, std::size_t offset) const {
+  std::string message = "there is no parameter or signal " + in_quotes(name);
+  if (const Owner owner = graph_.names.find(Space::element, name); owner != none<Owner>) {
+    const std::string first = graph_.shape(owner).kind == Shape::Class::unreadable ? "e" : members(owner)[0];
+    message += "; it is an element, so say which of its variables, as in " + in_quotes(std::string(name) + "." + first);
+  } else if (name == "e" || name == "f" || name == "q" || name == "p") {
+    message = element == none<Owner>
+                  ? in_quotes(name) + " alone means something only in an element's own law; write ELEMENT." +
+                        std::string(name)
+                  : in_quotes(graph_.name(element)) + " has no variable " + in_quotes(name) + "; it has " +
+                        core::listed(members(element));
+    if (name == "e") message += ". For Euler's number write exp(1)";
+  } else {
+    core::NearestSpelling nearest(name == "time" ? "t" : name);
+    nearest.among(std::array{"t", "pi"});
+    for (const auto& [known, value] : indices) nearest.consider(known);
+    for (const auto& [known, variable] : graph_.outline.parameters) nearest.consider(known);
+    graph_.names.suggest(Space::signal, nearest);
+    if (element != none<Owner>) nearest.among(graph_.shape(element).states);
+    message += nearest.hint("; declare it under 'parameters'");
+  }
+  throw TextFault{Code::unknown_name, message, offset};
+}
+
+Var Scope::plain_variable(const core::Reference& name) {
+  if (const Var found = parameter(name); found != none<Var>) return found;
+  const std::string_view spelt = spell(name.parts[0], name.offset);
+  if (spelt == "t") return Equations::time;
+  const Owner signal = graph_.names.find(Space::signal, spelt);
+  if (signal == none<Owner>) refuse_plain(spelt, name.offset);
+  return graph_.signal(signal);
+}
+
+Var Scope::variable(const core::Reference& name, const Reader& reader) {
+  if (element != none<Owner>) {
+    if (const Var own = member(element, name.parts, {}); own != none<Var>) return own;
+  }
+  if (name.parts.size() == 1) return plain_variable(name);
+  const Owner owner = element_of(name);
+  const std::span<const core::NamePart> rest = std::span(name.parts).subspan(1);
+  if (const Var found = member(owner, rest, reader); found != none<Var>) return found;
+  const std::string what = graph_.shape(owner).is_junction() ? ", as its bonds share nothing else" : "";
+  throw TextFault{Code::unknown_name,
+                  in_quotes(graph_.name(owner)) + " has no variable " + in_quotes(joined(rest)) + "; it has " +
+                      core::listed(members(owner), "and", 10) + what,
+                  name.offset};
+}
+
+Var find_variable(const BondGraph& graph, std::string_view name) {
+  for (const Output& output : graph.outline.outputs) {
+    if (output.name == name) return output.variable;
+  }
+  if (name == "energy" && !graph.outline.parameters.contains(name) &&
+      graph.names.find(Space::signal, name) == none<Owner>) {
+    return graph.outline.ledger.total_energy;
+  }
+  try {
+    return Scope(graph).variable(core::parse_reference(name, {}),
+                                 [&](Owner owner, Var Element::*quantity) { return graph.elements[owner].*quantity; });
+  } catch (const TextFault& fault) {
+    core::NearestSpelling nearest(name);
+    for (const Output& output : graph.outline.outputs) nearest.consider(output.name);
+    throw Error(Finding{.code = Code::unknown_name,
+                        .message = nearest.best().empty()
+                                       ? fault.message
+                                       : "there is no variable " + in_quotes(name) + nearest.hint()});
+  }
+}
+
+}  // namespace bondsim::graph

@@ -1,0 +1,134 @@
+#include "graph/src/flatten/signals.hpp"
+
+namespace bondsim::graph {
+namespace {
+
+/// The key that says what kind of signal it is.
+std::string_view kind_of(const Entry& entry) {
+  const Node map = entry.value;
+  const std::string what = "the signal " + in_quotes(entry.key.text());
+  require_known_keys(map, {"value", "rate", "input", "every", "initial"}, what);
+  std::string_view kind;
+  for (const std::string_view key : {"value", "rate", "input"}) {
+    if (!map.find(key)) continue;
+    if (!kind.empty())
+      fail(*map.find(key), what + " has both " + in_quotes(kind) + " and " + in_quotes(key) + "; keep one");
+    kind = key;
+  }
+  if (kind.empty()) fail(entry.key, what + " needs 'value', 'rate' or 'input'");
+  if (map.find("every") && kind != "value")
+    fail(*map.find("every"), "'every' goes with 'value', which is what is sampled");
+  if (map.find("initial") && kind != "rate" && !map.find("every")) {
+    fail(*map.find("initial"), "'initial' goes with 'rate' or 'every'; other signals have no memory");
+  }
+  return map.find("every") ? "every" : kind;
+}
+
+StateId state_named(Workshop& shop, Node key) {
+  const Var variable = shop.instantiate(shop.expressions.read(key, "a state"));
+  const auto& states = shop.outline.states;
+  // States are declared in the order of their variables.
+  const auto found = std::lower_bound(states.begin(), states.end(), variable,
+                                      [](const core::State& state, Var value) { return state.value < value; });
+  if (found == states.end() || found->value != variable) {
+    fail(key, "an event sets states: the q of a C, the p of an I, or a signal with a 'rate'. " + in_quotes(key.text()) +
+                  " is none of these");
+  }
+  return id_at<StateId>(static_cast<std::size_t>(found - states.begin()));
+}
+
+/// For what is read only at an instant, so that its jumps need not be located.
+void instantiate_unlatched(Workshop& shop, const Expression& expression, Owner owner, std::function<void(Var)> use) {
+  shop.finishing.emplace_back([&shop, expression, owner, use = std::move(use), indices = shop.scope.indices] {
+    shop.scope.indices = indices;
+    shop.equations.set_owner(owner);
+    shop.faults.attempt(expression.node, [&] { use(shop.instantiate(expression)); });
+  });
+}
+
+}  // namespace
+
+void declare_signal(Workshop& shop, const Entry& entry) {
+  require_free_name(entry.key, entry.name.bare(), "a signal");
+  const Owner owner = shop.declare(NameTable::Space::signal, entry.key, entry.name);
+  shop.equations.set_owner(owner);
+  const bool is_integrated = entry.value.find("rate").has_value();
+  shop.graph.signals.push_back(is_integrated ? shop.outline.states[shop.add_state(owner)].value
+                                             : shop.equations.declare());
+  const std::string_view name = shop.graph.names.name(owner);
+  if (shop.outline.parameters.contains(name) || shop.scope.index(name)) {
+    fail(entry.key, "the signal " + in_quotes(name) + " has the name of a parameter or an index; rename one");
+  }
+}
+
+void define_signal(Workshop& shop, const Entry& entry, Owner owner) {
+  Equations& equations = shop.equations;
+  const Var signal = shop.graph.signal(owner);
+  equations.set_owner(owner);
+  if (!entry.value.is_map()) {
+    return equations.define_as(signal, shop.instantiate(shop.expressions.read(entry.value, "a signal")));
+  }
+  const std::string_view kind = kind_of(entry);
+  const auto read = [&](std::string_view key) {
+    const std::optional<Node> value = entry.value.find(key);
+    return value ? shop.expressions.read(*value, in_quotes(key)) : Expression{entry.key};
+  };
+  if (kind == "value") {
+    equations.define_as(signal, shop.instantiate(read("value")));
+  } else if (kind == "input") {
+    shop.outline.inputs.emplace(shop.graph.name(owner), id_at<Input>(shop.outline.held.size()));
+    equations.define_as(signal, shop.add_held(shop.instantiate_constant(read("input"), "'input'")));
+  } else if (kind == "every") {
+    const Var period = shop.instantiate_constant(read("every"), "'every'");
+    if (!(equations.value(period) > 0))
+      fail(read("every").node, "'every' is the time between samples, and must be above 0");
+    shop.pin(period, true);
+    const std::size_t held = shop.outline.held.size();
+    equations.define_as(signal, shop.add_held(shop.instantiate_constant(read("initial"), "'initial'")));
+    instantiate_unlatched(shop, read("value"), owner, [&shop, owner, period, held](Var value) {
+      shop.outline.samplers.push_back({owner, value, period, held});
+    });
+  } else {
+    const StateId id = state_named(shop, entry.key);
+    const Var initial = shop.instantiate(read("initial"));
+    core::State& state = shop.outline.states[id];
+    state.initial = equations.is_constant(initial) ? initial : none<Var>;
+    state.island = shop.island_of(entry.key);
+    shop.graph.network.integrators.push_back({id, shop.instantiate(read("rate")), initial});
+  }
+}
+
+void define_event(Workshop& shop, const Entry& entry, Owner owner) {
+  const std::string what = "the event " + in_quotes(entry.key.text());
+  require_known_keys(entry.value, {"when", "set"}, what);
+  const std::optional<Node> when = entry.value.find("when");
+  const std::optional<Node> set = entry.value.find("set");
+  if (!when || !set) fail(entry.key, what + " needs 'when', a condition, and 'set', the states' new values");
+  require_map(*set, "'set'");
+  shop.equations.set_owner(owner);
+  const std::size_t event = shop.outline.events.size();
+  shop.outline.events.push_back({owner, shop.instantiate_condition(shop.expressions.read(*when, "'when'")), {}});
+  for (std::size_t i = 0; i < set->size(); ++i) {
+    const StateId state = state_named(shop, set->key(i));
+    const Expression value = shop.expressions.read(set->value(i), "a state's new value");
+    instantiate_unlatched(shop, value, owner, [&shop, event, state](Var result) {
+      shop.outline.events[event].assignments.push_back({state, result});
+    });
+  }
+}
+
+void define_outputs(Workshop& shop, Node outputs) {
+  if (!outputs.is_list()) require_map(outputs, "'outputs'");
+  shop.scope.indices.clear();
+  shop.equations.set_owner(none<Owner>);
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    const Node name = outputs.is_map() ? outputs.key(i) : outputs.value(i);
+    shop.faults.attempt(name, [&] {
+      if (name.text() == "t") fail(name, "the first column is 't' already; give this output another name");
+      const Var value = shop.instantiate(shop.expressions.read(outputs.value(i), "an output"));
+      shop.outline.outputs.push_back({std::string(name.text()), value});
+    });
+  }
+}
+
+}  // namespace bondsim::graph

@@ -1,0 +1,92 @@
+#include "graph/src/flatten/workshop.hpp"
+
+namespace bondsim::graph {
+
+Workshop::Workshop(std::shared_ptr<const ModelData> model)
+    : outline(graph.outline), equations(outline.equations), expressions(*model, equations), scope(graph) {
+  graph.model = std::move(model);
+  reader_ = [this](Owner element, Var Element::*quantity) {
+    Var& variable = graph.elements[element].*quantity;
+    if (variable == none<Var>) variable = equations.declare();
+    return variable;
+  };
+}
+
+Var Workshop::instantiate(const Expression& expression) {
+  if (expression.parsed == nullptr) return equations.literal(expression.number);
+  arguments_.clear();
+  for (const core::Reference& name : expression.parsed->references) {
+    const std::optional<double> index = scope.index(name.bare());
+    arguments_.push_back(index ? equations.literal(*index)
+                               : at(expression.node, [&] { return scope.variable(name, reader_); }));
+  }
+  for (const double number : expression.parsed->numbers) arguments_.push_back(equations.literal(number));
+  const Var result = equations.apply(expression.parsed->pattern, arguments_);
+  if (equations.is_constant(result) && !std::isfinite(equations.value(result))) {
+    fail(expression.node, "this value is " + core::number_text(equations.value(result)) +
+                              ". Look for a division by 0, or a root or logarithm of a negative number");
+  }
+  return result;
+}
+
+Var Workshop::instantiate_constant(const Expression& expression, std::string_view what) {
+  const Var result = instantiate(expression);
+  if (!equations.is_constant(result))
+    fail(expression.node, std::string(what) + " is a constant, and may read only parameters");
+  return result;
+}
+
+Var Workshop::instantiate_condition(const Expression& expression) {
+  static const core::Law is_not_zero = core::make_law(1, [](std::span<const core::Term> x) {
+    return apply(core::Op::negation, apply(core::Op::negation, apply(core::Op::sign, x[0])));
+  });
+  const Var value = instantiate(expression);
+  if (equations.kind(value) == core::Kind::law) {
+    const core::Op last = equations.law(equations.law_id(value)).steps.back().op;
+    if (last >= core::Op::less && last <= core::Op::negation) return value;
+  }
+  return equations.apply(is_not_zero, std::array{value});
+}
+
+Owner Workshop::declare(NameTable::Space space, Node key, const core::Reference& name) {
+  if (name.parts.size() != 1) fail(key, "a name is letters, digits and '_', so it cannot hold a '.'", Code::syntax);
+  const std::string_view spelt = at(key, [&] { return scope.spell(name.parts[0], 0); });
+  const auto [owner, is_new] = graph.names.add(space, spelt);
+  if (is_new) return graph.declarations.add(key.index());
+  const bool is_repeated = graph.declarations[owner] == key.index();
+  Finding finding{.message = "the name " + in_quotes(spelt) + " is used twice; " +
+                             (is_repeated ? "inside 'repeat', a name needs every index, as in x[k]" : "rename one"),
+                  .elements = {std::string(spelt)},
+                  .location = key.locate()};
+  if (!is_repeated) finding.related.push_back(graph.locate(owner));
+  throw Error(std::move(finding));
+}
+
+Var Workshop::add_held(Var initial) {
+  outline.held.push_back({initial});
+  return equations.given(core::Kind::held, outline.held.size() - 1);
+}
+
+StateId Workshop::add_state(Owner owner) { return outline.states.add({.value = equations.declare(), .owner = owner}); }
+
+core::IslandId Workshop::island_of(Node description) {
+  const auto [entry, is_new] = islands_.try_emplace(description.index(), id_at<core::IslandId>(outline.island_count));
+  outline.island_count += is_new ? 1 : 0;
+  return entry->second;
+}
+
+void Workshop::pin(Var constant, bool only_sign) {
+  if (!equations.is_constant(constant) || equations.kind(constant) == core::Kind::literal) return;
+  outline.pins.push_back({constant, only_sign});
+}
+
+void Workshop::publish(Owner element, Var Element::*quantity, Var value) {
+  Var& variable = graph.elements[element].*quantity;
+  if (variable == none<Var>) {
+    variable = value;
+  } else {
+    equations.define_as(variable, value);
+  }
+}
+
+}  // namespace bondsim::graph

@@ -1,0 +1,56 @@
+#include "graph/src/network/network.hpp"
+
+#include "core/src/equations/analysis.hpp"
+
+namespace bondsim::graph {
+
+void Relation::solve_for(Var target, Equations& equations) const {
+  if (form == Form::implicit) return equations.define_unknown(target, value);
+  if (form == Form::function) {
+    return target == result ? equations.define_as(target, value)
+                            : equations.define_unknown(target, equations.difference(value, result));
+  }
+  if (target == result) return equations.define_product(target, value, argument);
+  if (equations.is_constant(value) && equations.value(value) != 0) {
+    return equations.define_product(target, equations.reciprocal(value), result);
+  }
+  equations.define_unknown(target, equations.sum({{value, argument}, {Equations::minus_one, result}}));
+}
+
+void Network::add_row(Owner owner, std::vector<RowTerm>& terms, core::Outline& outline) {
+  Equations& equations = outline.equations;
+  std::sort(terms.begin(), terms.end(), [](const RowTerm& a, const RowTerm& b) { return a.wire < b.wire; });
+  for (std::size_t i = 1; i < terms.size(); ++i) {
+    if (terms[i].wire != terms[i - 1].wire) continue;
+    const Var earlier = std::exchange(terms[i - 1].coefficient, Equations::zero);
+    terms[i].coefficient = equations.sum({{Equations::one, earlier}, {Equations::one, terms[i].coefficient}});
+  }
+  std::erase_if(terms, [&](const RowTerm& term) {
+    if (!equations.is_constant(term.coefficient)) return false;
+    if (equations.kind(term.coefficient) != core::Kind::literal) outline.pins.push_back({term.coefficient, true});
+    return equations.value(term.coefficient) == 0;
+  });
+  rows.add(terms);
+  row_owners.add(owner);
+}
+
+void Network::finish(const Equations& equations) {
+  rows_of_wire = Groups<WireId, RowId>(wires.size(), [&](const auto& add) {
+    for (const RowId row : rows.ids()) {
+      for (const RowTerm& term : rows[row]) add(term.wire, row);
+    }
+  });
+  std::vector<Var> modulated;
+  for (const RowTerm& term : rows.items()) {
+    if (!equations.is_constant(term.coefficient)) modulated.push_back(term.coefficient);
+  }
+  const Table<Var, double> values =
+      modulated.empty() ? Table<Var, double>() : core::sample_values(equations, modulated);
+  for (const auto [coefficient, wire] : rows.items()) {
+    // A ratio that is 0 at this point, as step(t - 5) may be, is not 0 at all.
+    const double value = equations.is_constant(coefficient) ? equations.value(coefficient) : values[coefficient];
+    sampled.push_back(value != 0 ? value : core::scatter(position(coefficient)));
+  }
+}
+
+}  // namespace bondsim::graph

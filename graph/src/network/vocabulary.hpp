@@ -1,0 +1,24 @@
+#pragma once
+
+#include "core/src/diagnostics/wording.hpp"
+#include "core/src/support/groups.hpp"
+#include "core/src/system/outline.hpp"
+
+// The names of core that all of graph uses.
+namespace bondsim::graph {
+
+using core::Equations;
+using core::Groups;
+using core::id_at;
+using core::in_quotes;
+using core::narrow;
+using core::none;
+using core::Owner;
+using core::position;
+using core::Product;
+using core::StateId;
+using core::SwitchId;
+using core::Table;
+using core::Var;
+
+}  // namespace bondsim::graph
