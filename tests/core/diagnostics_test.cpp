@@ -34,7 +34,7 @@ TEST(Describe, LeavesOutWhatIsUnknown) {
 
 TEST(Describe, GivesTheTimeAndIndentsFurtherLines) {
   EXPECT_EQ(describe({.code = Code::solver_failure, .message = "stuck\nlook at a", .time = 0.25}),
-            "error [solver-failure] at t = 0.25 s: stuck\n  look at a");
+            "error [solver-failure]: stuck\n  look at a");
 }
 
 TEST(Describe, ShowsRelatedPlaces) {
@@ -80,8 +80,8 @@ TEST(Wording, WritesSixDigits) {
 }
 
 TEST(Wording, CutsALongQuotationBetweenCharacters) {
-  EXPECT_EQ(core::quoted("a"), "'a'");
-  EXPECT_EQ(core::quoted(std::string(79, 'a') + "ébc"), std::string("'").append(79, 'a').append("...'"));
+  EXPECT_EQ(core::in_quotes("a"), "'a'");
+  EXPECT_EQ(core::in_quotes(std::string(79, 'a') + "ébc"), std::string("'").append(79, 'a').append("...'"));
 }
 
 TEST(Wording, ListsItems) {

@@ -23,6 +23,10 @@ function(bondsim_apply_build_settings target)
       -fno-math-errno              # lets loops over sqrt vectorise
       -fno-semantic-interposition) # keeps inlining in position-independent code
   endif()
+  # GCC 12 warns of an overlap in every "text" + std::string (its bug 105651).
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\.")
+    target_compile_options(${target} PRIVATE -Wno-restrict)
+  endif()
 endfunction()
 
 # Makes the current folder's include/ part of the library's public headers.

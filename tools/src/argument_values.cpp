@@ -24,7 +24,7 @@ std::string_view trimmed(std::string_view text) {
 }
 
 [[noreturn]] void refuse(std::string_view option, std::string_view wanted, std::string_view text) {
-  throw ProgramError::usage(std::string(option).append(" takes ").append(wanted) + ", not " + core::quoted(text));
+  throw ProgramError::usage(std::string(option).append(" takes ").append(wanted) + ", not " + core::in_quotes(text));
 }
 
 }  // namespace
@@ -83,7 +83,7 @@ std::vector<std::string> read_names(std::string_view option, std::string_view te
 
 void refuse_if_reserved(std::string_view word) {
   if (std::ranges::find(reserved_words, word) == reserved_words.end()) return;
-  throw ProgramError::usage(core::quoted(word) + " is not available in this version of bondsim");
+  throw ProgramError::usage(core::in_quotes(word) + " is not available in this version of bondsim");
 }
 
 }  // namespace bondsim::cli

@@ -89,11 +89,11 @@ void refuse_leftovers(const CLI::App& app) {
   core::NearestSpelling nearest(word);
   if (is_option) {
     for (const CLI::Option* option : scope.get_options()) nearest.consider(option->get_name());
-    throw ProgramError::usage(call + " has no option " + core::quoted(word) + nearest.hint(see_help));
+    throw ProgramError::usage(call + " has no option " + core::in_quotes(word) + nearest.hint(see_help));
   }
-  if (has_command) throw ProgramError::usage(call + " takes one model, and " + core::quoted(word) + " is left over");
+  if (has_command) throw ProgramError::usage(call + " takes one model, and " + core::in_quotes(word) + " is left over");
   for (const CLI::App* command : app.get_subcommands({})) nearest.consider(command->get_name());
-  throw ProgramError::usage("there is no command " + core::quoted(word) + nearest.hint(see_help));
+  throw ProgramError::usage("there is no command " + core::in_quotes(word) + nearest.hint(see_help));
 }
 
 }  // namespace

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "solvers/src/stepping/step.hpp"
+
+namespace bondsim::solvers {
+
+/// The dissipation test: no tested flow and no watch may be negative. A value counts only if it stays negative when
+/// the state moves by as much as the solver's error.
+class SignTest {
+ public:
+  explicit SignTest(core::Machine& machine);
+
+  /// Judges the ledger's values at the machine's point. `uncertainty` may be empty, for exact coordinates.
+  void judge(std::span<const double> values, const std::function<std::vector<double>()>& uncertainty);
+
+  struct Offence {
+    double first_time = 0;
+    double worst = 0;
+    double worst_time = 0;
+    double released = 0;  ///< The energy that a flow has given out since.
+  };
+  /// By place in the ledger's values.
+  [[nodiscard]] const std::map<std::size_t, Offence>& offences() const { return offences_; }
+  void count_released(std::span<const double> increments);
+
+ private:
+  void measure_noise(std::span<const double> values, const std::vector<double>& uncertainty);
+
+  core::Machine& machine_;
+  std::vector<double> is_tested_;  ///< 1 or 0.
+  std::vector<double> noise_;
+  std::vector<double> moved_values_;
+  std::size_t noise_age_ = 0;
+  std::map<std::size_t, Offence> offences_;
+};
+
+/// The machine's coordinates, each moved by about `uncertainty` in a direction that depends on `trial`.
+std::vector<double> perturbed(const core::Machine& machine, std::span<const double> uncertainty, std::size_t trial);
+
+}  // namespace bondsim::solvers

@@ -1,0 +1,111 @@
+#include "bondsim/auditor.hpp"
+
+#include "core/src/diagnostics/wording.hpp"
+#include "core/src/system/free_machine.hpp"
+#include "solvers/src/audit/audit.hpp"
+
+namespace bondsim {
+namespace {
+
+std::span<const double> span_of(const Auditor::State& state) {
+  return {state.data(), static_cast<std::size_t>(state.size())};
+}
+
+core::Machine& moved(core::FreeMachine& free, double time, const Auditor::State& state) {
+  free.move_to(time, span_of(state));
+  return free.machine();
+}
+
+}  // namespace
+
+class Auditor::Implementation {
+ public:
+  Implementation(const System& system, double time, const State& state, double tolerance)
+      : system_(system),
+        tolerance_(tolerance),
+        free_(system),
+        within_(system),
+        audit_(moved(free_, time, state), 1e-3 * tolerance, 0),
+        peaks_(state.cwiseAbs()) {
+    if (!(tolerance > 0 && tolerance < 1)) throw Error(Finding{.message = "the tolerance must be above 0 and below 1"});
+  }
+
+  void step(double time, const State& state, const Interpolant& given) {
+    core::Machine& machine = free_.machine();
+    const double start = machine.now().time;
+    if (!(time > start) || !std::isfinite(time) || !state.allFinite()) {
+      throw Error(
+          Finding{.message = "a step must end at a finite state, after t = " + core::number_text(start) + " s"});
+    }
+    const Interpolant interpolant = given ? given : cubic_to(time, state);
+    Eigen::VectorXd inner(state.size());
+    solvers::Step step{start, 0, time - start, time, {}, {}};
+    step.at = [&](double clock) {
+      interpolant(start + clock, inner);
+      return moved(within_, start + clock, inner).here();
+    };
+    step.uncertainty = [&] {
+      const Eigen::VectorXd errors = 1e-3 * tolerance_ * peaks_;
+      return std::vector(errors.begin(), errors.end());
+    };
+    moved(free_, time, state);
+    peaks_ = peaks_.cwiseMax(state.cwiseAbs());
+    audit_.on_step(step);
+    ++steps_;
+  }
+
+  void set(Input input, double value) {
+    core::Machine& machine = free_.machine();
+    machine.remember_states();
+    free_.set(input, value);
+    within_.set(input, value);
+    audit_.on_jump({{}, machine.measure_jumps(false)});
+  }
+
+  [[nodiscard]] Report report() const {
+    Report report = solvers::report_from(audit_.evidence(), system_, tolerance_).report;
+    report.solver = {.steps = steps_, .start = audit_.evidence().start, .stop = audit_.evidence().end};
+    return report;
+  }
+
+ private:
+  /// Hermite's cubic from where the machine is.
+  Interpolant cubic_to(double time, const State& state) {
+    core::Machine& machine = free_.machine();
+    const double start = machine.now().time;
+    const auto vector_of = [](std::span<const double> values) {
+      return Eigen::VectorXd(Eigen::Map<const Eigen::VectorXd>(values.data(), std::ssize(values)));
+    };
+    const Eigen::VectorXd from = vector_of(machine.now().coordinates);
+    const Eigen::VectorXd first_slope = (time - start) * vector_of(machine.evaluate_finite(core::Purpose::rates));
+    const Eigen::VectorXd last_slope =
+        (time - start) * vector_of(moved(free_, time, state).evaluate_finite(core::Purpose::rates));
+    const Eigen::VectorXd rise = state - from;
+    return [=](double when, Eigen::Ref<Eigen::VectorXd> out) {
+      const double s = (when - start) / (time - start);
+      out = from + s * rise + s * (1 - s) * ((1 - s) * (first_slope - rise) + s * (rise - last_slope));
+    };
+  }
+
+  System system_;
+  double tolerance_;
+  core::FreeMachine free_;    ///< At the end of the last step.
+  core::FreeMachine within_;  ///< Goes to the points inside a step.
+  solvers::Audit audit_;
+  Eigen::VectorXd peaks_;
+  std::size_t steps_ = 0;
+};
+
+Auditor::Auditor(const System& system, double time, const State& state, double tolerance)
+    : implementation_(std::make_unique<Implementation>(system, time, state, tolerance)) {}
+Auditor::Auditor(Auditor&&) noexcept = default;
+Auditor& Auditor::operator=(Auditor&&) noexcept = default;
+Auditor::~Auditor() = default;
+
+void Auditor::step(double time, const State& state, const Interpolant& interpolant) {
+  implementation_->step(time, state, interpolant);
+}
+void Auditor::set(Input input, double value) { implementation_->set(input, value); }
+Report Auditor::report() const { return implementation_->report(); }
+
+}  // namespace bondsim

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "core/src/system/schedule.hpp"
+
+namespace bondsim::solvers {
+
+/// The times ahead at which the solver must stop.
+class Agenda {
+ public:
+  explicit Agenda(core::Machine& machine);
+
+  struct Stop {
+    double time;
+    bool is_jump;  ///< Otherwise the solver only has to look.
+  };
+  /// The first one after `from`; `limit` at the latest.
+  Stop next(double from, double limit);
+
+ private:
+  struct Watched {
+    core::TimeFunction function;
+    double outcome = core::not_a_number;
+    core::TimeFunction::Change change{-core::infinity, false};
+  };
+
+  core::TimeFunction::Change next_change(Watched& watched, core::Op op, double outcome, double from, double limit);
+
+  core::Machine& machine_;
+  std::vector<core::Collapsed> landmark_laws_;
+  std::vector<Watched> landmarks_;
+  std::map<std::shared_ptr<const core::CompiledMode>, std::vector<Watched>> latches_;
+};
+
+}  // namespace bondsim::solvers

@@ -1,0 +1,159 @@
+#include "solvers/src/stepping/engine.hpp"
+
+#include <bit>
+
+#include "solvers/src/stepping/time_scales.hpp"
+
+namespace bondsim::solvers {
+
+using core::Purpose;
+
+Engine::Engine(core::Machine& machine, const RunSettings& settings, SolverSummary& summary)
+    : machine_(machine),
+      settings_(settings),
+      summary_(summary),
+      tolerances_(machine, settings),
+      method_(settings.method == Method::automatic ? Method::adams : settings.method),
+      milestone_{0, settings.start} {
+  summary_.method = method_;
+  tolerances_.follow_mode();
+}
+
+bool Engine::rates(double clock, std::span<const double> x, std::span<double> out) {
+  ++summary_.rhs_evaluations;
+  rates_->run(machine_.at(origin_ + clock, x), out);
+  if (core::all_finite(out)) return true;
+  ++window_.undefined;
+  if (core::all_finite(x)) undefined_at_.emplace(origin_ + clock, std::vector(x.begin(), x.end()));
+  return false;
+}
+
+void Engine::linearise(double clock, std::span<const double> x, core::NewtonMatrix& matrix) {
+  ++summary_.jacobian_evaluations;
+  matrix.update(machine_.at(origin_ + clock, x));
+}
+
+void Engine::weights(std::span<const double> x, std::span<double> out) { tolerances_.weights(x, out); }
+
+void Engine::restart(double stop) {
+  if (machine_.now().key.is_dae != (method_ == Method::ida)) {
+    core::ModeKey key = machine_.now().key;
+    key.is_dae = method_ == Method::ida;
+    machine_.remember_states();
+    machine_.enter(key);
+  }
+  tolerances_.follow_mode();
+  origin_ = machine_.now().time;
+  const bool is_recovering = recoveries_ > 0 && origin_ == recovered_at_;
+  if (tolerances_.lacks_scale() || is_recovering) tolerances_.look_ahead(stop - origin_);
+  if (integrators_.size() > core::mode_cache_size(machine_.outline())) integrators_.clear();
+  std::unique_ptr<Integrator>& integrator = integrators_[{machine_.mode_handle(), method_}];
+  if (!integrator) integrator = Integrator::create(method_, *this, machine_.mode_handle());
+  if (integrator_ != integrator.get()) fresh_matrix_.reset();
+  integrator_ = integrator.get();
+  rates_ = &machine_.evaluator(Purpose::rates);
+  integrator_->restart(machine_.now().coordinates, is_recovering ? 1e-20 * (stop - origin_) : 0);
+  needs_restart_ = false;
+  steps_since_restart_ = 0;
+  rejections_seen_ = 0;
+  stalled_steps_ = 0;
+}
+
+double Engine::longest_step() {
+  // Error control does not see a source that moves no state, nor one behind a diode that blocks.
+  const double radians = rates_->is_linear() && machine_.outline().switches.empty() ? 1 : 0.25;
+  const double now = machine_.now().time;
+  const double wave = std::max(fastest_wave(machine_, now), fastest_wave(machine_, now + 4 * last_length_));
+  return std::min(std::max(settings_.span(), now - settings_.start) / 20, radians / wave);
+}
+
+Engine::Stretch Engine::step(double stop) {
+  if (window_.steps >= 50) review(stop);
+  corrected_clock_ = core::not_a_number;
+  while (true) {
+    if (needs_restart_) {
+      restart(stop);
+    } else if (stop != last_stop_ && tolerances_.lacks_scale()) {
+      tolerances_.look_ahead(stop - machine_.now().time);
+    }
+    last_stop_ = stop;
+    const double from = integrator_->clock();
+    const double target = stop - origin_;
+    if (target <= from) return {origin_, from, from, true};
+    Integrator::Outcome outcome = integrator_->step(target, longest_step());
+    const double to = integrator_->clock();
+    if (outcome == Integrator::Outcome::stepped) {
+      stalled_steps_ = to - from < 1e-14 * to ? stalled_steps_ + 1 : 0;
+      if (stalled_steps_ > 10 || !core::all_finite(integrator_->state()))
+        outcome = Integrator::Outcome::error_test_failed;
+    }
+    if (outcome != Integrator::Outcome::stepped) {
+      recover(outcome);
+      continue;
+    }
+    const std::size_t rejections = integrator_->rejections();
+    if (rejections == rejections_seen_ && to - from > 1e-9 * to) undefined_at_.reset();
+    last_length_ = to - from;
+    ++summary_.steps;
+    ++window_.steps;
+    window_.rejections += rejections - std::exchange(rejections_seen_, rejections);
+    window_.longest = std::max(window_.longest, last_length_);
+    window_.highest_order = std::max(window_.highest_order, integrator_->order());
+    if (std::has_single_bit(++steps_since_restart_)) tolerances_.refresh();
+    return {origin_, from, to, to >= target};
+  }
+}
+
+std::span<const double> Engine::at(double clock) {
+  // A large model pays for the correction only where it is asked to be very accurate.
+  constexpr std::size_t largest_corrected = 500;
+  const bool has_algebraic = machine_.mode().size() > machine_.mode().mode().coordinates.size();
+  const bool is_corrected = has_algebraic || (integrator_->matrix() != nullptr &&
+                                              (machine_.mode().size() <= largest_corrected || settings_.rtol < 1e-8));
+  if (!is_corrected)
+    return clock == integrator_->clock() ? integrator_->state() : integrator_->interpolate(clock, false);
+  if (clock != corrected_clock_) correct(clock);
+  return corrected_;
+}
+
+/// In a stiff system, an error in x that is well within tolerance can make f(x), and so a flow through a small
+/// resistance, wrong by any amount. Newton's iteration for an implicit step puts x where f(x) is the interpolant's
+/// slope.
+void Engine::correct(double clock) {
+  const std::size_t states = machine_.mode().mode().coordinates.size();
+  const std::span<const double> slope = integrator_->interpolate(clock, true);
+  slope_.assign(slope.begin(), slope.end());
+  const std::span<const double> x = integrator_->interpolate(clock, false);
+  corrected_.assign(x.begin(), x.end());
+  corrected_clock_ = clock;
+  correction_.resize(x.size());
+  weights_.resize(x.size());
+  core::NewtonMatrix* matrix = integrator_->matrix();
+  const double gamma = matrix->gamma();
+  if (x.empty() || gamma == 0) return;
+  tolerances_.weights(integrator_->state(), weights_);
+  const bool has_algebraic = x.size() > states;
+  if (has_algebraic && !fresh_matrix_) fresh_matrix_.emplace(machine_.mode_handle());
+  if (has_algebraic) matrix = &*fresh_matrix_;
+  double last_size = 100;
+  for (int round = 0; round < (has_algebraic ? 20 : 3); ++round) {
+    const core::Point point = machine_.at(origin_ + clock, corrected_);
+    rates_->run(point, correction_);
+    for (std::size_t i = 0; i < x.size(); ++i) {
+      correction_[i] = i < states ? gamma * (correction_[i] - slope_[i]) - (corrected_[i] - x[i]) : -correction_[i];
+    }
+    if (has_algebraic) matrix->update(point);
+    if (has_algebraic && !matrix->factor(gamma)) return;
+    matrix->solve(correction_);
+    double size = 0;
+    for (std::size_t i = 0; i < x.size(); ++i) size = std::max(size, std::abs(correction_[i]) * weights_[i]);
+    const bool diverges = !core::all_finite(correction_) || (size > last_size && !(has_algebraic && round < 2));
+    if (diverges && has_algebraic && size > 1e3) std::copy(x.begin(), x.end(), corrected_.begin());
+    if (diverges) return;
+    for (std::size_t i = 0; i < x.size(); ++i) corrected_[i] += correction_[i];
+    if (size < 1e-6) return;
+    last_size = size;
+  }
+}
+
+}  // namespace bondsim::solvers

@@ -1,0 +1,89 @@
+#pragma once
+
+#include "solvers/src/stepping/tolerances.hpp"
+#include "solvers/src/sundials/integrator.hpp"
+
+namespace bondsim::solvers {
+
+/// Integrates a machine between jumps. It chooses the method, recovers from what it can, and explains the rest.
+class Engine final : private Problem {
+ public:
+  Engine(core::Machine& machine, const RunSettings& settings, SolverSummary& summary);
+
+  /// The next step starts afresh from the machine, whose mode or state has changed.
+  void interrupt() { needs_restart_ = true; }
+
+  struct Stretch {
+    double origin;
+    double from;
+    double to;
+    bool has_arrived;
+  };
+  /// Takes one step towards the time `stop`, from where the machine is. The caller moves the machine to its end, or
+  /// interrupts. Throws Error if the solver cannot go on.
+  Stretch step(double stop);
+  /// The coordinates within the last step. Valid until the next call.
+  std::span<const double> at(double clock);
+
+  Tolerances& tolerances() { return tolerances_; }
+
+ private:
+  bool rates(double clock, std::span<const double> x, std::span<double> out) override;
+  void linearise(double clock, std::span<const double> x, core::NewtonMatrix& matrix) override;
+  void weights(std::span<const double> x, std::span<double> out) override;
+
+  void restart(double stop);
+  void switch_to(Method method, std::string_view why);
+  [[nodiscard]] bool can_expose() const;
+  double longest_step();
+  void review(double stop);
+  void measure_noise();
+  void recover(Integrator::Outcome outcome);
+  [[noreturn]] void give_up(const std::string& why);
+  void correct(double clock);
+
+  core::Machine& machine_;
+  const RunSettings& settings_;
+  SolverSummary& summary_;
+  Tolerances tolerances_;
+  Method method_;
+  std::map<std::pair<std::shared_ptr<const core::CompiledMode>, Method>, std::unique_ptr<Integrator>> integrators_;
+  Integrator* integrator_ = nullptr;
+  core::Evaluator* rates_ = nullptr;
+  bool needs_restart_ = true;
+  double origin_ = 0;
+  double last_length_ = 0;
+  double last_stop_ = core::not_a_number;
+  std::size_t steps_since_restart_ = 0;
+
+  /// The steps since the method was last reviewed.
+  struct Window {
+    std::size_t steps = 0;
+    std::size_t rejections = 0;
+    std::size_t undefined = 0;  ///< Evaluations that were not finite.
+    double longest = 0;
+    int highest_order = 0;
+  };
+  Window window_;
+  std::size_t rejections_seen_ = 0;
+
+  /// Where the rates were last not finite, since the last good step.
+  std::optional<std::pair<double, std::vector<double>>> undefined_at_;
+  int recoveries_ = 0;
+  double recovered_at_ = -core::infinity;
+  int stalled_steps_ = 0;
+  struct Milestone {
+    std::size_t steps;
+    double time;
+  };
+  Milestone milestone_;
+
+  std::vector<double> corrected_;
+  std::vector<double> slope_;
+  std::vector<double> correction_;
+  std::vector<double> weights_;
+  double corrected_clock_ = core::not_a_number;
+  std::optional<core::NewtonMatrix> fresh_matrix_;
+};
+
+}  // namespace bondsim::solvers

@@ -1,0 +1,165 @@
+#include "solvers/src/stepping/guard_scan.hpp"
+
+namespace bondsim::solvers {
+namespace {
+
+using core::Purpose;
+
+/// Off centre, so that samples do not fall in step with a period.
+constexpr double golden = 0.381966011250105;
+
+}  // namespace
+
+void GuardScan::take(Sample& sample, const core::Point& point, double clock) {
+  const std::span<const double> values = machine_.evaluator(Purpose::guards)(point);
+  const std::vector<std::size_t>& moving = machine_.mode().timing().moving_latches;
+  sample.clock = clock;
+  sample.margins.assign(values.begin(), values.end());
+  for (std::size_t i = 0; i < moving.size(); ++i) {
+    const core::Latch& latch = machine_.outline().jumps.latches[moving[i]];
+    const double value = machine_.latch(moving[i]);
+    const double size = std::abs(latch.margin(value, values[i]));
+    reach_[moving[i]] = std::max(reach_[moving[i]], size);
+    sample.margins[i] = latch.target(values[i]) == value ? size : -std::max(size, std::numeric_limits<double>::min());
+    // A test that has no value is in a branch that is not taken.
+    if (std::isnan(values[i])) sample.margins[i] = values[i];
+  }
+}
+
+void GuardScan::restart() {
+  start_.margins.clear();
+  reach_.resize(machine_.outline().jumps.latches.size());
+  if (machine_.mode().timing().moving_latches.empty() && machine_.outline().switches.empty()) return;
+  take(start_, machine_.here(), 0);
+}
+
+double GuardScan::level(std::size_t guard) const {
+  const std::size_t latches = machine_.mode().timing().moving_latches.size();
+  return guard < latches ? 0 : -settler_.bands()[core::id_at<core::SwitchId>(guard - latches)];
+}
+
+bool GuardScan::is_wrong(const Sample& sample) const {
+  for (std::size_t i = 0; i < sample.margins.size(); ++i) {
+    if (sample.margins[i] < 0 && sample.margins[i] < level(i)) return true;
+  }
+  return false;
+}
+
+bool GuardScan::is_resolved(const Sample& left, const Sample& middle, const Sample& right) const {
+  for (std::size_t i = 0; i < left.margins.size(); ++i) {
+    const double rise = right.margins[i] - left.margins[i];
+    const double bend = std::abs(middle.margins[i] - left.margins[i] - golden * rise);
+    const double room = std::min({left.margins[i], middle.margins[i], right.margins[i]}) - level(i);
+    if (3 * bend > room && bend > 0.1 * std::abs(rise)) return false;
+  }
+  return true;
+}
+
+/// True if it has put the first crossing between before_ and after_. `left` is not wrong.
+bool GuardScan::scan(const Step& step, const Sample& left, const Sample& right, std::size_t depth) {
+  Sample& middle = middles_.at(depth);
+  const double clock = left.clock + golden * (right.clock - left.clock);
+  take(middle, step.at(clock), clock);
+  if (depth < max_depth && !is_resolved(left, middle, right)) {
+    return scan(step, left, middle, depth + 1) || scan(step, middle, right, depth + 1);
+  }
+  const bool is_early = is_wrong(middle);
+  if (!is_early && !is_wrong(right)) return false;
+  before_ = is_early ? left : middle;
+  after_ = is_early ? middle : right;
+  return true;
+}
+
+double GuardScan::locate(const Step& step) {
+  // A switch is seen to be wrong at its band, but where it came from the right side, it changes at 0.
+  std::vector<double> levels(after_.margins.size());
+  for (std::size_t i = 0; i < levels.size(); ++i) {
+    levels[i] = after_.margins[i] < level(i) && before_.margins[i] > 0 ? 0 : level(i);
+  }
+  const double precision = 1e-13 * (step.to - step.from) + 4 * core::epsilon * after_.clock;
+  Sample& trial = middles_[0];
+  // The Illinois method: an end that stays counts for less each time.
+  std::array<double, 2> weights{1, 1};
+  std::size_t last_moved = 2;
+  for (int round = 0; after_.clock - before_.clock > precision; ++round) {
+    double part = 1;
+    for (std::size_t i = 0; i < levels.size(); ++i) {
+      if (!(after_.margins[i] < levels[i])) continue;
+      const double above = weights[0] * (before_.margins[i] - levels[i]);
+      part = std::min(part, above / (above + weights[1] * (levels[i] - after_.margins[i])));
+    }
+    const double width = after_.clock - before_.clock;
+    const double advance = round < 20 && part >= 0 ? part * width : width / 2;
+    const double clock = before_.clock + std::clamp(advance, precision / 2, width - precision / 2);
+    take(trial, step.at(clock), clock);
+    const bool is_past = !std::equal(levels.begin(), levels.end(), trial.margins.begin(),
+                                     [](double level, double margin) { return !(margin < level); });
+    std::swap(is_past ? after_ : before_, trial);
+    const std::size_t moved = is_past ? 1 : 0;
+    weights.at(moved) = 1;
+    if (moved == std::exchange(last_moved, moved)) weights.at(1 - moved) /= 2;
+  }
+  const std::size_t latches = machine_.mode().timing().moving_latches.size();
+  for (std::size_t i = latches; i < levels.size(); ++i) {
+    if (after_.margins[i] < levels[i]) settler_.trip(core::id_at<core::SwitchId>(i - latches));
+  }
+  return after_.clock;
+}
+
+std::optional<double> GuardScan::first_crossing(const Step& step) {
+  if (!has_guards()) return std::nullopt;
+  start_.clock = step.from;
+  take(end_, step.at(step.to), step.to);
+  if (scan(step, start_, end_, 0)) return locate(step);
+  std::swap(start_, end_);
+  return std::nullopt;
+}
+
+std::map<std::size_t, double> GuardScan::argument_rates() {
+  const std::vector<std::size_t>& moving = machine_.mode().timing().moving_latches;
+  std::vector<double> ahead = machine_.now().coordinates;
+  const std::span<const double> rates = machine_.evaluate(Purpose::rates);
+  for (std::size_t i = 0; i < machine_.mode().mode().coordinates.size(); ++i) ahead[i] += moment_ * rates[i];
+  const std::span<const double> present = machine_.evaluate(Purpose::guards);
+  std::map<std::size_t, double> result;
+  for (std::size_t i = 0; i < moving.size(); ++i) result[moving[i]] = -present[i];
+  const std::span<const double> later =
+      machine_.evaluator(Purpose::guards)(machine_.at(machine_.now().time + moment_, ahead));
+  for (std::size_t i = 0; i < moving.size(); ++i) result[moving[i]] += later[i];
+  return result;
+}
+
+void GuardScan::before_jump(double moment) {
+  if (machine_.outline().events.empty()) return;
+  moment_ = moment;
+  held_before_ = machine_.now().held;
+  rates_before_ = argument_rates();
+}
+
+void GuardScan::after_jump(std::span<const core::Owner> fired) {
+  restart();
+  std::erase_if(rebounds_, [&](const Rebound& rebound) { return machine_.latch(rebound.latch) != rebound.value; });
+  if (fired.empty() || rates_before_.empty()) return;
+  const std::vector<std::size_t>& moving = machine_.mode().timing().moving_latches;
+  const std::map<std::size_t, double> rates = argument_rates();
+  for (std::size_t i = 0; i < moving.size(); ++i) {
+    const double value = machine_.latch(moving[i]);
+    const double before = rates_before_[moving[i]];
+    const bool has_flipped = value != held_before_[machine_.outline().held.size() + moving[i]];
+    if (!has_flipped || before == 0 || rates.at(moving[i]) / before > 1e-6) continue;
+    rebounds_.push_back({moving[i], value, start_.margins[i], {fired.begin(), fired.end()}});
+  }
+}
+
+std::vector<core::Owner> GuardScan::sunk() const {
+  const std::vector<std::size_t>& moving = machine_.mode().timing().moving_latches;
+  for (const Rebound& rebound : rebounds_) {
+    const auto place = std::lower_bound(moving.begin(), moving.end(), rebound.latch);
+    if (place == moving.end() || *place != rebound.latch) continue;
+    if (start_.margins[static_cast<std::size_t>(place - moving.begin())] > rebound.depth + 1e-7 * reach_[rebound.latch])
+      return rebound.events;
+  }
+  return {};
+}
+
+}  // namespace bondsim::solvers

@@ -1,0 +1,62 @@
+#pragma once
+
+#include "solvers/src/stepping/step.hpp"
+
+namespace bondsim::solvers {
+
+/// Finds where, within a step, a latch that depends on the state or a switch first becomes wrong. It samples the
+/// interpolant until each guard is resolved, so that two crossings in one step are seen.
+class GuardScan {
+ public:
+  GuardScan(core::Machine& machine, core::Settler& settler) : machine_(machine), settler_(settler) {}
+
+  /// Call this whenever the coordinates have changed, unless after_jump() is called.
+  void restart();
+  [[nodiscard]] bool has_guards() const { return !start_.margins.empty(); }
+  /// The clock just past the first crossing, if there is one. Switches that cross there are tripped in the settler.
+  std::optional<double> first_crossing(const Step& step);
+
+  /// An event that turns a motion back must get it out again: a ball's last bounces are too small to be seen, and it
+  /// would sink through the floor. Call these before and after an instant; a `moment` is short for the motion.
+  void before_jump(double moment);
+  void after_jump(std::span<const core::Owner> fired);
+  /// The events whose motion has sunk in after all.
+  [[nodiscard]] std::vector<core::Owner> sunk() const;
+
+ private:
+  struct Sample {
+    double clock = 0;
+    std::vector<double> margins;  ///< Negative exactly where the guard is wrong.
+  };
+  struct Rebound {
+    std::size_t latch;
+    double value;
+    double depth;
+    std::vector<core::Owner> events;
+  };
+  static constexpr std::size_t max_depth = 7;
+
+  void take(Sample& sample, const core::Point& point, double clock);
+  [[nodiscard]] double level(std::size_t guard) const;
+  [[nodiscard]] bool is_wrong(const Sample& sample) const;
+  [[nodiscard]] bool is_resolved(const Sample& left, const Sample& middle, const Sample& right) const;
+  bool scan(const Step& step, const Sample& left, const Sample& right, std::size_t depth);
+  double locate(const Step& step);
+  /// How far each moving latch's argument goes in a moment.
+  [[nodiscard]] std::map<std::size_t, double> argument_rates();
+
+  core::Machine& machine_;
+  core::Settler& settler_;
+  Sample start_;
+  Sample end_;
+  Sample before_;
+  Sample after_;
+  std::array<Sample, max_depth + 1> middles_;
+  std::vector<double> reach_;  ///< For each latch, the largest margin so far.
+  std::vector<double> held_before_;
+  std::map<std::size_t, double> rates_before_;
+  std::vector<Rebound> rebounds_;
+  double moment_ = 0;
+};
+
+}  // namespace bondsim::solvers

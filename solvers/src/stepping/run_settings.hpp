@@ -1,0 +1,33 @@
+#pragma once
+
+#include "bondsim/simulation.hpp"
+#include "core/src/system/system_data.hpp"
+
+namespace bondsim::solvers {
+
+/// The options of one run, with the model's settings and the defaults filled in.
+struct RunSettings {
+  double start = 0;
+  double stop = 0;
+  bool is_stop_estimated = false;
+  std::size_t points = 1001;
+  double rtol = 1e-8;
+  bool is_rtol_fixed = false;
+  std::optional<double> atol;
+  double tolerance = 1e-5;
+  Method method = Method::automatic;
+  std::function<bool(const Progress&)> progress;
+  std::function<void(std::string_view)> log;
+
+  [[nodiscard]] double span() const { return stop - start; }
+};
+
+constexpr double tightest_rtol = 1e-13;
+
+/// Throws Error for a value that makes no sense.
+RunSettings settings_for(const core::SystemData& system, const Options& options);
+
+/// A span that shows the model's slowest motion, and what its sources do.
+double estimate_span(const core::SystemData& system);
+
+}  // namespace bondsim::solvers

@@ -1,0 +1,106 @@
+#include "solvers/src/stepping/stepper.hpp"
+
+#include "core/src/diagnostics/wording.hpp"
+#include "core/src/system/start.hpp"
+
+namespace bondsim::solvers {
+
+Stepper::Stepper(System system, RunSettings settings)
+    : system_(std::move(system)),
+      settings_(std::move(settings)),
+      machine_(*system_.data(), system_.data()->start()),
+      settler_(machine_,
+               [this](const core::Jump& jump) {
+                 fired_.insert(fired_.end(), jump.events.begin(), jump.events.end());
+                 if (observer_.on_jump) observer_.on_jump(jump);
+               }),
+      engine_(machine_, settings_, summary_),
+      agenda_(machine_),
+      guards_(machine_, settler_) {
+  step_.at = [this](double clock) { return machine_.at(step_.origin + clock, engine_.at(clock)); };
+  step_.uncertainty = [this] { return engine_.tolerances().allowed(); };
+  burst_.since = time();
+  guards_.restart();
+}
+
+SolverSummary Stepper::summary() const {
+  SolverSummary summary = summary_;
+  summary.rtol = settings_.rtol;
+  summary.start = settings_.start;
+  summary.stop = time();
+  summary.stop_estimated = settings_.is_stop_estimated && time() == settings_.stop;
+  return summary;
+}
+
+void Stepper::watch_for_pile_up() {
+  constexpr std::size_t burst_size = 200;
+  if (++burst_.jumps > burst_size - 10)
+    burst_.causes.insert(burst_.causes.end(), settler_.causes().begin(), settler_.causes().end());
+  if (burst_.jumps < burst_size) return;
+  // At this rate, the run would need more than 1e9 jumps.
+  if (time() - burst_.since < 2e-7 * std::max(settings_.span(), time() - settings_.start))
+    throw Error(settler_.pile_up(burst_.causes));
+  burst_ = {time(), 0, {}};
+}
+
+void Stepper::jump(bool is_scheduled, const std::function<void()>& change) {
+  engine_.tolerances().follow_mode();
+  engine_.tolerances().publish();
+  guards_.before_jump(1e-6 * (step_.to - step_.from));
+  fired_.clear();
+  settler_.settle(change);
+  guards_.after_jump(fired_);
+  engine_.interrupt();
+  stop_.reset();
+  ++summary_.events;
+  if (observer_.on_settled) observer_.on_settled(is_scheduled);
+  if (!change) watch_for_pile_up();
+}
+
+void Stepper::set_held(std::size_t index, double value) {
+  if (machine_.now().held[index] != value) jump(true, [&] { machine_.now().held[index] = value; });
+}
+
+void Stepper::step(double limit) {
+  if (!std::exchange(has_started_, true) && !machine_.outline().switches.empty()) {
+    engine_.tolerances().publish();
+    settler_.measure_bands();
+  }
+  if (!stop_) stop_ = agenda_.next(std::max(time(), settler_.settled_until()), limit);
+  const Agenda::Stop stop = *stop_;
+  if (stop.time <= time()) return jump(true);
+
+  const Engine::Stretch stretch = engine_.step(stop.time);
+  step_.origin = stretch.origin;
+  step_.from = stretch.from;
+  step_.to = stretch.to;
+  const std::optional<double> crossing = guards_.first_crossing(step_);
+  const bool has_arrived = stretch.has_arrived && crossing.value_or(stretch.to) == stretch.to;
+  step_.to = crossing.value_or(stretch.to);
+  step_.end_time = has_arrived ? stop.time : std::clamp(step_.origin + step_.to, time(), stop.time);
+  if (const std::vector<core::Owner> sunk = guards_.sunk(); !sunk.empty()) throw Error(settler_.pile_up(sunk));
+
+  const std::span<const double> end = engine_.at(step_.to);
+  std::copy(end.begin(), end.end(), machine_.now().coordinates.begin());
+  machine_.now().time = step_.end_time;
+  if (observer_.on_step) observer_.on_step(step_);
+
+  if (time() == stop.time) stop_.reset();
+  if (crossing || (time() == stop.time && stop.is_jump)) {
+    jump(!crossing);
+  } else if (core::rechoose_coordinates(machine_)) {
+    engine_.interrupt();
+    guards_.restart();
+  }
+  if (settings_.progress && !settings_.progress({time(), settings_.start, settings_.stop})) {
+    throw Error(Finding{.code = Code::interrupted,
+                        .message = "interrupted at t = " + core::number_text(time()) + " s",
+                        .time = time()});
+  }
+}
+
+void Stepper::advance_to(double limit) {
+  while (time() < limit) step(limit);
+}
+
+}  // namespace bondsim::solvers

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "solvers/src/stepping/agenda.hpp"
+#include "solvers/src/stepping/engine.hpp"
+#include "solvers/src/stepping/guard_scan.hpp"
+
+namespace bondsim::solvers {
+
+/// One run of a system: steps, and the jumps between them.
+class Stepper {
+ public:
+  Stepper(System system, RunSettings settings);
+
+  core::Machine& machine() { return machine_; }
+  [[nodiscard]] double time() const { return machine_.now().time; }
+  [[nodiscard]] const RunSettings& settings() const { return settings_; }
+  [[nodiscard]] SolverSummary summary() const;
+  void observe(Observer observer) { observer_ = std::move(observer); }
+
+  /// One step towards `limit`, and the jumps at its end. Throws Error if the run cannot go on.
+  void step(double limit);
+  void advance_to(double limit);
+  /// Changes a held value now.
+  void set_held(std::size_t index, double value);
+
+ private:
+  void jump(bool is_scheduled, const std::function<void()>& change = {});
+  void watch_for_pile_up();
+
+  System system_;
+  RunSettings settings_;
+  SolverSummary summary_;
+  Observer observer_;
+  core::Machine machine_;
+  core::Settler settler_;
+  Engine engine_;
+  Agenda agenda_;
+  GuardScan guards_;
+  Step step_;
+  std::optional<Agenda::Stop> stop_;
+  std::vector<core::Owner> fired_;
+  bool has_started_ = false;
+
+  /// The jumps since `since`, and their causes.
+  struct Burst {
+    double since = 0;
+    std::size_t jumps = 0;
+    std::vector<core::Owner> causes;
+  };
+  Burst burst_;
+};
+
+}  // namespace bondsim::solvers

@@ -1,0 +1,132 @@
+// The part of the Engine that judges how the integration goes.
+#include <numeric>
+
+#include "core/src/diagnostics/wording.hpp"
+#include "core/src/system/schedule.hpp"
+#include "solvers/src/stepping/engine.hpp"
+#include "solvers/src/stepping/time_scales.hpp"
+
+namespace bondsim::solvers {
+
+using core::number_text;
+using core::Purpose;
+
+void Engine::switch_to(Method method, std::string_view why) {
+  if (settings_.log) {
+    settings_.log("at t = " + number_text(machine_.now().time) + " s, " + std::string(why) + ": going on with " +
+                  std::string(to_string(method)));
+  }
+  summary_.method = method_ = method;
+  needs_restart_ = true;
+}
+
+bool Engine::can_expose() const {
+  return settings_.method == Method::automatic && method_ != Method::ida &&
+         !machine_.mode().targets(Purpose::exposed).empty();
+}
+
+/// A third difference over a very short stretch leaves nothing of the rates but their rounding.
+void Engine::measure_noise() {
+  constexpr std::array<double, 4> stencil{1, -3, 3, -1};
+  const std::vector<double>& x = machine_.now().coordinates;
+  const std::size_t states = machine_.mode().mode().coordinates.size();
+  const double now = machine_.now().time;
+  const double moment = std::max(1e-5 * last_length_, core::instant_width(now));
+  std::vector<double> slope(x.size());
+  std::vector<double> moved = x;
+  std::vector<double> noise(x.size());
+  rates_->run(machine_.here(), slope);
+  for (std::size_t k = 0; k < stencil.size(); ++k) {
+    const auto times = static_cast<double>(k);
+    for (std::size_t i = 0; i < states; ++i)
+      moved[i] = x[i] + times * (moment * slope[i] + 1e-13 * core::scatter(i) * x[i]);
+    const std::span<const double> rates = (*rates_)(machine_.at(now + times * moment, moved));
+    for (std::size_t i = 0; i < states; ++i) noise[i] += stencil.at(k) * rates[i];
+  }
+  core::NewtonMatrix* matrix = integrator_->matrix();
+  const bool is_implicit = matrix != nullptr && matrix->gamma() != 0;
+  for (double& entry : noise) entry *= 30 * (is_implicit ? matrix->gamma() : last_length_);
+  if (is_implicit && core::all_finite(noise)) matrix->solve(noise);
+  tolerances_.accept_noise(noise);
+}
+
+void Engine::review(double stop) {
+  if (needs_restart_) return;
+  const Window window = std::exchange(window_, {});
+  const double now = machine_.now().time;
+  const double left = std::max(settings_.stop, stop) - now;
+  tolerances_.refresh();
+  if (window.rejections >= 5) measure_noise();
+
+  constexpr std::size_t milestone_steps = 2'000'000;
+  if (summary_.steps >= milestone_.steps + milestone_steps) {
+    if (now - milestone_.time < 1e-4 * left) {
+      give_up("its steps are only " + number_text(last_length_) + " s long, so it would need over 1e10 more" +
+              (method_ == Method::adams && settings_.method == method_
+                   ? ". For a stiff model, use the method auto or bdf"
+                   : ""));
+    }
+    milestone_ = {summary_.steps, now};
+  }
+  if (settings_.method != Method::automatic) return;
+  if (window.undefined >= 10 && method_ == Method::bdf && can_expose()) {
+    return switch_to(Method::ida, "an implicit law often has no solution at the trial states");
+  }
+  // Where stability and not accuracy limits Adams's steps, it falls to a low order, or its iteration fails.
+  const bool may_be_stiff = method_ == Method::adams && (window.highest_order <= 6 || window.rejections >= 5);
+  if (may_be_stiff && left > 100 * window.longest) {
+    const bool is_stiff = window.longest * fastest_rate(machine_, tolerances_.allowed()) > 0.4;
+    if (is_stiff || window.rejections >= 25) switch_to(Method::bdf, "the model is stiff");
+  }
+}
+
+void Engine::recover(Integrator::Outcome outcome) {
+  const double now = machine_.now().time;
+  if (now - recovered_at_ > 1e-9 * std::max(settings_.span(), std::abs(now))) recoveries_ = 0;
+  recovered_at_ = now;
+  needs_restart_ = true;
+  if (settings_.method == Method::automatic && method_ == Method::adams) return switch_to(Method::bdf, "adams fails");
+  if (++recoveries_ <= 2) return;
+  if (!can_expose()) {
+    give_up(outcome == Integrator::Outcome::error_test_failed
+                ? "no step is short enough to be accurate"
+                : "its iteration does not converge, however short the step");
+  }
+  recoveries_ = 1;
+  switch_to(Method::ida, "bdf fails");
+}
+
+void Engine::give_up(const std::string& why) {
+  constexpr std::size_t most_named = 3;
+  const std::vector<core::Coordinate>& coordinates = machine_.mode().mode().coordinates;
+  const std::vector<double>& x = machine_.now().coordinates;
+  const core::Structure& structure = machine_.system().structure();
+  const auto is_huge = [](double value) { return std::abs(value) > 1e30; };
+  if (undefined_at_ && std::none_of(x.begin(), x.end(), is_huge)) {
+    const core::Point point = machine_.at(undefined_at_->first, undefined_at_->second);
+    machine_.require_finite(Purpose::rates, machine_.evaluator(Purpose::rates)(point), point);
+  }
+  std::vector<double> errors = integrator_->weighted_errors();
+  for (double& error : errors) error = std::isnan(error) ? core::infinity : std::abs(error);
+  std::vector<std::size_t> worst(coordinates.size());
+  std::iota(worst.begin(), worst.end(), 0);
+  std::stable_sort(worst.begin(), worst.end(), [&](std::size_t a, std::size_t b) { return errors[a] > errors[b]; });
+  worst.resize(std::min(worst.size(), most_named));
+  std::vector<core::Owner> owners;
+  std::vector<std::string> values;
+  for (const std::size_t i : worst) {
+    if (errors[i] < 1e-3 * errors[worst[0]]) break;
+    owners.push_back(machine_.outline().states[coordinates[i].state].owner);
+    values.push_back(structure.name(coordinates[i].state) + " = " + number_text(x[i]));
+  }
+  std::string message = "at t = " + number_text(machine_.now().time) + " s, the solver cannot go on: " + why + ".";
+  if (!values.empty()) {
+    message += "\nThe error is largest in " + core::listed(values) +
+               ". Look at the laws that drive these: one may make a state grow without bound, or be singular here";
+  }
+  Finding finding = structure.finding(Severity::error, Code::solver_failure, owners, std::move(message));
+  finding.time = machine_.now().time;
+  throw Error(std::move(finding));
+}
+
+}  // namespace bondsim::solvers

@@ -1,0 +1,61 @@
+#include "solvers/src/sundials/common.hpp"
+
+namespace bondsim::solvers {
+
+std::unique_ptr<Integrator> Integrator::create(Method method, Problem& problem,
+                                               std::shared_ptr<const core::CompiledMode> mode) {
+  return method == Method::ida ? make_ida(problem, std::move(mode)) : make_cvode(method, problem, std::move(mode));
+}
+
+SundialsIntegrator::SundialsIntegrator(Problem& problem, std::shared_ptr<const core::CompiledMode> mode)
+    : problem_(problem),
+      mode_(std::move(mode)),
+      context_(make_context()),
+      state_(new_vector()),
+      scratch_(new_vector()) {}
+
+void SundialsIntegrator::rethrow() {
+  if (thrown_) std::rethrow_exception(std::exchange(thrown_, nullptr));
+}
+
+void SundialsIntegrator::require(int status) {
+  // With the arguments that it is given here, setting up can only fail for lack of memory.
+  if (status != 0) throw std::bad_alloc();
+}
+
+int SundialsIntegrator::fill_weights(N_Vector x, N_Vector weights) {
+  entries(weights)[0] = 1;
+  return guarded([&] {
+    problem_.weights(used(x), used(weights));
+    return true;
+  });
+}
+
+void SundialsIntegrator::make_linear_solver() {
+  matrix_.emplace(mode_);
+  placeholder_.reset(SUNMatNewEmpty(context_.get()));
+  linear_solver_.reset(SUNLinSolNewEmpty(context_.get()));
+  require(placeholder_ && linear_solver_ ? 0 : -1);
+  placeholder_->ops->getid = [](SUNMatrix) { return SUNMATRIX_CUSTOM; };
+  placeholder_->ops->zero = [](SUNMatrix) { return 0; };
+  linear_solver_->content = this;
+  linear_solver_->ops->gettype = [](SUNLinearSolver) { return SUNLINEARSOLVER_DIRECT; };
+  linear_solver_->ops->solve = [](SUNLinearSolver solver, SUNMatrix, N_Vector x, N_Vector b, double) {
+    SundialsIntegrator& self = *static_cast<SundialsIntegrator*>(solver->content);
+    N_VScale(1, b, x);
+    const std::span<double> solution = self.used(x);
+    if (self.matrix_->gamma() == 0) return 1;
+    if (self.row_scale_ != 1) {
+      for (double& entry : solution.first(self.mode_->mode().coordinates.size())) entry *= self.row_scale_;
+    }
+    self.matrix_->solve(solution);
+    return core::all_finite(solution) ? 0 : 1;
+  };
+}
+
+std::vector<double> SundialsIntegrator::product(N_Vector errors, N_Vector weights) const {
+  N_VProd(errors, weights, errors);
+  return {used(errors).begin(), used(errors).end()};
+}
+
+}  // namespace bondsim::solvers

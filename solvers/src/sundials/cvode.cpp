@@ -1,0 +1,118 @@
+#include <cvodes/cvodes.h>
+#include <sunnonlinsol/sunnonlinsol_fixedpoint.h>
+
+#include "solvers/src/sundials/common.hpp"
+
+namespace bondsim::solvers {
+namespace {
+
+/// BDF with Newton's iteration, or Adams with fixed-point iteration, which needs no Jacobian.
+class Cvode final : public SundialsIntegrator {
+ public:
+  Cvode(Method method, Problem& problem, std::shared_ptr<const core::CompiledMode> mode)
+      : SundialsIntegrator(problem, std::move(mode)),
+        memory_(CVodeCreate(method == Method::bdf ? CV_BDF : CV_ADAMS, context_.get())) {
+    require(memory_ ? 0 : -1);
+    BONDSIM_SILENCE(CVode, memory());
+    require(CVodeInit(memory(), rates, 0, state_.get()));
+    require(CVodeSetUserData(memory(), this));
+    require(CVodeWFtolerances(
+        memory(), [](N_Vector x, N_Vector weights, void* self) { return of(self).fill_weights(x, weights); }));
+    require(CVodeSetMaxErrTestFails(memory(), max_failures));
+    require(CVodeSetMaxConvFails(memory(), max_failures));
+    if (method == Method::bdf) {
+      make_linear_solver();
+      require(CVodeSetLinearSolver(memory(), linear_solver_.get(), placeholder_.get()));
+      require(CVodeSetLinSysFn(memory(), prepare_matrix));
+    } else {
+      iteration_.reset(SUNNonlinSol_FixedPoint(state_.get(), 0, context_.get()));
+      require(CVodeSetNonlinearSolver(memory(), iteration_.get()));
+    }
+  }
+
+  void restart(std::span<const double> x, double first_step) override {
+    std::copy(x.begin(), x.end(), used(state_.get()).begin());
+    clock_ = 0;
+    require(CVodeReInit(memory(), 0, state_.get()));
+    require(CVodeSetInitStep(memory(), first_step));
+  }
+
+  Outcome step(double stop, double longest) override {
+    CVodeSetStopTime(memory(), stop);
+    CVodeSetMaxStep(memory(), longest);
+    const int status = CVode(memory(), stop, state_.get(), &clock_, CV_ONE_STEP);
+    rethrow();
+    if (status >= 0) return Outcome::stepped;
+    return status == CV_ERR_FAILURE || status == CV_TOO_MUCH_ACC ? Outcome::error_test_failed
+                                                                 : Outcome::iteration_failed;
+  }
+
+  std::span<const double> interpolate(double clock, bool derivative) override {
+    // It refuses a time that rounding has put outside the step.
+    double end = 0;
+    double length = 0;
+    CVodeGetCurrentTime(memory(), &end);
+    CVodeGetLastStep(memory(), &length);
+    CVodeGetDky(memory(), std::clamp(clock, end - length, end), derivative ? 1 : 0, scratch_.get());
+    return used(scratch_.get());
+  }
+
+  std::vector<double> weighted_errors() override {
+    const Vector weights = new_vector();
+    CVodeGetEstLocalErrors(memory(), scratch_.get());
+    CVodeGetErrWeights(memory(), weights.get());
+    return product(scratch_.get(), weights.get());
+  }
+
+  [[nodiscard]] int order() const override {
+    int order = 0;
+    CVodeGetLastOrder(memory(), &order);
+    return order;
+  }
+
+  [[nodiscard]] std::size_t rejections() const override {
+    long errors = 0;
+    long iterations = 0;
+    CVodeGetNumErrTestFails(memory(), &errors);
+    CVodeGetNumStepSolveFails(memory(), &iterations);
+    return static_cast<std::size_t>(errors + iterations);
+  }
+
+ private:
+  struct Deleter {
+    void operator()(void* memory) const { CVodeFree(&memory); }
+    void operator()(SUNNonlinearSolver solver) const { SUNNonlinSolFree(solver); }
+  };
+
+  static Cvode& of(void* self) { return *static_cast<Cvode*>(self); }
+  [[nodiscard]] void* memory() const { return memory_.get(); }
+
+  static int rates(double clock, N_Vector x, N_Vector out, void* user) {
+    Cvode& self = of(user);
+    entries(out)[0] = 0;
+    return self.guarded([&] { return self.problem_.rates(clock, self.used(x), self.used(out)); });
+  }
+
+  static int prepare_matrix(double clock, N_Vector x, N_Vector /*rates*/, SUNMatrix /*placeholder*/,
+                            sunbooleantype may_reuse, sunbooleantype* is_fresh, double gamma, void* user,
+                            N_Vector /*scratch*/, N_Vector /*scratch*/, N_Vector /*scratch*/) {
+    Cvode& self = of(user);
+    *is_fresh = may_reuse != 0 ? SUNFALSE : SUNTRUE;
+    return self.guarded([&] {
+      if (may_reuse == 0) self.problem_.linearise(clock, self.used(x), *self.matrix_);
+      return self.matrix_->factor(gamma);
+    });
+  }
+
+  std::unique_ptr<std::remove_pointer_t<SUNNonlinearSolver>, Deleter> iteration_;
+  std::unique_ptr<void, Deleter> memory_;
+};
+
+}  // namespace
+
+std::unique_ptr<Integrator> make_cvode(Method method, Problem& problem,
+                                       std::shared_ptr<const core::CompiledMode> mode) {
+  return std::make_unique<Cvode>(method, problem, std::move(mode));
+}
+
+}  // namespace bondsim::solvers

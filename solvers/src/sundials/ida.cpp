@@ -1,0 +1,126 @@
+#include <idas/idas.h>
+
+#include "solvers/src/sundials/common.hpp"
+
+namespace bondsim::solvers {
+namespace {
+
+/// The residual is x' − f in the rows of the states, and g in those of the algebraic coordinates.
+class Ida final : public SundialsIntegrator {
+ public:
+  Ida(Problem& problem, std::shared_ptr<const core::CompiledMode> mode)
+      : SundialsIntegrator(problem, std::move(mode)),
+        states_(mode_->mode().coordinates.size()),
+        slope_(new_vector()),
+        memory_(IDACreate(context_.get())) {
+    require(memory_ ? 0 : -1);
+    BONDSIM_SILENCE(IDA, memory());
+    require(IDAInit(memory(), residual, 0, state_.get(), slope_.get()));
+    require(IDASetUserData(memory(), this));
+    require(IDAWFtolerances(
+        memory(), [](N_Vector x, N_Vector weights, void* self) { return of(self).fill_weights(x, weights); }));
+    require(IDASetMaxErrTestFails(memory(), max_failures));
+    require(IDASetMaxConvFails(memory(), max_failures));
+    make_linear_solver();
+    require(IDASetLinearSolver(memory(), linear_solver_.get(), placeholder_.get()));
+    require(IDASetJacFn(memory(), prepare_matrix));
+    if (mode_->size() == states_) return;
+    // An algebraic coordinate may all but jump, as a diode's voltage does when an inductor's current ends. It is left
+    // out of the error test, and whoever reads it solves for it again.
+    std::fill_n(entries(scratch_.get()).begin(), states_, 1.0);
+    require(IDASetId(memory(), scratch_.get()));
+    require(IDASetSuppressAlg(memory(), SUNTRUE));
+  }
+
+  void restart(std::span<const double> x, double first_step) override {
+    std::copy(x.begin(), x.end(), used(state_.get()).begin());
+    clock_ = 0;
+    const std::span<double> slope = used(slope_.get());
+    const bool is_finite = problem_.rates(0, x, slope);
+    std::fill(slope.begin() + (is_finite ? static_cast<std::ptrdiff_t>(states_) : 0), slope.end(), 0.0);
+    require(IDAReInit(memory(), 0, state_.get(), slope_.get()));
+    require(IDASetInitStep(memory(), first_step));
+  }
+
+  Outcome step(double stop, double longest) override {
+    IDASetStopTime(memory(), stop);
+    IDASetMaxStep(memory(), longest);
+    const int status = IDASolve(memory(), stop, &clock_, state_.get(), slope_.get(), IDA_ONE_STEP);
+    rethrow();
+    if (status >= 0) return Outcome::stepped;
+    return status == IDA_ERR_FAIL || status == IDA_TOO_MUCH_ACC ? Outcome::error_test_failed
+                                                                : Outcome::iteration_failed;
+  }
+
+  std::span<const double> interpolate(double clock, bool derivative) override {
+    double end = 0;
+    double length = 0;
+    IDAGetCurrentTime(memory(), &end);
+    IDAGetLastStep(memory(), &length);
+    IDAGetDky(memory(), std::max(clock, end - length), derivative ? 1 : 0, scratch_.get());
+    return used(scratch_.get());
+  }
+
+  std::vector<double> weighted_errors() override {
+    const Vector weights = new_vector();
+    IDAGetEstLocalErrors(memory(), scratch_.get());
+    IDAGetErrWeights(memory(), weights.get());
+    return product(scratch_.get(), weights.get());
+  }
+
+  [[nodiscard]] int order() const override {
+    int order = 0;
+    IDAGetLastOrder(memory(), &order);
+    return order;
+  }
+
+  [[nodiscard]] std::size_t rejections() const override {
+    long errors = 0;
+    long iterations = 0;
+    IDAGetNumErrTestFails(memory(), &errors);
+    IDAGetNumStepSolveFails(memory(), &iterations);
+    return static_cast<std::size_t>(errors + iterations);
+  }
+
+ private:
+  struct Deleter {
+    void operator()(void* memory) const { IDAFree(&memory); }
+  };
+
+  static Ida& of(void* self) { return *static_cast<Ida*>(self); }
+  [[nodiscard]] void* memory() const { return memory_.get(); }
+
+  static int residual(double clock, N_Vector x, N_Vector slope, N_Vector out, void* user) {
+    Ida& self = of(user);
+    entries(out)[0] = 0;
+    return self.guarded([&] {
+      if (!self.problem_.rates(clock, self.used(x), self.used(out))) return false;
+      for (std::size_t i = 0; i < self.states_; ++i) entries(out)[i] = entries(slope)[i] - entries(out)[i];
+      return true;
+    });
+  }
+
+  /// IDA's matrix has c I − J in the rows of the states, which is c (I − J / c).
+  static int prepare_matrix(double clock, double c, N_Vector x, N_Vector /*slope*/, N_Vector /*residual*/,
+                            SUNMatrix /*placeholder*/, void* user, N_Vector /*scratch*/, N_Vector /*scratch*/,
+                            N_Vector /*scratch*/) {
+    Ida& self = of(user);
+    self.row_scale_ = 1 / c;
+    return self.guarded([&] {
+      self.problem_.linearise(clock, self.used(x), *self.matrix_);
+      return self.matrix_->factor(1 / c);
+    });
+  }
+
+  std::size_t states_;
+  Vector slope_;
+  std::unique_ptr<void, Deleter> memory_;
+};
+
+}  // namespace
+
+std::unique_ptr<Integrator> make_ida(Problem& problem, std::shared_ptr<const core::CompiledMode> mode) {
+  return std::make_unique<Ida>(problem, std::move(mode));
+}
+
+}  // namespace bondsim::solvers

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <exception>
+
+#include "core/src/system/newton_matrix.hpp"
+
+// SUNDIALS, behind one interface.
+namespace bondsim::solvers {
+
+/// What an integrator integrates. Its clock starts at 0 at each restart, so that a transient late in a run can be
+/// resolved however short it is.
+class Problem {
+ public:
+  Problem() = default;
+  Problem(const Problem&) = delete;
+  Problem(Problem&&) = delete;
+  Problem& operator=(const Problem&) = delete;
+  Problem& operator=(Problem&&) = delete;
+  virtual ~Problem() = default;
+
+  /// Each coordinate's rate or, for an algebraic one, its residual. False if one is not finite.
+  virtual bool rates(double clock, std::span<const double> x, std::span<double> out) = 0;
+  virtual void linearise(double clock, std::span<const double> x, core::NewtonMatrix& matrix) = 0;
+  /// The reciprocal of the error allowed in each coordinate, at the accepted point x.
+  virtual void weights(std::span<const double> x, std::span<double> out) = 0;
+};
+
+class Integrator {
+ public:
+  enum class Outcome : std::uint8_t { stepped, error_test_failed, iteration_failed };
+
+  /// `method` is not `automatic`.
+  static std::unique_ptr<Integrator> create(Method method, Problem& problem,
+                                            std::shared_ptr<const core::CompiledMode> mode);
+
+  Integrator() = default;
+  Integrator(const Integrator&) = delete;
+  Integrator(Integrator&&) = delete;
+  Integrator& operator=(const Integrator&) = delete;
+  Integrator& operator=(Integrator&&) = delete;
+  virtual ~Integrator() = default;
+
+  /// Starts afresh at clock 0. A `first_step` of 0 is estimated.
+  virtual void restart(std::span<const double> x, double first_step) = 0;
+  /// Takes one step, which ends at `stop` at the latest. An exception of the problem's comes out here.
+  virtual Outcome step(double stop, double longest) = 0;
+
+  [[nodiscard]] virtual double clock() const = 0;
+  [[nodiscard]] virtual std::span<const double> state() const = 0;
+  /// x, or its derivative, within the last step. Valid until the next call.
+  virtual std::span<const double> interpolate(double clock, bool derivative) = 0;
+  /// Each coordinate's last error estimate, over what was allowed.
+  virtual std::vector<double> weighted_errors() = 0;
+
+  [[nodiscard]] virtual int order() const = 0;
+  /// Steps that were tried and rejected since the restart.
+  [[nodiscard]] virtual std::size_t rejections() const = 0;
+  /// Null for a method that has none.
+  virtual core::NewtonMatrix* matrix() = 0;
+};
+
+}  // namespace bondsim::solvers

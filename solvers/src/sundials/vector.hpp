@@ -1,0 +1,20 @@
+#pragma once
+
+#include <sundials/sundials_nvector.h>
+
+#include <memory>
+#include <span>
+
+// Our own N_Vector: Debian's is built without optimisation, and has no fused operations to speak of.
+namespace bondsim::solvers {
+
+struct VectorDeleter {
+  void operator()(N_Vector vector) const { N_VDestroy(vector); }
+};
+using Vector = std::unique_ptr<std::remove_pointer_t<N_Vector>, VectorDeleter>;
+
+/// Filled with zeros.
+Vector make_vector(std::size_t size, SUNContext context);
+std::span<double> entries(N_Vector vector);
+
+}  // namespace bondsim::solvers
