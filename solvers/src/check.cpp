@@ -17,7 +17,7 @@ class AuditedRun {
  public:
   AuditedRun(const System& system, const solvers::RunSettings& settings)
       : system_(system), stepper_(system, settings), audit_(stepper_.machine(), settings.rtol, settings.span()) {
-    stepper_.observe(audit_.observer());
+    stepper_.open(audit_.observer());
   }
 
   solvers::Stepper& stepper() { return stepper_; }

@@ -67,7 +67,7 @@ SolverSummary simulate(const System& system, const std::vector<Output>& columns,
                        const Options& options) {
   solvers::Stepper stepper(system, solvers::settings_for(*system.data(), options));
   Sampling sampling(stepper, columns, sink);
-  stepper.observe({.on_step = [&](const solvers::Step& step) { sampling.within(step); }});
+  stepper.open({.on_step = [&](const solvers::Step& step) { sampling.within(step); }});
   for (sampling.now(); stepper.time() < stepper.settings().stop; sampling.now()) stepper.step(stepper.settings().stop);
   return stepper.summary();
 }

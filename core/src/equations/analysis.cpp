@@ -20,8 +20,9 @@ bool is_computed(const Equations& equations, Var variable) {
 
 }  // namespace
 
-Table<Var, Variability> variability(const Equations& equations) {
+Table<Var, Variability> variability(const Equations& equations, std::span<const Var> integrated) {
   Table<Var, Variability> result(equations.size(), Variability::moving);
+  for (const Var variable : integrated) result[variable] = Variability::integrated;
   for (const Var variable : explicit_order(equations, every<Var>(equations.size()))) {
     if (equations.kind(variable) == Kind::time) {
       result[variable] = Variability::timed;

@@ -8,12 +8,13 @@ namespace bondsim::core {
 /// What a variable may change with; each includes those before it.
 enum class Variability : std::uint8_t {
   constant,
-  held,    ///< Only at events.
-  timed,   ///< With time, in a way that is known ahead.
-  moving,  ///< With the state, or with something that is pending or unknown.
+  held,        ///< Only at events.
+  timed,       ///< With time, in a way that is known ahead.
+  integrated,  ///< With integrated signals, which error control may let the solver follow in steps of any length.
+  moving,      ///< With the state, or with something that is pending or unknown.
 };
 
-Table<Var, Variability> variability(const Equations& equations);
+Table<Var, Variability> variability(const Equations& equations, std::span<const Var> integrated = {});
 
 /// The roots and all that they need, each after its inputs. An unknown brings its residual, but may come before it.
 std::vector<Var> evaluation_order(const Equations& equations, std::span<const Var> roots);

@@ -58,6 +58,12 @@ void complete(SortedEquations& sorted, BlockId id, Lineariser& lineariser) {
     const std::span<const Var> inputs = equations.inputs(variable);
     std::remove_copy_if(inputs.begin(), inputs.end(), std::back_inserter(block.inputs), is_inside);
   }
+  // A jump has no slope, but it is not linear.
+  block.is_linear = std::none_of(block.body.begin(), block.body.end(), [&](Var variable) {
+    if (equations.kind(variable) != Kind::law) return false;
+    const Law& law = equations.law(equations.law_id(variable));
+    return law.holds(Op::sign) || law.holds(Op::floor) || law.holds(Op::less) || law.holds(Op::less_equal);
+  });
   for (const Entry& entry : block.jacobian.entries) {
     block.is_linear = block.is_linear && !is_inside(entry.value);
     if (!is_inside(entry.value)) block.inputs.push_back(entry.value);

@@ -16,6 +16,7 @@ struct Rewrite {
   std::vector<Template> edges;   ///< Something steep happens where these are 0.
   std::vector<Template> crests;  ///< Something narrow happens where these turn.
   std::vector<Template> phases;
+  std::vector<Template> angles;
 };
 
 /// A step with 0 in it, simplified as if everything else were finite and every exponent positive.
@@ -65,9 +66,9 @@ class Rewriter {
       for (const StepId operand : law.operands(step)) most = std::max(most, variability_[operand]);
       const Term term = builder_.copy_step(law, step, copies_, arguments_);
       // sign(e) * sqrt(abs(e)) makes no jump, and brings e to rest at 0, where a latch would flip without end.
-      const bool is_kink = is_steep && most == Variability::moving &&
-                           (step.op == Op::sign || step.op == Op::less || step.op == Op::less_equal) &&
-                           is_continuous_across(law, id, arguments.size());
+      const bool is_jump = step.op == Op::sign || step.op == Op::less || step.op == Op::less_equal;
+      const bool is_kink = is_steep && most > Variability::timed && step.op != Op::floor &&
+                           (!is_jump || is_continuous_across(law, id, arguments.size()));
       const Term latched = most >= Variability::timed && !is_kink ? latch_step(step, term, most) : term;
       // What depends on time through latches alone does not move between events.
       if (latched.id() != term.id() && latched.op() == Op::argument) most = Variability::held;
@@ -112,7 +113,11 @@ class Rewriter {
       const StepId operand = step.operands.at(which);
       if (variability_[operand] == Variability::timed) list.push_back(finish(copies_[operand]));
     };
-    if (step.op == Op::sin || step.op == Op::cos) note(result_.phases, 0);
+    if (step.op == Op::sin || step.op == Op::cos) {
+      note(result_.phases, 0);
+      if (variability_[step.operands[0]] > Variability::timed)
+        result_.angles.push_back(finish(copies_[step.operands[0]]));
+    }
     if (step.op == Op::divide || step.op == Op::power) note(result_.crests, 1);
     if (step.op == Op::exp || step.op == Op::tanh || step.op == Op::atan) {
       note(result_.edges, 0);
@@ -142,8 +147,8 @@ double Latch::margin(double value, double argument_value) const {
   return value == 0 ? argument_value : -argument_value;
 }
 
-Jumps latch_jumps(Equations& equations, std::size_t first_held) {
-  const Table<Var, Variability> variabilities = variability(equations);
+Jumps latch_jumps(Equations& equations, std::size_t first_held, std::span<const Var> integrated) {
+  const Table<Var, Variability> variabilities = variability(equations, integrated);
   Jumps jumps;
   TimeDerivative rate(equations);
   const Template quarters =
@@ -169,7 +174,8 @@ Jumps latch_jumps(Equations& equations, std::size_t first_held) {
       arguments.push_back(held);
     }
     if (!rewrite.latches.empty()) equations.define_as(variable, equations.apply(rewrite.law, arguments));
-    auto& [landmarks, waves] = jumps.forcing;
+    auto& [landmarks, waves, angles] = jumps.forcing;
+    for (const Template& angle : rewrite.angles) angles.push_back(equations.apply(angle, arguments));
     for (const Template& edge : rewrite.edges) landmarks.push_back(equations.apply(edge, arguments));
     for (const Template& crest : rewrite.crests) landmarks.push_back(rate.of(equations.apply(crest, arguments)));
     for (const Template& phase : rewrite.phases) {

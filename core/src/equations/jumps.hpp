@@ -27,6 +27,8 @@ struct Forcing {
     Var quarters;   ///< Changes sign at each crest and each zero.
   };
   std::vector<Wave> waves;
+  /// The arguments of sines and cosines of the state.
+  std::vector<Var> angles;
 };
 
 struct Jumps {
@@ -34,9 +36,9 @@ struct Jumps {
   Forcing forcing;
 };
 
-/// Rewrites every law so that it reads a latch in place of each jump, and of each kink that depends on time alone.
-/// The latches take the held indices from `first_held` on.
-Jumps latch_jumps(Equations& equations, std::size_t first_held);
+/// Rewrites every law so that it reads a latch in place of each jump, and of each kink that depends only on time and on
+/// the `integrated` signals. The latches take the held indices from `first_held` on.
+Jumps latch_jumps(Equations& equations, std::size_t first_held, std::span<const Var> integrated);
 
 /// Where a law is solved for what one of its own latches tests, the latch becomes the test again: held, it would
 /// leave sign(f) * f^2 = e with no solution for one sign of e. Call it before any variable is torn.

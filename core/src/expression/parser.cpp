@@ -194,15 +194,17 @@ class Parser {
   }
 
   [[noreturn]] void refuse_function(const Reference& name) const {
-    NearestSpelling nearest(name.bare() == "ln" ? "log" : name.bare());
+    NearestSpelling nearest(name.bare());
     nearest.among(functions_.names);
     for (const Shorthand& shorthand : shorthands) nearest.consider(shorthand.name);
     for (const Operation& built_in : operations()) {
       if (!built_in.name.empty()) nearest.consider(built_in.name);
     }
-    throw TextFault{Code::unknown_name,
-                    "there is no function " + in_quotes(name.bare()) + nearest.hint("; a product needs '*'"),
-                    name.offset};
+    throw TextFault{
+        Code::unknown_name,
+        "there is no function " + in_quotes(name.bare()) +
+            (name.bare() == "ln" ? "; the natural logarithm is 'log'" : nearest.hint("; a product needs '*'")),
+        name.offset};
   }
 
   Scanner& scanner_;

@@ -66,7 +66,6 @@ class SparseLu final : public Lu {
     values_.resize(rows_.size());
     klu_defaults(&common_);
     common_.ordering = 0;  // AMD
-    common_.tol = 0.01;
     symbolic_ = klu_analyze(size_, starts_.data(), rows_.data(), &common_);
     throw_if_out_of_memory();
   }
@@ -94,16 +93,24 @@ class SparseLu final : public Lu {
         stability() > 1e-3 * fresh_stability_) {
       return true;
     }
+    // In a large matrix, pivots off the diagonal undo the ordering. Mere units make the diagonal look small, and it is
+    // that of a passive network, so it is kept unless the factors then grow.
+    constexpr int large = 500;
+    return (size_ > large && factor_afresh(1e-12) && fresh_stability_ > 1e-7) || factor_afresh(0.01);
+  }
+
+  void solve(std::span<double> b) override { klu_solve(symbolic_, numeric_, size_, 1, b.data(), &common_); }
+
+ private:
+  bool factor_afresh(double pivot_threshold) {
     klu_free_numeric(&numeric_, &common_);
+    common_.tol = pivot_threshold;
     numeric_ = klu_factor(starts_.data(), rows_.data(), values_.data(), symbolic_, &common_);
     throw_if_out_of_memory();
     if (numeric_ != nullptr) fresh_stability_ = stability();
     return numeric_ != nullptr;
   }
 
-  void solve(std::span<double> b) override { klu_solve(symbolic_, numeric_, size_, 1, b.data(), &common_); }
-
- private:
   /// The reciprocal of the pivot growth; 0 with a zero pivot.
   double stability() {
     klu_rcond(symbolic_, numeric_, &common_);

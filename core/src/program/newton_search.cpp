@@ -40,7 +40,7 @@ class NewtonSearch final : public RootSearch {
   }
 
  private:
-  static constexpr int max_trials = 300;
+  static constexpr int max_trials = 1000;
   static constexpr int max_restarts = 6;
 
   [[nodiscard]] std::span<double> unknowns(std::span<double> workspace) const {
@@ -50,8 +50,11 @@ class NewtonSearch final : public RootSearch {
   bool factor(std::span<const double> workspace) {
     bool is_same = has_factors_;
     for (std::size_t i = 0; i < entries_.size() && !(has_factors_ && block_.is_constant); ++i) {
-      is_same = is_same && entries_[i] == workspace[block_.entries[i]];
-      entries_[i] = workspace[block_.entries[i]];
+      // A root has no slope at exactly 0; the last one that it had will do.
+      const double entry = workspace[block_.entries[i]];
+      if (!std::isfinite(entry) && entries_[i] != 0 && !block_.is_linear) continue;
+      is_same = is_same && entries_[i] == entry;
+      entries_[i] = std::isfinite(entry) || block_.is_linear ? entry : 0;
     }
     has_factors_ = is_same || lu_->factor(entries_);
     return has_factors_;
@@ -90,6 +93,15 @@ class NewtonSearch final : public RootSearch {
     return std::sqrt(after / before);
   }
 
+  [[nodiscard]] bool turns_back() const {
+    double along = 0;
+    for (std::size_t i = 0; i < count_; ++i) {
+      const double size = std::abs(base_[i]) + std::abs(direction_[i]);
+      if (size > 0) along += (correction_[i] / size) * (direction_[i] / size);
+    }
+    return along < 0;
+  }
+
   /// A linear block: one solve, then iterative refinement where that gains something.
   bool refine(std::span<const double> workspace, std::span<double> z) {
     if (trials_ > 3) return true;
@@ -111,7 +123,7 @@ class NewtonSearch final : public RootSearch {
         return true;
       }
       if (ratio < 0.01 && is_negligible(z, 1e-14, 1e-22)) return true;
-      if (!(ratio < 1)) return is_fresh_ ? damp(z, ratio) : take_back(z);
+      if (!(ratio < 1) || (ratio > 0.5 && turns_back())) return is_fresh_ ? damp(z, ratio) : take_back(z);
       reuses = may_reuse && ratio < 0.01;
     }
     if ((!reuses && !factor(workspace)) || !correct()) return restart(z);

@@ -72,10 +72,7 @@ std::vector<Var> CompiledMode::exposable() const {
   std::vector<Var> result;
   if (sorted_.blocks.empty()) return result;
   for (const Var variable : evaluation_order(equations(), rates())) {
-    const BlockId block = sorted_.block_of(variable);
-    if (block != none<BlockId> && equations().kind(variable) == Kind::unknown && !sorted_.blocks[block].is_linear) {
-      result.push_back(variable);
-    }
+    if (equations().kind(variable) == Kind::unknown) result.push_back(variable);
   }
   return result;
 }
@@ -132,6 +129,7 @@ std::vector<Var> CompiledMode::targets(Purpose purpose) const {
     case Purpose::ledger:
       append(result, ledger.flows, &Flow::power);
       append(result, ledger.watches, &Watch::value);
+      append(result, ledger.reversals, std::identity{});
       append(result, ledger.stores, &Store::energy);
       break;
     case Purpose::energies_before_jump:
@@ -141,10 +139,13 @@ std::vector<Var> CompiledMode::targets(Purpose purpose) const {
       break;
     case Purpose::port_powers:
       append(result, ledger.stores, &Store::port_power);
+      append(result, ledger.stores, &Store::exchange);
       break;
     case Purpose::frequencies:
       append(result, outline_.jumps.forcing.waves, &Forcing::Wave::frequency);
       break;
+    case Purpose::angles:
+      return outline_.jumps.forcing.angles;
     case Purpose::levers:
       append(result, mode_.levers, &Mode::Lever::gain);
       break;

@@ -19,10 +19,11 @@ enum class Purpose : std::uint8_t {
   controls,              ///< Each switch's control, then each event's condition.
   updates,               ///< Each sampler's value, then the right sides of all events.
   impulses,              ///< Mode::impulses, then Mode::works.
-  ledger,                ///< The flows, the watches, then the stored energies.
+  ledger,                ///< The flows, the watches, the reversals, then the stored energies.
   energies_before_jump,  ///< Of each store that has one.
-  port_powers,           ///< Of each store.
+  port_powers,           ///< Of each store, then its exchange.
   frequencies,           ///< Of each wave.
+  angles,                ///< Forcing::angles.
   levers,                ///< Each lever's gain.
   contacts,              ///< For each contact, its penetration and whether it touches.
   count,

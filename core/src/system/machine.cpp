@@ -109,6 +109,28 @@ void Machine::enter(const ModeKey& key) {
   if (std::optional<Conflict> conflict = try_enter(key)) throw Error(std::move(conflict->findings));
 }
 
+std::vector<double> Machine::blurred(std::size_t trial) const {
+  const std::vector<Coordinate>& coordinates = mode().mode().coordinates;
+  std::vector<double> moved = now_.coordinates;
+  for (std::size_t i = 0; i < coordinates.size(); ++i) {
+    moved[i] +=
+        4 * (resolution_[coordinates[i].state] + 1e-13 * std::abs(moved[i])) * scatter(trial * moved.size() + i);
+  }
+  return moved;
+}
+
+void Machine::resolve_dependents() {
+  if (mode().mode().dependents.empty()) return;
+  remember_states();
+  for (std::size_t trial = 0; trial < 2; ++trial) {
+    const std::span<const double> states = evaluator(Purpose::states)(at(now_.time, blurred(trial)));
+    for (const StateId state : mode().mode().dependents) {
+      resolution_[state] =
+          std::max(resolution_[state], std::abs(states[position(state)] - previous_[position(state)]) / 2);
+    }
+  }
+}
+
 std::vector<StateId> Machine::measure_jumps(bool without_noise) {
   std::vector<StateId> jumped;
   const std::vector<StateId>& dependents = mode().mode().dependents;

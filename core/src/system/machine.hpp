@@ -42,6 +42,10 @@ class Machine {
 
   /// For each state, the least change that the solver can tell from its own error.
   Table<StateId, double>& resolution() { return resolution_; }
+  /// Gives the dependent states the resolution that the coordinates leave them.
+  void resolve_dependents();
+  /// The coordinates, each moved by a few times its resolution, in a direction that depends on `trial`.
+  [[nodiscard]] std::vector<double> blurred(std::size_t trial) const;
   /// Finds how far each dependent state has jumped since the previous states, for Purpose::impulses. With
   /// `without_noise`, a jump within the resolution counts as none. Gives the states that have jumped by more.
   std::vector<StateId> measure_jumps(bool without_noise);

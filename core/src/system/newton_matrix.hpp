@@ -12,6 +12,8 @@ class NewtonMatrix {
 
   /// Evaluates the derivatives. One that is not finite, as that of sqrt at 0, counts as 0.
   void update(const Point& point);
+  /// Says that the derivatives belong to a point on the trajectory, and not just to a trial.
+  void remember_slopes();
   [[nodiscard]] bool factor(double gamma);
   /// Replaces b, which has an entry for each coordinate, by the solution.
   void solve(std::span<double> b);
@@ -24,6 +26,7 @@ class NewtonMatrix {
   const JacobianProgram& jacobian_;
   Evaluator evaluator_;
   std::vector<double> derivatives_;
+  std::vector<double> steepest_;
   std::vector<double> entries_;
   std::vector<double> extended_;
   std::unique_ptr<Lu> lu_;

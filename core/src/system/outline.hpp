@@ -70,6 +70,8 @@ struct Store {
   /// For a law that reads more than its own states: the hidden flow, and the energy at the `previous` states.
   FlowId hidden = none<FlowId>;
   Var energy_before_jump = none<Var>;
+  /// Σ |e f| over its states, where it has several: energy may move between them while their sum stays the same.
+  Var exchange = Equations::zero;
 };
 
 struct Contact {
@@ -81,6 +83,8 @@ struct Contact {
 struct Ledger {
   Table<FlowId, Flow> flows;
   std::vector<Watch> watches;
+  /// What unproved resistors' laws read. Where one passes 0, a law with an offset gives out power, however briefly.
+  std::vector<Var> reversals;
   Table<StoreId, Store> stores;
   std::vector<Contact> contacts;
   std::vector<std::pair<Owner, Proof>> proofs;  ///< One for each element that should be passive.

@@ -54,9 +54,9 @@ TimeFunction::Change TimeFunction::next_change(Op op, double outcome, double fro
       ends_.push_back(middle);
     }
     if (++looks % effort != 0) continue;
-    if (clear - from > 1e-3 * (to - from) || (finest <= 1e-30 && clear - from > 1e-7 * (to - from)))
-      return {clear, false};
-    finest = std::max(finest * 30, 1e-14 * (to - from));
+    const double reach = std::max(to - from, std::abs(to) / 10);
+    if (clear - from > (finest <= 1e-30 ? 1e-6 : 0.05) * reach) return {clear, false};
+    finest = std::max(finest * 10, 1e-14 * reach);
   }
   return {to, false};
 }

@@ -13,7 +13,7 @@ constexpr std::size_t max_rounds = 100;
 Settler::Settler(Machine& machine, JumpListener listener)
     : machine_(machine),
       listener_(std::move(listener)),
-      bands_(machine.outline().switches.size()),
+
       settled_until_(machine.now().time) {}
 
 Finding Settler::pile_up(std::vector<Owner> owners) const {
@@ -54,8 +54,14 @@ bool Settler::update_latches(double time) {
   }
   // The others must not see a mixture of old and new.
   if (has_changed || timing.moving_latches.empty()) return has_changed;
+  if (has_hysteresis_) measure_bands();
   const std::span<const double> arguments = machine_.evaluate(Purpose::guards);
-  for (std::size_t i = 0; i < timing.moving_latches.size(); ++i) update(timing.moving_latches[i], arguments[i]);
+  for (std::size_t i = 0; i < timing.moving_latches.size(); ++i) {
+    const std::size_t index = timing.moving_latches[i];
+    // Root finding has put a latch that is due at the far edge of its band.
+    if (!has_hysteresis_ || latches[index].margin(machine_.latch(index), arguments[i]) <= -band(i) / 4)
+      update(index, arguments[i]);
+  }
   return has_changed;
 }
 
@@ -154,8 +160,9 @@ bool Settler::fire_events() {
   return !fired_.empty();
 }
 
-void Settler::settle(const std::function<void()>& change) {
-  settle_at(std::max(settled_until_, machine_.now().time + instant_width(machine_.now().time)), change);
+void Settler::settle(double span, const std::function<void()>& change) {
+  const double now = machine_.now().time;
+  settle_at(std::max(settled_until_, now + instant_width(std::max(std::abs(now), span / 100))), change);
 }
 
 void Settler::settle_at(double time, const std::function<void()>& change) {

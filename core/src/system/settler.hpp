@@ -26,16 +26,20 @@ class Settler {
   void follow_point();
   /// The same for the latches and the switches, starting from the mode `first`, with no samples and no events.
   void settle_mode(double time, const ModeKey& first);
-  /// Handles all that is due now, and tells the listener of each jump. `change` may set inputs.
-  void settle(const std::function<void()>& change = {});
+  /// Handles all that is due now, and tells the listener of each jump. `change` may set inputs. Near t = 0, the
+  /// `span` of the run says how wide an instant is.
+  void settle(double span, const std::function<void()>& change = {});
   /// The same at the start, where `t > start` is still false.
   void settle_start() { settle_at(machine_.now().time, {}); }
 
   /// The position of each commanded switch as its condition has it; the others as in the present mode.
   [[nodiscard]] ModeKey commanded_key();
-  /// A switch's margin is wrong only below minus its band: above, the solver's error may be all there is to it.
-  [[nodiscard]] const Table<SwitchId, double>& bands() const { return bands_; }
+  /// A guard, in the order of Purpose::guards, is wrong only once its margin is below minus its band: above, the
+  /// solver's error may be all there is to it. Latches have none until allow_hysteresis().
+  [[nodiscard]] double band(std::size_t guard) const { return guard < bands_.size() ? bands_[guard] : 0; }
   void measure_bands();
+  /// False if it was allowed before.
+  bool allow_hysteresis() { return !std::exchange(has_hysteresis_, true); }
   /// Says that root finding saw this switch's margin pass 0, so that it changes however small the margin still is.
   void trip(SwitchId id) { tripped_.push_back(id); }
 
@@ -70,7 +74,9 @@ class Settler {
 
   Machine& machine_;
   JumpListener listener_;
-  Table<SwitchId, double> bands_;
+  std::vector<double> bands_;
+  std::array<double, 2> largest_margins_{};  ///< Efforts, and flows.
+  bool has_hysteresis_ = false;
   std::vector<SwitchId> tripped_;
   std::vector<Owner> causes_;
   std::vector<Owner> fired_;

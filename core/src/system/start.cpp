@@ -75,23 +75,8 @@ void solve_initial_values(Machine& machine, ModeKey key) {
 }
 
 ModeKey running(ModeKey key) {
-  key.is_initial = false;
   std::replace(key.switches.begin(), key.switches.end(), Conduction::yielding, Conduction::blocking);
   return key;
-}
-
-/// Where the first positions of diodes and friction would make states jump, those states follow instead.
-void settle_first_mode(Machine& machine) {
-  for (int round = 0;; ++round) {
-    std::optional<ModeKey> jumping;
-    Settler settler(machine, [&](const Jump& jump) {
-      if (!jumping && !jump.jumped.empty()) jumping = machine.now().key;
-    });
-    settler.settle_mode(machine.now().time, running(machine.now().key));
-    if (!jumping || round == max_rounds || machine.outline().switches.empty()) return;
-    std::replace(jumping->switches.begin(), jumping->switches.end(), Conduction::blocking, Conduction::yielding);
-    solve_initial_values(machine, *jumping);
-  }
 }
 
 void take_references(Machine& machine) {
@@ -104,7 +89,7 @@ void take_references(Machine& machine) {
   std::copy(values.begin(), values.end(), machine.now().held.begin());
 }
 
-Snapshot solve_start(const SystemData& system) {
+Start solve_start(const SystemData& system) {
   const Outline& outline = system.outline();
   Machine machine(system, blank_snapshot(system));
   load_given_states(machine);
@@ -112,28 +97,47 @@ Snapshot solve_start(const SystemData& system) {
                         std::none_of(outline.states.begin(), outline.states.end(),
                                      [](const State& state) { return state.initial == none<Var>; });
   if (!is_plain) solve_initial_values(machine, machine.now().key);
-  settle_first_mode(machine);
+  ModeKey key = machine.now().key;
+  key.is_initial = false;
+  machine.enter(key);
+  Settler(machine).settle_latches(machine.now().time);
   for (int round = 0; round < max_rounds && rechoose_coordinates(machine);) ++round;
-
-  Settler settler(machine);
-  if (outline.settings.from_steady) find_steady_state(machine, settler);
   take_references(machine);
-  // The first samples; no event fires, since every condition counts as true until now.
-  if (!outline.samplers.empty() || !outline.events.empty()) settler.settle_start();
+
+  Start start{machine.now(), machine.now()};
+  bool has_jumped = false;
+  Settler settler(machine, [&](const Jump& jump) { has_jumped = has_jumped || !jump.jumped.empty(); });
+  if (!is_plain || !outline.samplers.empty() || !outline.events.empty()) open_run(machine, settler);
+  if (outline.settings.from_steady) {
+    find_steady_state(machine, settler);
+    machine.now().conditions.assign(outline.events.size(), true);
+    settler.settle_start();
+  }
   machine.evaluate_finite(Purpose::rates);
-  return machine.now();
+  start.settled = machine.now();
+  if (!has_jumped || outline.settings.from_steady) start.before_jump.reset();
+  return start;
 }
 
 }  // namespace
 
-Snapshot find_start(const SystemData& system) {
+void open_run(Machine& machine, Settler& settler) {
+  machine.remember_states();
+  settler.settle_mode(machine.now().time, running(machine.now().key));
+  // The first samples. No event fires, since every condition counts as true until now.
+  settler.settle_start();
+}
+
+Start find_start(const SystemData& system) {
   try {
     return solve_start(system);
   } catch (const Error& error) {
     // Before the first step, it is the model that is at fault.
     std::vector<Finding> findings = error.findings();
     for (Finding& finding : findings) {
-      if (finding.code == Code::solver_failure) finding.code = Code::invalid_model;
+      if (finding.code != Code::solver_failure) continue;
+      finding.code = Code::invalid_model;
+      finding.message += ". As this is the start, check the 'initial' values too";
     }
     throw Error(std::move(findings));
   }

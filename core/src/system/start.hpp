@@ -5,7 +5,10 @@
 namespace bondsim::core {
 
 /// The consistent state at the model's start. Throws Error if there is none.
-Snapshot find_start(const SystemData& system);
+Start find_start(const SystemData& system);
+
+/// From the initial values, puts diodes and friction in their first positions, and takes the first samples.
+void open_run(Machine& machine, Settler& settler);
 
 /// Moves the machine to a state in which nothing changes, with time standing still. Throws Error if it finds none.
 void find_steady_state(Machine& machine, Settler& settler);

@@ -29,7 +29,8 @@ class SteadySearch {
       machine_.remember_states();
       settler_.settle_mode(machine_.now().time, ModeKey(machine_.now().key));
       if (mode != machine_.mode_handle() || held != machine_.now().held) {
-        length /= 4;
+        // Short steps would follow every bounce, and long ones alone may go round the same positions for ever.
+        length = steps % 16 == 0 ? length / 64 : 2 * length;
       } else if (is_at_rest() || (length >= longest && *change < 1e-10)) {
         return;
       } else {

@@ -20,7 +20,7 @@ struct ModeKey {
   std::vector<StateId> favoured{};
   /// The given initial values hold, and only the other states are coordinates.
   bool is_initial = false;
-  /// The unknowns of nonlinear blocks are coordinates too, for a DAE solver.
+  /// The unknowns that the rates need are coordinates too, for a DAE solver.
   bool is_dae = false;
 
   auto operator<=>(const ModeKey&) const = default;

@@ -43,43 +43,42 @@ std::vector<Settler::Move> Settler::wrong_impulses() {
 }
 
 void Settler::measure_bands() {
-  const std::size_t count = bands_.size();
-  const std::span<const double> exact = machine_.evaluate(Purpose::guards).last(count);
-  const std::vector<double> margins(exact.begin(), exact.end());
-  const std::vector<Coordinate>& coordinates = machine_.mode().mode().coordinates;
-  std::fill(bands_.begin(), bands_.end(), 0.0);
-  std::vector<double> moved = machine_.now().coordinates;
-  for (std::uint64_t trial = 0; trial < 2; ++trial) {
-    for (std::size_t i = 0; i < coordinates.size(); ++i) {
-      const double value = machine_.now().coordinates[i];
-      const double noise = machine_.resolution()[coordinates[i].state] + 1e-13 * std::abs(value);
-      moved[i] = value + 4 * noise * scatter(2 * i + trial);
-    }
-    const double time = machine_.now().time;
-    const std::span<const double> other = machine_.evaluator(Purpose::guards)(machine_.at(time, moved)).last(count);
-    for (const SwitchId id : bands_.ids()) {
-      bands_[id] = std::max(bands_[id], std::abs(other[position(id)] - margins[position(id)]));
-    }
+  const std::span<const double> exact = machine_.evaluate(Purpose::guards);
+  const std::vector<double> values(exact.begin(), exact.end());
+  const Table<SwitchId, Conduction>& switches = machine_.now().key.switches;
+  const std::size_t latches = values.size() - switches.size();
+
+  bands_.assign(values.size(), 0);
+  for (std::size_t trial = 0; trial < 3; ++trial) {
+    const std::vector<double> moved = machine_.blurred(trial);
+    const std::span<const double> other = machine_.evaluator(Purpose::guards)(machine_.at(machine_.now().time, moved));
+    for (std::size_t i = has_hysteresis_ ? 0 : latches; i < values.size(); ++i)
+      bands_[i] = std::max(bands_[i], std::abs(other[i] - values[i]));
   }
   // Margins of one kind, efforts or flows, are sums of the same terms, and share their rounding.
-  std::array<double, 2> largest{};
   const auto scale = [&](SwitchId id) -> double& {
-    return largest.at(machine_.now().key.switches[id] == Conduction::blocking ? 0 : 1);
+    return largest_margins_.at(switches[id] == Conduction::blocking ? 0 : 1);
   };
-  for (const SwitchId id : bands_.ids()) scale(id) = std::max(scale(id), std::abs(margins[position(id)]));
-  for (const SwitchId id : bands_.ids()) bands_[id] += 1e-13 * scale(id);
+  for (const SwitchId id : switches.ids()) {
+    if (std::isfinite(values[latches + position(id)]))
+      scale(id) = std::max(scale(id), std::abs(values[latches + position(id)]));
+  }
+  for (const SwitchId id : switches.ids()) bands_[latches + position(id)] += 1e-13 * scale(id);
 }
 
 std::vector<Settler::Move> Settler::wrong_margins() {
   measure_bands();
-  const std::span<const double> margins = machine_.evaluate(Purpose::guards).last(bands_.size());
+  const std::span<const double> margins = machine_.evaluate(Purpose::guards);
+  const Table<SwitchId, Switch>& switches = machine_.outline().switches;
   std::vector<Move> moves;
-  for (const SwitchId id : bands_.ids()) {
+  for (const SwitchId id : switches.ids()) {
+    const std::size_t guard = margins.size() - switches.size() + position(id);
     const bool is_tripped = std::find(tripped_.begin(), tripped_.end(), id) != tripped_.end();
-    if (!(margins[position(id)] < (is_tripped ? 0 : -bands_[id]))) continue;
-    const Switch& which = machine_.outline().switches[id];
-    const double push = which.type == Switch::Type::friction ? machine_.value_of(which.effort) : 0;
-    add_moves(moves, machine_.now().key, id, push);
+    // At a dead centre, friction would need an infinite force to hold.
+    const bool is_defined = std::isfinite(margins[guard]);
+    if (is_defined && margins[guard] >= (is_tripped ? 0 : -bands_[guard])) continue;
+    const bool has_direction = is_defined && switches[id].type == Switch::Type::friction;
+    add_moves(moves, machine_.now().key, id, has_direction ? machine_.value_of(switches[id].effort) : 0);
   }
   tripped_.clear();
   return moves;
@@ -116,7 +115,7 @@ void Settler::settle_switches(ModeKey key) {
   std::vector<Branch> path;
   std::vector<Owner> involved;
   std::set<ModeKey> tried{key};
-  const std::size_t limit = 1000 + 10 * bands_.size();
+  const std::size_t limit = 1000 + 10 * key.switches.size();
   for (std::size_t trials = 0; trials < limit; ++trials) {
     std::optional<std::vector<Move>> moves = judge(key, tried, first_conflict);
     if (!moves) return;

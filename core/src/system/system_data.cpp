@@ -78,7 +78,7 @@ System SystemData::with_parameters(const std::map<std::string, double>& values) 
     const std::scoped_lock lock(mutex_);
     for (const auto& [key, outcome] : modes_) {
       const auto* mode = std::get_if<std::shared_ptr<const CompiledMode>>(&outcome);
-      if (mode == nullptr || (key != start_.key && !key.is_initial)) continue;
+      if (mode == nullptr || key.is_dae) continue;
       data->modes_.emplace(key, std::make_shared<CompiledMode>(**mode, data->values_));
     }
   }

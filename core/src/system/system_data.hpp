@@ -17,6 +17,12 @@ struct Snapshot {
   std::vector<std::uint64_t> samples_taken;
 };
 
+struct Start {
+  Snapshot settled;
+  /// The initial values, where a diode or a first sample makes them jump at once.
+  std::optional<Snapshot> before_jump;
+};
+
 /// What a System holds: a structure, parameter values, the modes met so far, and the consistent start.
 class SystemData {
  public:
@@ -30,7 +36,8 @@ class SystemData {
 
   [[nodiscard]] const Structure& structure() const { return *structure_; }
   [[nodiscard]] const Outline& outline() const { return structure_->outline(); }
-  [[nodiscard]] const Snapshot& start() const { return start_; }
+  [[nodiscard]] const Snapshot& start() const { return start_.settled; }
+  [[nodiscard]] const std::optional<Snapshot>& before_first_jump() const { return start_.before_jump; }
 
   /// The value of one of the outline's constants.
   [[nodiscard]] double constant(Var variable) const {
@@ -56,7 +63,7 @@ class SystemData {
   std::map<std::string, double> named_values_;
   std::map<Var, double> values_;
   std::optional<Equations> refilled_;
-  Snapshot start_;
+  Start start_;
 
   mutable std::recursive_mutex mutex_;
   mutable std::map<ModeKey, Outcome> modes_;

@@ -105,7 +105,9 @@ class Derivation {
       const Table<WireId, Var> constrained = constraints();
       for (const PortId id : dependents_) {
         const WireId wire = ports_[id].wire(ports_[id].sets);
-        if (causal_.assignment.port_of[wire] == none<PortId>) overriding[wire] = constrained[wire];
+        if (causal_.assignment.port_of[wire] != none<PortId>) continue;
+        overriding[wire] = constrained[wire];
+        if (reduced_[wire] == value(wire)) reduced_[wire] = equations_.declare();
       }
     }
     for (const WireId wire : network_.wires.ids()) {

@@ -175,6 +175,7 @@ Builder read_resistor(Description& description) {
     site.publish_power(site.is_thermal(0) ? site.power(0) : resistance.absorbed);
     if (!is_active) {
       note_if_negative(site, resistance, law);
+      if (law.form != Relation::Form::proportional) site.ledger.reversals.push_back(resistance.port.relation.argument);
       site.book_resistive(resistance.port, resistance.absorbed, resistance.proof);
     } else if (site.is_thermal(0)) {
       site.book_heat(resistance.port);
@@ -188,6 +189,7 @@ Builder read_resistor(Description& description) {
 Builder read_heating_resistor(Description& description) {
   description.allow({"resistance", "damping", "conductance", "effort", "flow", "law", "active"});
   description.make_two_port();
+  description.shape.has_main_terminal = true;
   description.domains.push_back({Domain::thermal, description.key, 1, true});
   return [law = read_single_law(description), is_active = description.flag("active")](Site& site) {
     static const core::Law entropy = core::make_law(2, [](std::span<const Term> x) { return x[0] / x[1]; });

@@ -311,6 +311,13 @@ void give_initial_value(Site& site, Port& port, const InitialValue& given) {
 void detach_state(Site& site, Port& port, const StorageLaw& law) {
   const StateId id = std::exchange(port.state, none<StateId>);
   core::State& state = site.shop.outline.states[id];
+  const bool is_zero = port.initial == none<Var> || port.initial == Equations::zero;
+  if (!is_zero && (law.form == Form::capacity || !port.is_initial_state)) {
+    fail(
+        site.key(),
+        "with a " + in_quotes(law.key) + " of 0, " + site.subject() + " cannot hold this 'initial' value; leave it out",
+        Code::inconsistent_initial);
+  }
   if (law.form == Form::capacity) {
     site.equations.define_as(state.value, Equations::zero);
     state.initial = Equations::zero;
@@ -386,6 +393,12 @@ void build_storage(Site& site, const StorageLaw& law, const InitialValues& initi
     site.shop.outline.states[ports[i].state].island = island;
   }
   site.ledger.proofs.emplace_back(site.owner(), StorageBuilder(site, law, ports, port_power).build());
+  std::vector<Product> exchange;
+  for (std::size_t i = 0; i < ports.size() && ports.size() > 1 && !ports[i].is_thermal; ++i) {
+    const Var power = site.equations.product(site.network.wires[ports[i].effort], site.network.wires[ports[i].flow]);
+    exchange.push_back({Equations::one, site.magnitude(power)});
+  }
+  site.ledger.stores.back().exchange = site.equations.sum(exchange);
   for (std::size_t i = 0; i < ports.size(); ++i) {
     if (initial[i]) give_initial_value(site, ports[i], *initial[i]);
     if (ports[i].role == Port::Role::source) detach_state(site, ports[i], law);

@@ -119,8 +119,7 @@ std::pair<Shape, Recipe> read_element(Workshop& shop, Node key, Node value) {
   Recipe recipe{type.read(description), std::move(description.domains)};
   if (const std::optional<Node> domain = value.find("domain")) {
     for (DomainClaim claim : read_domain(*domain, description.shape)) {
-      // An RS leaves its domain by its bond out.
-      if (type.read == read_heating_resistor && !claim.terminal) claim.terminal = 0;
+      if (description.shape.has_main_terminal && !claim.terminal) claim.terminal = 0;
       recipe.domains.push_back(claim);
     }
   }

@@ -6,6 +6,8 @@ namespace {
 constexpr std::array<std::string_view, 8> domain_names{"electrical", "translational", "rotational", "hydraulic",
                                                        "magnetic",   "chemical",      "entropic",   "thermal"};
 
+bool is_converter(const Shape& shape) { return shape.type == "TF" || shape.type == "GY"; }
+
 }  // namespace
 
 std::string_view to_string(Domain domain) { return domain_names.at(position(domain)); }
@@ -64,8 +66,7 @@ void Domains::spread(Owner owner, const DomainClaim& claim, Table<core::IslandId
     }
     if (domains_[region] == claim.domain || claim.is_default) continue;
     const std::string other = graph_.name(claimants[region]);
-    const bool has_sides =
-        graph_.shape(owner).terminals.size() > 1 || graph_.shape(claimants[region]).terminals.size() > 1;
+    const bool has_sides = is_converter(graph_.shape(owner)) || is_converter(graph_.shape(claimants[region]));
     throw Error(Finding{.code = Code::unit_mismatch,
                         .message = in_quotes(graph_.name(owner)) + " is " + std::string(to_string(claim.domain)) +
                                    ", but junctions join it to " + in_quotes(other) + ", which is " +

@@ -154,7 +154,12 @@ class Flattener {
 
   void finish(const Domains& domains) {
     core::Outline& outline = graph_.outline;
-    if (shop_.faults.count() == 0) outline.jumps = core::latch_jumps(outline.equations, outline.held.size());
+    std::vector<Var> integrated;
+    for (const core::State& state : outline.states) {
+      if (!graph_.is_element(state.owner)) integrated.push_back(state.value);
+    }
+    if (shop_.faults.count() == 0)
+      outline.jumps = core::latch_jumps(outline.equations, outline.held.size(), integrated);
     for (const std::function<void()>& work : shop_.finishing) work();
     with("outputs", [&](Node node) { define_outputs(shop_, node); });
     shop_.faults.raise();

@@ -104,7 +104,7 @@ Var Scope::bond_variable(Owner owner, std::string_view terminal, std::string_vie
     if (!graph_.bonds_at[owner].empty()) bond = graph_.bonds_at[owner][0];
   } else {
     const auto found = std::find_if(shape.terminals.begin(), shape.terminals.end(), [&](const Terminal& each) {
-      return each.name == terminal || (terminal.empty() && shape.terminals.size() == 1);
+      return each.name == terminal || (terminal.empty() && (shape.terminals.size() == 1 || shape.has_main_terminal));
     });
     if (found == shape.terminals.end()) return none<Var>;
     bond = graph_.bond_at(owner, static_cast<std::size_t>(found - shape.terminals.begin()));
@@ -156,13 +156,13 @@ void Scope::refuse_plain(std::string_view name, std::size_t offset) const {
                         core::listed(members(element));
     if (name == "e") message += ". For Euler's number write exp(1)";
   } else {
-    core::NearestSpelling nearest(name == "time" ? "t" : name);
+    core::NearestSpelling nearest(name);
     nearest.among(std::array{"t", "pi"});
     for (const auto& [known, value] : indices) nearest.consider(known);
     for (const auto& [known, variable] : graph_.outline.parameters) nearest.consider(known);
     graph_.names.suggest(Space::signal, nearest);
     if (element != none<Owner>) nearest.among(graph_.shape(element).states);
-    message += nearest.hint("; declare it under 'parameters'");
+    message += name == "time" ? "; time is 't'" : nearest.hint("; declare it under 'parameters'");
   }
   throw TextFault{Code::unknown_name, message, offset};
 }

@@ -36,6 +36,7 @@ struct Shape {
   std::vector<std::string> states{};  ///< As they are read after the element's name: "q", "coil.p", "x1".
   std::map<std::string, std::uint32_t, std::less<>> state_places{};
   bool stores_energy = false;
+  bool has_main_terminal = false;  ///< Plain e and f are those of its first terminal, although it has several.
 
   [[nodiscard]] bool is_junction() const { return kind == Class::zero_junction || kind == Class::one_junction; }
   /// False if there is a state of that name already.

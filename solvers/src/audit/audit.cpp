@@ -16,6 +16,13 @@ Eigen::Index at(Id id) {
   return static_cast<Eigen::Index>(id);
 }
 
+/// Stores are in the order of their owners.
+core::StoreId store_of(const core::Ledger& ledger, core::Owner owner) {
+  const auto found = std::partition_point(ledger.stores.begin(), ledger.stores.end(),
+                                          [&](const core::Store& store) { return store.owner < owner; });
+  return core::id_at<core::StoreId>(static_cast<std::size_t>(found - ledger.stores.begin()));
+}
+
 }  // namespace
 
 Evidence::Evidence(core::Machine& machine, double accuracy)
@@ -43,6 +50,8 @@ Audit::Audit(core::Machine& machine, double rtol, double expected_span)
   sample(machine.here(), values_);
   evidence_.works.restart(values_);
   evidence_.energies = evidence_.initial_energies = energies_in(values_);
+  evidence_.exchanged.setZero(evidence_.energies.size());
+  inspections_.resize(ledger_.reversals.size());
   evidence_.lowest_energies = evidence_.highest_energies = evidence_.energies;
   const std::span<const double> contacts = machine.evaluate(Purpose::contacts);
   for (std::size_t i = 0; i < ledger_.contacts.size() && !machine.outline().settings.from_steady; ++i) {
@@ -67,6 +76,17 @@ void Audit::sample(const core::Point& point, std::vector<double>& values) {
   machine_.require_finite(Purpose::ledger, values, point);
 }
 
+/// Fails at the time when the ledger first has no value, which error control on the states need not have noticed.
+void Audit::refuse_first_gap(const Step& step) {
+  std::array<double, 2> clocks{step.from, step.to};
+  for (int round = 0; round < 30; ++round) {
+    const double middle = (clocks[0] + clocks[1]) / 2;
+    clocks.at(core::all_finite(machine_.evaluator(Purpose::ledger)(step.at(middle))) ? 0 : 1) = middle;
+  }
+  sample(step.at(clocks[1]), inner_values_);
+  sample(machine_.here(), values_);
+}
+
 void Audit::close_books() {
   Evidence& evidence = evidence_;
   const Eigen::ArrayXd& works = evidence.works.net();
@@ -78,6 +98,7 @@ void Audit::close_books() {
   const double dissipated = (works * dissipated_mask_).sum() + jump_losses_;
   const double change = (evidence.energies - evidence.initial_energies).sum();
   const double residual = supplied - dissipated - change;
+  const double range = ledger_.stores.empty() ? 0 : (evidence.highest_energies - evidence.lowest_energies).maxCoeff();
   double hidden = 0;
   for (auto& [store, peak] : evidence.hidden) {
     const double energy = works[at(ledger_.stores[store].hidden)];
@@ -86,26 +107,57 @@ void Audit::close_books() {
   }
   evidence.largest_supply = std::max(evidence.largest_supply, std::abs(supplied));
   evidence.largest_unexplained = std::max(evidence.largest_unexplained, std::abs(residual + hidden));
-  evidence.residuals.add(evidence.end, residual,
-                         std::max({std::abs(supplied), std::abs(dissipated), std::abs(change)}));
+  evidence.residuals.add(evidence.end, residual, std::max({std::abs(supplied), std::abs(dissipated), range}));
 }
 
 void Audit::on_step(const Step& step) {
   constexpr std::size_t probe_period = 64;
-  sample(machine_.here(), values_);
+  const auto reversals =
+      std::span(values_).subspan(ledger_.flows.size() + ledger_.watches.size(), ledger_.reversals.size());
+  reversals_.assign(reversals.begin(), reversals.end());
+  machine_.evaluator(Purpose::ledger).run(machine_.here(), values_);
+  if (!core::all_finite(values_)) refuse_first_gap(step);
   evidence_.works.advance(step.from, step.to, values_, [&](double clock) {
     sample(step.at(clock), inner_values_);
     return std::span<const double>(inner_values_);
   });
-  evidence_.signs.judge(values_, step.uncertainty);
+  evidence_.signs.judge(machine_.here(), values_, step.uncertainty);
+  inspect_reversal(step);
   const Eigen::ArrayXd& increments = evidence_.works.increments();
   evidence_.signs.count_released({increments.data(), static_cast<std::size_t>(increments.size())});
   close_books();
   unprobed_time_ += step.to - step.from;
   // Often while the steps grow, since each sample stands for the time since the last.
-  const bool is_due =
-      ++steps_ % probe_period == 0 || std::has_single_bit(steps_) || unprobed_time_ > expected_span_ / 10;
+  const bool is_due = ++evidence_.steps % probe_period == 0 || std::has_single_bit(evidence_.steps) ||
+                      unprobed_time_ > expected_span_ / 10;
   if (is_due) probe(step.to - step.from);
+}
+
+/// Looks closely at where a resistor's argument has changed sign in this step: twice for each, and at one in a step.
+void Audit::inspect_reversal(const Step& step) {
+  const std::size_t first = ledger_.flows.size() + ledger_.watches.size();
+  std::size_t i = 0;
+  while (i < reversals_.size() && !(inspections_[i] < 2 && reversals_[i] * values_[first + i] < 0)) ++i;
+  if (i == reversals_.size()) return;
+  // The copies of a law in a large model need not all be looked at.
+  if (inspected_ > 40 + evidence_.steps / 100) return;
+  ++inspections_[i];
+  ++inspected_;
+  std::array<double, 2> clocks{step.from, step.to};
+  std::array<double, 2> arguments{reversals_[i], values_[first + i]};
+  double crossing = 0;
+  for (int round = 0; round < 3; ++round) {
+    crossing = clocks[0] + (clocks[1] - clocks[0]) * arguments[0] / (arguments[0] - arguments[1]);
+    sample(step.at(crossing), inner_values_);
+    const std::size_t side = inner_values_[first + i] * arguments[0] > 0 ? 0 : 1;
+    clocks.at(side) = crossing;
+    arguments.at(side) = inner_values_[first + i];
+  }
+  for (const double offset : {-0.05, -0.001, 0.001, 0.05}) {
+    const core::Point point = step.at(std::clamp(crossing + offset * (step.to - step.from), step.from, step.to));
+    sample(point, inner_values_);
+    evidence_.signs.judge(point, inner_values_, step.uncertainty);
+  }
 }
 
 /// Measures rounding, and compares each storage's change of energy along the motion with the power at its ports.
@@ -115,12 +167,16 @@ void Audit::probe(double length) {
   const std::vector<double>& x = machine_.now().coordinates;
   core::Evaluator& ledger = machine_.evaluator(Purpose::ledger);
   inner_values_.resize(values_.size());
-  ledger.run(machine_.at(time, perturbed(machine_, {}, steps_)), inner_values_);
+  ledger.run(machine_.at(time, perturbed(x, {}, evidence_.steps)), inner_values_);
   const auto flows = [&](const std::vector<double>& values) {
     return Eigen::Map<const Eigen::ArrayXd>(values.data(), supplied_mask_.size());
   };
   const double noise = ((flows(inner_values_) - flows(values_)).abs() * (supplied_mask_ + dissipated_mask_)).sum();
   if (std::isfinite(noise)) evidence_.rounding += duration * noise;
+
+  const std::span<const double> powers = machine_.evaluate(Purpose::port_powers);
+  evidence_.exchanged +=
+      duration * Eigen::Map<const Eigen::ArrayXd>(powers.data() + ledger_.stores.size(), std::ssize(ledger_.stores));
 
   const double moment = (time + 1e-3 * length) - time;
   if (ledger_.stores.empty() || !(moment > 1e-9 * std::abs(time)) || machine_.now().key.is_dae) return;
@@ -134,7 +190,9 @@ void Audit::probe(double length) {
     ledger.run(machine_.at(time + shift, moved), inner_values_);
     energies.at(side) = energies_in(inner_values_);
   }
-  const std::span<const double> powers = machine_.evaluate(Purpose::port_powers);
+
+  // States that are solved for together are rounded on the scale of them all.
+  const double shared = machine_.mode().mode().dependents.empty() ? 0 : evidence_.energies.abs().sum();
   for (const core::StoreId id : ledger_.stores.ids()) {
     const core::FlowId hidden = ledger_.stores[id].hidden;
     const double claimed =
@@ -143,8 +201,9 @@ void Audit::probe(double length) {
     const double now = evidence_.energies[at(id)];
     const double after = energies[1][at(id)];
     const double leak = (after - before) / (2 * moment) - claimed;
-    const double doubt =
-        1e-6 * std::abs(claimed) + (1e-12 * std::abs(now) + std::abs(after - 2 * now + before)) / moment;
+    const double doubt = 1e-6 * std::abs(claimed) + (1e-12 * std::abs(now) + 1e-14 * std::sqrt(std::abs(now) * shared) +
+                                                     std::abs(after - 2 * now + before)) /
+                                                        moment;
     if (!(std::abs(leak) > doubt)) continue;
     Evidence::Leak& record = evidence_.leaks.try_emplace(id, Evidence::Leak{.first_time = time}).first->second;
     record.energy += std::abs(leak) * duration;
@@ -191,8 +250,25 @@ void Audit::book_impulse(const core::Jump& jump, const Eigen::ArrayXd& changes, 
   Evidence::Loss& record = evidence_.impulse_losses[owner];
   if (record.count++ == 0) record.first_time = machine_.now().time;
   record.energy += loss;
-  record.moved += changes.abs().sum();
-  for (const core::StateId state : jump.jumped) evidence_.jumped.insert(outline.states[state].owner);
+  for (const core::StateId state : jump.jumped) {
+    const core::StoreId store = store_of(ledger_, outline.states[state].owner);
+    evidence_.jumped[store] = std::max(evidence_.jumped[store], std::abs(changes[at(store)]));
+  }
+}
+
+/// The energy of states as large as the solver's error: all that there is, where switches let nothing through.
+void Audit::measure_least_energy() {
+  constexpr std::size_t enough = 100;
+  if (switches_.empty() || ++jumps_measured_ > enough) return;
+  std::vector<double> x = machine_.blurred(0);
+  double curvature = -2 * energies_in(values_).sum();
+  for (int side = 0; side < 2; ++side) {
+    inner_values_.resize(values_.size());
+    machine_.evaluator(Purpose::ledger).run(machine_.at(machine_.now().time, x), inner_values_);
+    curvature += energies_in(inner_values_).sum();
+    for (std::size_t i = 0; i < x.size(); ++i) x[i] = 2 * machine_.now().coordinates[i] - x[i];
+  }
+  if (std::isfinite(curvature)) evidence_.rounding = std::max(evidence_.rounding, std::abs(curvature));
 }
 
 void Audit::on_jump(const core::Jump& jump) {
@@ -221,6 +297,7 @@ void Audit::on_jump(const core::Jump& jump) {
     book_impulse(jump, changes, std::max(loss, 0.0));
     jump_losses_ += std::max(loss, 0.0);
   }
+  measure_least_energy();
   switches_ = machine_.now().key.switches;
   evidence_.works.restart(values_);
   close_books();

@@ -16,7 +16,6 @@ struct Evidence {
     double first_time = 0;
     double gained = 0;  ///< By the jumps that added energy.
     double first_gain_time = 0;
-    double moved = 0;  ///< The sum of the sizes of all changes of energy.
   };
   /// How far a storage's energy changed at another rate than its ports said, when that was sampled.
   struct Leak {
@@ -46,15 +45,17 @@ struct Evidence {
   Eigen::ArrayXd energies;
   Eigen::ArrayXd lowest_energies;
   Eigen::ArrayXd highest_energies;
+  Eigen::ArrayXd exchanged;  ///< Between the states of each store, roughly.
   double largest_supply = 0;
   double largest_unexplained = 0;  ///< Of the residual, less what modulated storages let in.
   double rounding = 0;             ///< What rounding in the states does to the balance.
+  std::size_t steps = 0;
   std::size_t probes = 0;
   std::map<core::StoreId, Peak> hidden;
   std::map<core::StoreId, Leak> leaks;
   std::map<core::Owner, Loss> event_losses;
   std::map<core::Owner, Loss> impulse_losses;
-  std::set<core::Owner> jumped;
+  std::map<core::StoreId, double> jumped;  ///< The largest jump in the energy of each storage that was forced to.
   std::map<core::Owner, double> interference;
   std::map<core::Owner, Toggles> toggles;
 };
@@ -83,8 +84,11 @@ class Audit {
  private:
   [[nodiscard]] Eigen::Map<const Eigen::ArrayXd> energies_in(const std::vector<double>& values) const;
   void sample(const core::Point& point, std::vector<double>& values);
+  void refuse_first_gap(const Step& step);
   void close_books();
+  void inspect_reversal(const Step& step);
   void probe(double length);
+  void measure_least_energy();
   void book_events(const core::Jump& jump, const Eigen::ArrayXd& changes, double loss);
   void book_impulse(const core::Jump& jump, const Eigen::ArrayXd& changes, double loss);
   void note_toggle(core::Owner owner, bool position, bool is_scheduled);
@@ -95,10 +99,14 @@ class Audit {
   Evidence evidence_;
   std::vector<double> values_;
   std::vector<double> inner_values_;
+  std::vector<double> reversals_;  ///< At the start of the step.
+  std::vector<std::uint8_t> inspections_;
   Eigen::ArrayXd supplied_mask_;
   Eigen::ArrayXd dissipated_mask_;
   double jump_losses_ = 0;
-  std::size_t steps_ = 0;
+
+  std::size_t inspected_ = 0;
+  std::size_t jumps_measured_ = 0;
   double unprobed_time_ = 0;
   core::Table<core::SwitchId, core::Conduction> switches_;
 };

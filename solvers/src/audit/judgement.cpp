@@ -21,7 +21,8 @@ class Judge {
         structure_(system.data()->structure()),
         ledger_(structure_.outline().ledger),
         tolerance_(tolerance),
-        ranges_(evidence.highest_energies - evidence.lowest_energies) {}
+        ranges_((evidence.highest_energies - evidence.lowest_energies)
+                    .max(evidence.exchanged.min(evidence.highest_energies.abs().max(1e-3 * evidence.exchanged)))) {}
 
   Judgement run() {
     report_.causality = system_.causality();
@@ -84,9 +85,9 @@ class Judge {
     const double passed = evidence_.works.gross().sum();
     const double rounding = 1e-14 * (stored + passed) + evidence_.rounding;
     const double moved = std::max({evidence_.largest_supply, std::abs(energy.dissipated), largest(ranges_)});
-    // At this floor, rounding alone gives a relative residual of 1e-6.
-    scale_ = std::max(moved, 1e6 * rounding);
-    is_idle_ = std::max(moved, passed) <= 100 * rounding;
+    // At this floor, rounding and the least error that a solver can be asked for give a relative residual of 1e-6.
+    scale_ = std::max(moved, 1e6 * (rounding + 1e-14 * std::sqrt(static_cast<double>(evidence_.steps)) * stored));
+    is_idle_ = largest(ranges_) <= std::max(1e-12 * stored, 1e-6 * rounding) && passed <= 100 * rounding;
     energy.relative_residual = relative(evidence_.residuals.peak());
   }
 
@@ -101,8 +102,8 @@ class Judge {
         judge_watch(ledger_.watches[place - ledger_.flows.size()], offence, when + " W" + advice);
         continue;
       }
-      const double own = evidence_.works.gross()[static_cast<Eigen::Index>(place)];
-      if (-offence.worst * duration <= std::max(1e-13 * own, 1e-26 * all)) continue;
+      // The square of a rounding error.
+      if (-offence.worst * duration <= 1e-28 * all) continue;
       convict(Code::active_element, ledger_.flows[core::id_at<core::FlowId>(place)].owner,
               "should only take power in, but gives it out" + when + " W, and " + joules(offence.released) + " in all" +
                   advice,
@@ -111,7 +112,8 @@ class Judge {
     // Power that is too noisy to judge at any one step may still add up.
     for (const core::FlowId id : ledger_.flows.ids()) {
       const core::Flow& flow = ledger_.flows[id];
-      if (flow.booking != Booking::dissipated || work(position(id)) >= -tolerance_ * scale_) continue;
+      if (flow.booking != Booking::dissipated || !flow.is_tested || work(position(id)) >= -tolerance_ * scale_)
+        continue;
       convict(Code::active_element, flow.owner,
               "should only take power in, but gave out " + joules(-work(position(id))) + advice, evidence_.end);
     }
@@ -201,15 +203,17 @@ class Judge {
   }
 
   void warn_of_jumps() {
+    std::vector<Owner> jumped;
+    for (const auto& [store, change] : evidence_.jumped) {
+      if (change > 1e-7 * ranges_[static_cast<Eigen::Index>(store)]) jumped.push_back(ledger_.stores[store].owner);
+    }
     std::vector<Owner> owners;
     Evidence::Loss total{.first_time = evidence_.end};
     for (const auto& [owner, loss] : evidence_.impulse_losses) {
-      if (loss.moved <= 1e-9 * scale_) continue;
-      if (!evidence_.jumped.contains(owner)) owners.push_back(owner);
+      if (!std::binary_search(jumped.begin(), jumped.end(), owner)) owners.push_back(owner);
       total = {total.energy + loss.energy, total.count + loss.count, std::min(total.first_time, loss.first_time)};
     }
-    if (total.count > 0) {
-      const std::vector<Owner> jumped(evidence_.jumped.begin(), evidence_.jumped.end());
+    if (!jumped.empty()) {
       owners.insert(owners.end(), jumped.begin(), jumped.end());
       add(Severity::warning, Code::impulse, owners,
           "the state of " + structure_.quoted_names(jumped) + " jumps " +
@@ -310,7 +314,7 @@ class Judge {
   const core::Structure& structure_;
   const core::Ledger& ledger_;
   double tolerance_;
-  Eigen::ArrayXd ranges_;
+  Eigen::ArrayXd ranges_;  ///< Each store's own scale: the range of its energy, or what has moved inside it.
   double scale_ = 0;
   bool is_idle_ = false;
   Report report_;

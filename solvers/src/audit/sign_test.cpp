@@ -13,9 +13,10 @@ BONDSIM_VECTORISED std::size_t count_negative(const double* values, const double
 
 }  // namespace
 
-std::vector<double> perturbed(const core::Machine& machine, std::span<const double> uncertainty, std::size_t trial) {
-  std::vector<double> x = machine.now().coordinates;
-  for (std::size_t i = 0; i < machine.mode().mode().coordinates.size(); ++i) {
+std::vector<double> perturbed(std::span<const double> coordinates, std::span<const double> uncertainty,
+                              std::size_t trial) {
+  std::vector<double> x(coordinates.begin(), coordinates.end());
+  for (std::size_t i = 0; i < x.size(); ++i) {
     x[i] += (4 * core::epsilon * std::abs(x[i]) + (uncertainty.empty() ? 0 : uncertainty[i])) *
             core::scatter(trial * x.size() + i);
   }
@@ -33,32 +34,35 @@ SignTest::SignTest(core::Machine& machine) : machine_(machine) {
   noise_.resize(is_tested_.size());
 }
 
-void SignTest::measure_noise(std::span<const double> values, const std::vector<double>& uncertainty) {
+void SignTest::measure_noise(const core::Point& point, std::span<const double> values,
+                             const std::vector<double>& uncertainty) {
   constexpr double margin = 20;
   std::fill(noise_.begin(), noise_.end(), 0.0);
   moved_values_.resize(values.size());
-  const double time = machine_.now().time;
   for (std::size_t trial = 0; trial < 3; ++trial) {
-    const std::vector<double> x = perturbed(machine_, uncertainty, trial);
-    const double shift = core::instant_width(time) * (static_cast<double>(trial) - 1);
-    machine_.evaluator(core::Purpose::ledger).run(machine_.at(time + shift, x), moved_values_);
+    const std::vector<double> x = perturbed(point.coordinates, uncertainty, trial);
+    core::Point moved = point;
+    moved.coordinates = x;
+    moved.time += core::instant_width(point.time) * (static_cast<double>(trial) - 1);
+    machine_.evaluator(core::Purpose::ledger).run(moved, moved_values_);
     for (std::size_t i = 0; i < noise_.size(); ++i)
       noise_[i] = std::max(noise_[i], margin * std::abs(moved_values_[i] - values[i]));
   }
   noise_age_ = 0;
 }
 
-void SignTest::judge(std::span<const double> values, const std::function<std::vector<double>()>& uncertainty) {
+void SignTest::judge(const core::Point& point, std::span<const double> values,
+                     const std::function<std::vector<double>()>& uncertainty) {
   constexpr std::size_t oldest_noise = 20;
   ++noise_age_;
   if (count_negative(values.data(), is_tested_.data(), is_tested_.size()) == 0) return;
-  const double time = machine_.now().time;
+  const double time = point.time;
   for (std::size_t i = 0; i < is_tested_.size(); ++i) {
     if (!(values[i] * is_tested_[i] < 0)) continue;
     auto offence = offences_.find(i);
     if (offence == offences_.end()) {
       if (noise_age_ > oldest_noise || (noise_age_ > 0 && -values[i] > noise_[i])) {
-        measure_noise(values, uncertainty ? uncertainty() : std::vector<double>());
+        measure_noise(point, values, uncertainty());
       }
       if (-values[i] <= noise_[i]) continue;
       offence = offences_.emplace(i, Offence{.first_time = time}).first;

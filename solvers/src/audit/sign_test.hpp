@@ -10,8 +10,9 @@ class SignTest {
  public:
   explicit SignTest(core::Machine& machine);
 
-  /// Judges the ledger's values at the machine's point. `uncertainty` may be empty, for exact coordinates.
-  void judge(std::span<const double> values, const std::function<std::vector<double>()>& uncertainty);
+  /// Judges the ledger's values at a point.
+  void judge(const core::Point& point, std::span<const double> values,
+             const std::function<std::vector<double>()>& uncertainty);
 
   struct Offence {
     double first_time = 0;
@@ -24,7 +25,7 @@ class SignTest {
   void count_released(std::span<const double> increments);
 
  private:
-  void measure_noise(std::span<const double> values, const std::vector<double>& uncertainty);
+  void measure_noise(const core::Point& point, std::span<const double> values, const std::vector<double>& uncertainty);
 
   core::Machine& machine_;
   std::vector<double> is_tested_;  ///< 1 or 0.
@@ -34,7 +35,8 @@ class SignTest {
   std::map<std::size_t, Offence> offences_;
 };
 
-/// The machine's coordinates, each moved by about `uncertainty` in a direction that depends on `trial`.
-std::vector<double> perturbed(const core::Machine& machine, std::span<const double> uncertainty, std::size_t trial);
+/// The coordinates, each moved by its rounding and by about `uncertainty`, in a direction that depends on `trial`.
+std::vector<double> perturbed(std::span<const double> coordinates, std::span<const double> uncertainty,
+                              std::size_t trial);
 
 }  // namespace bondsim::solvers

@@ -7,7 +7,7 @@ namespace bondsim::solvers {
 namespace {
 
 constexpr std::size_t max_depth = 50;
-constexpr std::size_t max_pieces = 150;
+constexpr std::size_t max_pieces = 300;
 
 Eigen::Map<const Eigen::ArrayXd> as_array(std::span<const double> values, Eigen::Index count) {
   return {values.data(), count};
@@ -105,19 +105,22 @@ bool Works::extrapolate(double length) {
 
 void Works::refine(double from, double to, const Eigen::ArrayXd& left, const Eigen::ArrayXd& right,
                    const Powers& powers_at, std::size_t depth) {
-  static const core::ClenshawCurtis<4> rule;
-  auto& [a, b, c] = levels_[depth].inner;
-  for (std::size_t k = 0; k < 3; ++k) {
-    levels_[depth].inner.at(k) = as_array(powers_at(from + rule.nodes.at(k + 1) * (to - from)), net_.size());
+  static const core::ClenshawCurtis<8> rule;
+  std::array<Eigen::ArrayXd, 7>& inner = levels_[depth];
+  for (std::size_t k = 0; k < inner.size(); ++k) {
+    inner.at(k) = as_array(powers_at(from + rule.nodes.at(k + 1) * (to - from)), net_.size());
   }
-  const auto weighted = [&, &a = a, &b = b, &c = c](const std::array<double, 5>& w) {
-    return w[0] * left + w[1] * a + w[2] * b + w[3] * c + w[4] * right;
+  const Eigen::ArrayXd& centre = inner[3];
+  const auto weighted = [&](const std::array<double, 9>& w) {
+    return w[0] * (left + right) + w[1] * (inner[0] + inner[6]) + w[2] * (inner[1] + inner[5]) +
+           w[3] * (inner[2] + inner[4]) + w[4] * centre;
   };
   errors_ = weighted(rule.error_weights).abs();
-  // The estimate is that of Simpson's rule; the rule that is used is better by orders.
+  // The estimate is that of the coarser rule; the one that is used is better by orders.
   const double per_time = 1 / std::min(elapsed_, 1e3 * (to - from));
   const bool is_fine =
-      (errors_ <= 10 * accuracy_ * (left.abs() + b.abs() + right.abs() + per_time * gross_ + floor_) + noise_).all();
+      (errors_ <= 10 * accuracy_ * (left.abs() + centre.abs() + right.abs() + per_time * gross_ + floor_) + noise_)
+          .all();
   if (is_fine || depth == max_depth || pieces_ >= max_pieces) {
     if (!is_fine && pieces_ >= max_pieces && depth > 4) noise_ = noise_.max(4 * errors_);
     increments_ += (to - from) * weighted(rule.weights);
@@ -125,8 +128,8 @@ void Works::refine(double from, double to, const Eigen::ArrayXd& left, const Eig
   }
   ++pieces_;
   const double middle = from + (to - from) / 2;
-  refine(from, middle, left, b, powers_at, depth + 1);
-  refine(middle, to, b, right, powers_at, depth + 1);
+  refine(from, middle, left, centre, powers_at, depth + 1);
+  refine(middle, to, centre, right, powers_at, depth + 1);
 }
 
 void Works::advance(double from, double to, std::span<const double> last, const Powers& powers_at) {

@@ -53,10 +53,7 @@ class Works {
   double elapsed_ = 0;
   double floor_ = 0;
 
-  struct Level {
-    std::array<Eigen::ArrayXd, 3> inner;
-  };
-  std::vector<Level> levels_;
+  std::vector<std::array<Eigen::ArrayXd, 7>> levels_;  ///< The inner samples at each depth of refinement.
   Eigen::ArrayXd errors_;
   std::size_t pieces_ = 0;
 };

@@ -14,7 +14,8 @@ Engine::Engine(core::Machine& machine, const RunSettings& settings, SolverSummar
       summary_(summary),
       tolerances_(machine, settings),
       method_(settings.method == Method::automatic ? Method::adams : settings.method),
-      milestone_{0, settings.start} {
+      milestone_{0, settings.start},
+      corrector_(machine, tolerances_) {
   summary_.method = method_;
   tolerances_.follow_mode();
 }
@@ -49,7 +50,7 @@ void Engine::restart(double stop) {
   if (integrators_.size() > core::mode_cache_size(machine_.outline())) integrators_.clear();
   std::unique_ptr<Integrator>& integrator = integrators_[{machine_.mode_handle(), method_}];
   if (!integrator) integrator = Integrator::create(method_, *this, machine_.mode_handle());
-  if (integrator_ != integrator.get()) fresh_matrix_.reset();
+
   integrator_ = integrator.get();
   rates_ = &machine_.evaluator(Purpose::rates);
   integrator_->restart(machine_.now().coordinates, is_recovering ? 1e-20 * (stop - origin_) : 0);
@@ -63,13 +64,19 @@ double Engine::longest_step() {
   // Error control does not see a source that moves no state, nor one behind a diode that blocks.
   const double radians = rates_->is_linear() && machine_.outline().switches.empty() ? 1 : 0.25;
   const double now = machine_.now().time;
-  const double wave = std::max(fastest_wave(machine_, now), fastest_wave(machine_, now + 4 * last_length_));
+  double wave = std::max(fastest_wave(machine_, now), fastest_wave(machine_, now + 4 * last_length_));
+  if (!machine_.outline().jumps.forcing.angles.empty()) {
+    const double moment = 1e-3 * (steps_since_restart_ > 0 ? last_length_ : 1e-6 * settings_.span());
+    for (const double turn : lookahead_.changes(machine_, Purpose::angles, moment)) {
+      if (std::isfinite(turn)) wave = std::max(wave, std::abs(turn) / moment);
+    }
+  }
   return std::min(std::max(settings_.span(), now - settings_.start) / 20, radians / wave);
 }
 
 Engine::Stretch Engine::step(double stop) {
-  if (window_.steps >= 50) review(stop);
-  corrected_clock_ = core::not_a_number;
+  review(stop);
+
   while (true) {
     if (needs_restart_) {
       restart(stop);
@@ -80,6 +87,7 @@ Engine::Stretch Engine::step(double stop) {
     const double from = integrator_->clock();
     const double target = stop - origin_;
     if (target <= from) return {origin_, from, from, true};
+    corrector_.begin_step(*integrator_, origin_);
     Integrator::Outcome outcome = integrator_->step(target, longest_step());
     const double to = integrator_->clock();
     if (outcome == Integrator::Outcome::stepped) {
@@ -87,12 +95,21 @@ Engine::Stretch Engine::step(double stop) {
       if (stalled_steps_ > 10 || !core::all_finite(integrator_->state()))
         outcome = Integrator::Outcome::error_test_failed;
     }
+    // A solver accepts a point without evaluating it, and an implicit law may have no solution there.
+    if (outcome == Integrator::Outcome::stepped && (steps_since_restart_ < 3 || !rates_->is_linear()) && can_expose()) {
+      if (!core::all_finite((*rates_)(machine_.at(origin_ + to, integrator_->state())))) {
+        ++window_.undefined;
+        outcome = Integrator::Outcome::iteration_failed;
+      }
+    }
     if (outcome != Integrator::Outcome::stepped) {
       recover(outcome);
       continue;
     }
     const std::size_t rejections = integrator_->rejections();
     if (rejections == rejections_seen_ && to - from > 1e-9 * to) undefined_at_.reset();
+    watch_for_singularity(from, to);
+    if (method_ == Method::ida) integrator_->matrix()->remember_slopes();
     last_length_ = to - from;
     ++summary_.steps;
     ++window_.steps;
@@ -112,48 +129,7 @@ std::span<const double> Engine::at(double clock) {
                                               (machine_.mode().size() <= largest_corrected || settings_.rtol < 1e-8));
   if (!is_corrected)
     return clock == integrator_->clock() ? integrator_->state() : integrator_->interpolate(clock, false);
-  if (clock != corrected_clock_) correct(clock);
-  return corrected_;
-}
-
-/// In a stiff system, an error in x that is well within tolerance can make f(x), and so a flow through a small
-/// resistance, wrong by any amount. Newton's iteration for an implicit step puts x where f(x) is the interpolant's
-/// slope.
-void Engine::correct(double clock) {
-  const std::size_t states = machine_.mode().mode().coordinates.size();
-  const std::span<const double> slope = integrator_->interpolate(clock, true);
-  slope_.assign(slope.begin(), slope.end());
-  const std::span<const double> x = integrator_->interpolate(clock, false);
-  corrected_.assign(x.begin(), x.end());
-  corrected_clock_ = clock;
-  correction_.resize(x.size());
-  weights_.resize(x.size());
-  core::NewtonMatrix* matrix = integrator_->matrix();
-  const double gamma = matrix->gamma();
-  if (x.empty() || gamma == 0) return;
-  tolerances_.weights(integrator_->state(), weights_);
-  const bool has_algebraic = x.size() > states;
-  if (has_algebraic && !fresh_matrix_) fresh_matrix_.emplace(machine_.mode_handle());
-  if (has_algebraic) matrix = &*fresh_matrix_;
-  double last_size = 100;
-  for (int round = 0; round < (has_algebraic ? 20 : 3); ++round) {
-    const core::Point point = machine_.at(origin_ + clock, corrected_);
-    rates_->run(point, correction_);
-    for (std::size_t i = 0; i < x.size(); ++i) {
-      correction_[i] = i < states ? gamma * (correction_[i] - slope_[i]) - (corrected_[i] - x[i]) : -correction_[i];
-    }
-    if (has_algebraic) matrix->update(point);
-    if (has_algebraic && !matrix->factor(gamma)) return;
-    matrix->solve(correction_);
-    double size = 0;
-    for (std::size_t i = 0; i < x.size(); ++i) size = std::max(size, std::abs(correction_[i]) * weights_[i]);
-    const bool diverges = !core::all_finite(correction_) || (size > last_size && !(has_algebraic && round < 2));
-    if (diverges && has_algebraic && size > 1e3) std::copy(x.begin(), x.end(), corrected_.begin());
-    if (diverges) return;
-    for (std::size_t i = 0; i < x.size(); ++i) corrected_[i] += correction_[i];
-    if (size < 1e-6) return;
-    last_size = size;
-  }
+  return corrector_.at(clock);
 }
 
 }  // namespace bondsim::solvers

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "solvers/src/stepping/corrector.hpp"
+#include "solvers/src/stepping/time_scales.hpp"
 #include "solvers/src/stepping/tolerances.hpp"
 #include "solvers/src/sundials/integrator.hpp"
 
@@ -38,9 +40,9 @@ class Engine final : private Problem {
   double longest_step();
   void review(double stop);
   void measure_noise();
+  void watch_for_singularity(double from, double to);
   void recover(Integrator::Outcome outcome);
   [[noreturn]] void give_up(const std::string& why);
-  void correct(double clock);
 
   core::Machine& machine_;
   const RunSettings& settings_;
@@ -64,6 +66,7 @@ class Engine final : private Problem {
     double longest = 0;
     int highest_order = 0;
   };
+  [[nodiscard]] bool is_stiff(const Window& window);
   Window window_;
   std::size_t rejections_seen_ = 0;
 
@@ -72,18 +75,20 @@ class Engine final : private Problem {
   int recoveries_ = 0;
   double recovered_at_ = -core::infinity;
   int stalled_steps_ = 0;
+  /// Tiny steps in which the state has moved ever faster.
+  struct Rush {
+    double first_speed = 0;
+    double speed = 0;
+  };
+  Rush rush_;
   struct Milestone {
     std::size_t steps;
     double time;
   };
   Milestone milestone_;
 
-  std::vector<double> corrected_;
-  std::vector<double> slope_;
-  std::vector<double> correction_;
-  std::vector<double> weights_;
-  double corrected_clock_ = core::not_a_number;
-  std::optional<core::NewtonMatrix> fresh_matrix_;
+  Lookahead lookahead_;
+  Corrector corrector_;
 };
 
 }  // namespace bondsim::solvers

@@ -33,11 +33,6 @@ void GuardScan::restart() {
   take(start_, machine_.here(), 0);
 }
 
-double GuardScan::level(std::size_t guard) const {
-  const std::size_t latches = machine_.mode().timing().moving_latches.size();
-  return guard < latches ? 0 : -settler_.bands()[core::id_at<core::SwitchId>(guard - latches)];
-}
-
 bool GuardScan::is_wrong(const Sample& sample) const {
   for (std::size_t i = 0; i < sample.margins.size(); ++i) {
     if (sample.margins[i] < 0 && sample.margins[i] < level(i)) return true;
@@ -45,14 +40,15 @@ bool GuardScan::is_wrong(const Sample& sample) const {
   return false;
 }
 
-bool GuardScan::is_resolved(const Sample& left, const Sample& middle, const Sample& right) const {
+double GuardScan::coarseness(const Sample& left, const Sample& middle, const Sample& right) const {
+  double worst = 0;
   for (std::size_t i = 0; i < left.margins.size(); ++i) {
     const double rise = right.margins[i] - left.margins[i];
     const double bend = std::abs(middle.margins[i] - left.margins[i] - golden * rise);
     const double room = std::min({left.margins[i], middle.margins[i], right.margins[i]}) - level(i);
-    if (3 * bend > room && bend > 0.1 * std::abs(rise)) return false;
+    if (bend > 0) worst = std::max(worst, bend / std::max(room / 3, 3e-3 * std::abs(rise)));
   }
-  return true;
+  return worst;
 }
 
 /// True if it has put the first crossing between before_ and after_. `left` is not wrong.
@@ -60,9 +56,14 @@ bool GuardScan::scan(const Step& step, const Sample& left, const Sample& right, 
   Sample& middle = middles_.at(depth);
   const double clock = left.clock + golden * (right.clock - left.clock);
   take(middle, step.at(clock), clock);
-  if (depth < max_depth && !is_resolved(left, middle, right)) {
+  const double coarse = coarseness(left, middle, right);
+  if (coarse > 1 && depth < max_depth && ++samples_ < max_samples) {
     return scan(step, left, middle, depth + 1) || scan(step, middle, right, depth + 1);
   }
+  const double width = right.clock - left.clock;
+  // What halving does not resolve is noise, and a stretch that the step cut short says nothing against the stride.
+  const double fitting = width * (coarse > 1 ? 2 : std::min(2.0, 0.8 / std::sqrt(coarse)));
+  stride_ = depth == 0 ? std::max(fitting, coarse < 0.5 ? stride_ : 0) : std::max(fitting, stride_ / 1.2);
   const bool is_early = is_wrong(middle);
   if (!is_early && !is_wrong(right)) return false;
   before_ = is_early ? left : middle;
@@ -71,10 +72,11 @@ bool GuardScan::scan(const Step& step, const Sample& left, const Sample& right, 
 }
 
 double GuardScan::locate(const Step& step) {
+  const std::size_t latches = machine_.mode().timing().moving_latches.size();
   // A switch is seen to be wrong at its band, but where it came from the right side, it changes at 0.
   std::vector<double> levels(after_.margins.size());
   for (std::size_t i = 0; i < levels.size(); ++i) {
-    levels[i] = after_.margins[i] < level(i) && before_.margins[i] > 0 ? 0 : level(i);
+    levels[i] = i >= latches && after_.margins[i] < level(i) && before_.margins[i] > 0 ? 0 : level(i);
   }
   const double precision = 1e-13 * (step.to - step.from) + 4 * core::epsilon * after_.clock;
   Sample& trial = middles_[0];
@@ -99,7 +101,6 @@ double GuardScan::locate(const Step& step) {
     weights.at(moved) = 1;
     if (moved == std::exchange(last_moved, moved)) weights.at(1 - moved) /= 2;
   }
-  const std::size_t latches = machine_.mode().timing().moving_latches.size();
   for (std::size_t i = latches; i < levels.size(); ++i) {
     if (after_.margins[i] < levels[i]) settler_.trip(core::id_at<core::SwitchId>(i - latches));
   }
@@ -109,23 +110,22 @@ double GuardScan::locate(const Step& step) {
 std::optional<double> GuardScan::first_crossing(const Step& step) {
   if (!has_guards()) return std::nullopt;
   start_.clock = step.from;
-  take(end_, step.at(step.to), step.to);
-  if (scan(step, start_, end_, 0)) return locate(step);
-  std::swap(start_, end_);
+  samples_ = 0;
+  while (start_.clock < step.to) {
+    const double clock =
+        std::min(step.to, start_.clock + std::max({stride_, 1e-4 * (step.to - step.from), 1e-12 * step.to}));
+    take(end_, step.at(clock), clock);
+    if (scan(step, start_, end_, 0)) return locate(step);
+    std::swap(start_, end_);
+  }
   return std::nullopt;
 }
 
 std::map<std::size_t, double> GuardScan::argument_rates() {
   const std::vector<std::size_t>& moving = machine_.mode().timing().moving_latches;
-  std::vector<double> ahead = machine_.now().coordinates;
-  const std::span<const double> rates = machine_.evaluate(Purpose::rates);
-  for (std::size_t i = 0; i < machine_.mode().mode().coordinates.size(); ++i) ahead[i] += moment_ * rates[i];
-  const std::span<const double> present = machine_.evaluate(Purpose::guards);
+  const std::span<const double> changes = lookahead_.changes(machine_, Purpose::guards, moment_);
   std::map<std::size_t, double> result;
-  for (std::size_t i = 0; i < moving.size(); ++i) result[moving[i]] = -present[i];
-  const std::span<const double> later =
-      machine_.evaluator(Purpose::guards)(machine_.at(machine_.now().time + moment_, ahead));
-  for (std::size_t i = 0; i < moving.size(); ++i) result[moving[i]] += later[i];
+  for (std::size_t i = 0; i < moving.size(); ++i) result[moving[i]] = changes[i];
   return result;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "solvers/src/stepping/step.hpp"
+#include "solvers/src/stepping/time_scales.hpp"
 
 namespace bondsim::solvers {
 
@@ -8,7 +9,8 @@ namespace bondsim::solvers {
 /// interpolant until each guard is resolved, so that two crossings in one step are seen.
 class GuardScan {
  public:
-  GuardScan(core::Machine& machine, core::Settler& settler) : machine_(machine), settler_(settler) {}
+  GuardScan(core::Machine& machine, core::Settler& settler, double span)
+      : machine_(machine), settler_(settler), stride_(1e-6 * span) {}
 
   /// Call this whenever the coordinates have changed, unless after_jump() is called.
   void restart();
@@ -34,12 +36,14 @@ class GuardScan {
     double depth;
     std::vector<core::Owner> events;
   };
-  static constexpr std::size_t max_depth = 7;
+  static constexpr std::size_t max_depth = 40;
+  static constexpr std::size_t max_samples = 300;
 
   void take(Sample& sample, const core::Point& point, double clock);
-  [[nodiscard]] double level(std::size_t guard) const;
+  [[nodiscard]] double level(std::size_t guard) const { return -settler_.band(guard); }
   [[nodiscard]] bool is_wrong(const Sample& sample) const;
-  [[nodiscard]] bool is_resolved(const Sample& left, const Sample& middle, const Sample& right) const;
+  /// Above 1 where some guard bends so much that it might cross between the samples.
+  [[nodiscard]] double coarseness(const Sample& left, const Sample& middle, const Sample& right) const;
   bool scan(const Step& step, const Sample& left, const Sample& right, std::size_t depth);
   double locate(const Step& step);
   /// How far each moving latch's argument goes in a moment.
@@ -47,6 +51,9 @@ class GuardScan {
 
   core::Machine& machine_;
   core::Settler& settler_;
+  /// The next stretch to be sampled. It grows slowly, or it could leap over whole periods of sin(angle), whose angle
+  /// the solver follows in steps of any length.
+  double stride_;
   Sample start_;
   Sample end_;
   Sample before_;
@@ -56,7 +63,9 @@ class GuardScan {
   std::vector<double> held_before_;
   std::map<std::size_t, double> rates_before_;
   std::vector<Rebound> rebounds_;
+  Lookahead lookahead_;
   double moment_ = 0;
+  std::size_t samples_ = 0;
 };
 
 }  // namespace bondsim::solvers

@@ -8,7 +8,7 @@ namespace bondsim::solvers {
 Stepper::Stepper(System system, RunSettings settings)
     : system_(std::move(system)),
       settings_(std::move(settings)),
-      machine_(*system_.data(), system_.data()->start()),
+      machine_(*system_.data(), system_.data()->before_first_jump().value_or(system_.data()->start())),
       settler_(machine_,
                [this](const core::Jump& jump) {
                  fired_.insert(fired_.end(), jump.events.begin(), jump.events.end());
@@ -16,10 +16,18 @@ Stepper::Stepper(System system, RunSettings settings)
                }),
       engine_(machine_, settings_, summary_),
       agenda_(machine_),
-      guards_(machine_, settler_) {
+      guards_(machine_, settler_, settings_.span()) {
   step_.at = [this](double clock) { return machine_.at(step_.origin + clock, engine_.at(clock)); };
   step_.uncertainty = [this] { return engine_.tolerances().allowed(); };
   burst_.since = time();
+}
+
+void Stepper::open(Observer observer) {
+  observer_ = std::move(observer);
+  if (system_.data()->before_first_jump()) core::open_run(machine_, settler_);
+  engine_.tolerances().follow_mode();
+  engine_.tolerances().publish();
+  settler_.measure_bands();
   guards_.restart();
 }
 
@@ -36,10 +44,12 @@ void Stepper::watch_for_pile_up() {
   constexpr std::size_t burst_size = 200;
   if (++burst_.jumps > burst_size - 10)
     burst_.causes.insert(burst_.causes.end(), settler_.causes().begin(), settler_.causes().end());
+
   if (burst_.jumps < burst_size) return;
   // At this rate, the run would need more than 1e9 jumps.
-  if (time() - burst_.since < 2e-7 * std::max(settings_.span(), time() - settings_.start))
-    throw Error(settler_.pile_up(burst_.causes));
+  const bool is_endless = time() - burst_.since < 2e-7 * std::max(settings_.span(), time() - settings_.start);
+  // A dead band calms a comparison that only noise flips; one that truly slides piles up again.
+  if (is_endless && !settler_.allow_hysteresis()) throw Error(settler_.pile_up(burst_.causes));
   burst_ = {time(), 0, {}};
 }
 
@@ -48,7 +58,7 @@ void Stepper::jump(bool is_scheduled, const std::function<void()>& change) {
   engine_.tolerances().publish();
   guards_.before_jump(1e-6 * (step_.to - step_.from));
   fired_.clear();
-  settler_.settle(change);
+  settler_.settle(settings_.span(), change);
   guards_.after_jump(fired_);
   engine_.interrupt();
   stop_.reset();
@@ -62,10 +72,6 @@ void Stepper::set_held(std::size_t index, double value) {
 }
 
 void Stepper::step(double limit) {
-  if (!std::exchange(has_started_, true) && !machine_.outline().switches.empty()) {
-    engine_.tolerances().publish();
-    settler_.measure_bands();
-  }
   if (!stop_) stop_ = agenda_.next(std::max(time(), settler_.settled_until()), limit);
   const Agenda::Stop stop = *stop_;
   if (stop.time <= time()) return jump(true);

@@ -15,7 +15,8 @@ class Stepper {
   [[nodiscard]] double time() const { return machine_.now().time; }
   [[nodiscard]] const RunSettings& settings() const { return settings_; }
   [[nodiscard]] SolverSummary summary() const;
-  void observe(Observer observer) { observer_ = std::move(observer); }
+  /// Call this once, before the first step. It makes the jumps that are due at the start.
+  void open(Observer observer);
 
   /// One step towards `limit`, and the jumps at its end. Throws Error if the run cannot go on.
   void step(double limit);
@@ -39,7 +40,6 @@ class Stepper {
   Step step_;
   std::optional<Agenda::Stop> stop_;
   std::vector<core::Owner> fired_;
-  bool has_started_ = false;
 
   /// The jumps since `since`, and their causes.
   struct Burst {

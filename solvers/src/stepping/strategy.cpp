@@ -22,7 +22,7 @@ void Engine::switch_to(Method method, std::string_view why) {
 
 bool Engine::can_expose() const {
   return settings_.method == Method::automatic && method_ != Method::ida &&
-         !machine_.mode().targets(Purpose::exposed).empty();
+         machine_.mode().program(Purpose::exposed)->target_count > 0;
 }
 
 /// A third difference over a very short stretch leaves nothing of the rates but their rounding.
@@ -51,12 +51,14 @@ void Engine::measure_noise() {
 }
 
 void Engine::review(double stop) {
-  if (needs_restart_) return;
+  // With its unknowns as coordinates, a law such as a diode's need not be solved where it is all but flat.
+  if (window_.undefined > 0 && can_expose()) switch_to(Method::ida, "an implicit law has no solution at a trial state");
+  if (needs_restart_ || window_.steps < 50) return;
   const Window window = std::exchange(window_, {});
   const double now = machine_.now().time;
   const double left = std::max(settings_.stop, stop) - now;
-  tolerances_.refresh();
-  if (window.rejections >= 5) measure_noise();
+  tolerances_.refresh(true);
+  if (window.rejections >= 5 && last_length_ > 1e4 * core::instant_width(now)) measure_noise();
 
   constexpr std::size_t milestone_steps = 2'000'000;
   if (summary_.steps >= milestone_.steps + milestone_steps) {
@@ -69,15 +71,37 @@ void Engine::review(double stop) {
     milestone_ = {summary_.steps, now};
   }
   if (settings_.method != Method::automatic) return;
-  if (window.undefined >= 10 && method_ == Method::bdf && can_expose()) {
-    return switch_to(Method::ida, "an implicit law often has no solution at the trial states");
+
+  if (method_ == Method::bdf && window.rejections >= 15 && can_expose())
+    return switch_to(Method::ida, "an implicit law is too steep");
+  if (method_ == Method::adams && left > 100 * window.longest && is_stiff(window))
+    switch_to(Method::bdf, "the model is stiff");
+}
+
+/// Adams's steps are stable only up to a few tenths of the shortest time constant, and less at a high order. The model
+/// is stiff if they are that long although nothing moves so fast.
+bool Engine::is_stiff(const Window& window) {
+  if (window.rejections >= 25) return true;
+  const double activity = tolerances_.relative_speed(machine_.evaluate(Purpose::rates));
+  if (activity * window.longest > 0.02 && window.highest_order > 4 && window.rejections < 5) return false;
+  const double fastest = fastest_rate(machine_, tolerances_.allowed());
+  return fastest * window.longest > (fastest > 20 * activity && steps_since_restart_ >= window.steps ? 0.02
+                                     : window.rejections >= 8                                        ? 0.3
+                                                                                                     : 0.7);
+}
+
+/// On the way to a pole, the steps shrink to nothing while the state moves ever faster. Left to go on, the solver
+/// would come out on the other side, where time has no digits left to show the pole.
+void Engine::watch_for_singularity(double from, double to) {
+  if (to - from > 1e-7 * to) {
+    rush_ = {};
+    return;
   }
-  // Where stability and not accuracy limits Adams's steps, it falls to a low order, or its iteration fails.
-  const bool may_be_stiff = method_ == Method::adams && (window.highest_order <= 6 || window.rejections >= 5);
-  if (may_be_stiff && left > 100 * window.longest) {
-    const bool is_stiff = window.longest * fastest_rate(machine_, tolerances_.allowed()) > 0.4;
-    if (is_stiff || window.rejections >= 25) switch_to(Method::bdf, "the model is stiff");
-  }
+  const double now = origin_ + to;
+  const double speed = tolerances_.relative_speed((*rates_)(machine_.at(now, integrator_->state())));
+  rush_ = {speed >= rush_.speed && rush_.first_speed > 0 ? rush_.first_speed : speed, speed};
+  if (speed > 100 * rush_.first_speed && speed * core::instant_width(now) > 1e-6)
+    give_up("a state or its rate grows without bound");
 }
 
 void Engine::recover(Integrator::Outcome outcome) {
@@ -85,6 +109,7 @@ void Engine::recover(Integrator::Outcome outcome) {
   if (now - recovered_at_ > 1e-9 * std::max(settings_.span(), std::abs(now))) recoveries_ = 0;
   recovered_at_ = now;
   needs_restart_ = true;
+  if (window_.undefined > 0 && can_expose()) return review(now);
   if (settings_.method == Method::automatic && method_ == Method::adams) return switch_to(Method::bdf, "adams fails");
   if (++recoveries_ <= 2) return;
   if (!can_expose()) {
@@ -123,6 +148,8 @@ void Engine::give_up(const std::string& why) {
   if (!values.empty()) {
     message += "\nThe error is largest in " + core::listed(values) +
                ". Look at the laws that drive these: one may make a state grow without bound, or be singular here";
+    if (method_ == Method::ida)
+      message += ". Behind exponential diodes that all block, a level needs a leakage resistance to fix it";
   }
   Finding finding = structure.finding(Severity::error, Code::solver_failure, owners, std::move(message));
   finding.time = machine_.now().time;

@@ -91,6 +91,17 @@ double fastest_wave(core::Machine& machine, double time) {
   return fastest;
 }
 
+std::span<const double> Lookahead::changes(core::Machine& machine, Purpose purpose, double moment) {
+  ahead_ = machine.now().coordinates;
+  const std::span<const double> rates = machine.evaluate(Purpose::rates);
+  for (std::size_t i = 0; i < machine.mode().mode().coordinates.size(); ++i) ahead_[i] += moment * rates[i];
+  changes_.resize(machine.evaluator(purpose).size());
+  machine.evaluator(purpose).run(machine.at(machine.now().time + moment, ahead_), changes_);
+  const std::span<const double> present = machine.evaluate(purpose);
+  std::transform(changes_.begin(), changes_.end(), present.begin(), changes_.begin(), std::minus{});
+  return changes_;
+}
+
 double estimate_span(const core::SystemData& system) {
   core::Machine machine(system, system.start());
   const double start = machine.now().time;

@@ -11,4 +11,14 @@ double fastest_rate(core::Machine& machine, std::span<const double> sizes);
 /// The highest angular frequency among the sines and cosines of time.
 double fastest_wave(core::Machine& machine, double time);
 
+/// How far each of these variables moves in a `moment`, which is short for the motion. Valid until the next call.
+class Lookahead {
+ public:
+  std::span<const double> changes(core::Machine& machine, core::Purpose purpose, double moment);
+
+ private:
+  std::vector<double> ahead_;
+  std::vector<double> changes_;
+};
+
 }  // namespace bondsim::solvers

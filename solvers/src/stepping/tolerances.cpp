@@ -5,16 +5,18 @@
 namespace bondsim::solvers {
 namespace {
 
-constexpr double share_of_peak = 0.01;
 /// Its square must not overflow in a norm.
 constexpr double least_floor = 1e-100;
 
-BONDSIM_VECTORISED void weigh(const double* __restrict x, double* __restrict peaks, const double* __restrict floors,
-                              double* __restrict out, std::size_t count, double rtol, double share) {
+BONDSIM_VECTORISED void weigh(const double* __restrict x, double* __restrict lowest, double* __restrict highest,
+                              const double* __restrict peaks, const double* __restrict ranges,
+                              const double* __restrict floors, double* __restrict out, std::size_t count,
+                              const Tolerances::Rule rule) {
   for (std::size_t i = 0; i < count; ++i) {
-    const double size = std::abs(x[i]);
-    peaks[i] = size > peaks[i] ? size : peaks[i];
-    out[i] = 1 / (rtol * (size + share * peaks[i]) + floors[i]);
+    lowest[i] = x[i] < lowest[i] ? x[i] : lowest[i];
+    highest[i] = x[i] > highest[i] ? x[i] : highest[i];
+    const double recent = highest[i] - lowest[i];
+    out[i] = 1 / (rule.allowed(std::abs(x[i]), peaks[i] > recent ? peaks[i] : recent, ranges[i] + recent) + floors[i]);
   }
 }
 
@@ -27,79 +29,110 @@ Tolerances::Tolerances(core::Machine& machine, const RunSettings& settings)
   }
 }
 
+Tolerances::Rule Tolerances::rule() const {
+  if (atol_) return {rtol_, 0, 1, 1};
+  return {rtol_, rtol_ / 100, 10 * rtol_, std::max(1e-5 * rtol_, 1e-14)};
+}
+
 void Tolerances::follow_mode() {
-  for (std::size_t i = 0; i < states_.size(); ++i) scales_[states_[i]].peak = peaks_[i];
-  const std::vector<double>& x = machine_.now().coordinates;
+  if (!states_.empty()) refresh();
   states_.clear();
-  peaks_.assign(x.size(), 0);
-  for (const core::Coordinate& coordinate : machine_.mode().mode().coordinates) {
-    peaks_[states_.size()] = std::max(scales_[coordinate.state].peak, std::abs(x[states_.size()]));
-    states_.push_back(coordinate.state);
-  }
+  for (const core::Coordinate& coordinate : machine_.mode().mode().coordinates) states_.push_back(coordinate.state);
+  lowest_ = highest_ = machine_.now().coordinates;
+  peaks_.assign(lowest_.size(), 0);
+  ranges_.resize(lowest_.size());
+  floors_.resize(lowest_.size());
   refresh();
 }
 
-void Tolerances::refresh() {
+void Tolerances::refresh(bool may_fade) {
   const auto& states = machine_.outline().states;
+  if (may_fade) std::fill(levels_.begin(), levels_.end(), 0.0);
   double overall = 0;
   for (std::size_t i = 0; i < states_.size(); ++i) {
-    const Scale& scale = scales_[states_[i]];
+    Scale& scale = scales_[states_[i]];
+    const double recent = std::max(-lowest_[i], highest_[i]);
+    scale.lowest = std::min(scale.lowest, lowest_[i]);
+    scale.highest = std::max(scale.highest, highest_[i]);
+    const double peak = std::max(-scale.lowest, scale.highest);
+    // What follows a transient may be smaller by many decades, and is still wanted.
+    scale.faded_peak = may_fade ? std::clamp(1e3 * recent, 1e-6 * peak, peak) : std::max(scale.faded_peak, recent);
+    if (may_fade) lowest_[i] = highest_[i] = machine_.now().coordinates[i];
+    if (may_fade && peak > 1e-3 * scale.expected) scale.expected = 0;
+    peaks_[i] = scale.faded_peak;
+    ranges_[i] = scale.highest - scale.lowest;
     double& level = levels_[states[states_[i]].island];
     level = std::max(level, std::max(peaks_[i], scale.expected) / scale.root_capacity);
     overall = std::max(overall, level);
   }
   const double share = std::max(1e-5 * rtol_, 1e-16);
   lacks_scale_ = false;
-  floors_.resize(peaks_.size());
   for (std::size_t i = 0; i < states_.size(); ++i) {
     const Scale& scale = scales_[states_[i]];
     const double level = levels_[states[states_[i]].island];
     lacks_scale_ = lacks_scale_ || level == 0;
     floors_[i] = atol_.value_or(
-        std::max({share * scale.root_capacity * std::max(level, 1e-8 * overall), scale.noise, least_floor}));
-  }
-  // Algebraic coordinates are in no error test; their weights only say when Newton's iteration may end.
-  const auto algebraic = std::span(peaks_).subspan(states_.size());
-  const double largest = algebraic.empty() ? 0 : *std::max_element(algebraic.begin(), algebraic.end());
-  for (std::size_t i = states_.size(); i < peaks_.size(); ++i) {
-    floors_[i] = peaks_[i] > 0 ? 1e-6 * peaks_[i] + 1e-12 * largest : 1e100;
+        std::max({share * scale.root_capacity * (level > 0 ? level : 1e-8 * overall), scale.noise, least_floor}));
   }
 }
 
 void Tolerances::weights(std::span<const double> x, std::span<double> out) {
-  weigh(x.data(), peaks_.data(), floors_.data(), out.data(), x.size(), rtol_, atol_ ? 0 : share_of_peak);
+  weigh(x.data(), lowest_.data(), highest_.data(), peaks_.data(), ranges_.data(), floors_.data(), out.data(),
+        states_.size(), rule());
+  // Algebraic coordinates are in no error test; their weights only say when Newton's iteration may end.
+  double largest = 0;
+  for (const double value : x.subspan(states_.size())) largest = std::max(largest, std::abs(value));
+  for (std::size_t i = states_.size(); i < x.size(); ++i)
+    out[i] = 1 / (1e-7 * std::abs(x[i]) + 1e-12 * largest + least_floor);
 }
 
 std::vector<double> Tolerances::allowed() const {
   std::vector<double> errors(peaks_.size());
   for (std::size_t i = 0; i < errors.size(); ++i) {
     errors[i] =
-        rtol_ * (std::abs(machine_.now().coordinates[i]) + (atol_ ? 0 : share_of_peak * peaks_[i])) + floors_[i];
+        rule().allowed(std::abs(machine_.now().coordinates[i]), peaks_[i], ranges_[i] + highest_[i] - lowest_[i]) +
+        floors_[i];
   }
   return errors;
 }
 
+double Tolerances::relative_speed(std::span<const double> rates) const {
+  double fastest = 0;
+  for (std::size_t i = 0; i < states_.size(); ++i) {
+    const double size = ranges_[i] + highest_[i] - lowest_[i];
+    fastest = std::max(fastest, std::abs(rates[i]) / (size + floors_[i] / rtol_));
+  }
+  return fastest;
+}
+
 void Tolerances::publish() {
   const std::vector<double> errors = allowed();
-  for (std::size_t i = 0; i < states_.size(); ++i) machine_.resolution()[states_[i]] = errors[i];
+  for (std::size_t i = 0; i < states_.size(); ++i)
+    machine_.resolution()[states_[i]] = errors[i] + rule().of_peak * ranges_[i];
+  machine_.resolve_dependents();
 }
 
 void Tolerances::look_ahead(double duration) {
+  // Too small a scale costs a few steps, and too large a one costs accuracy. So each rate acts only for the shortest
+  // time constant, and the look ends where the rates shoot up, as a diode's current would with the states held.
   const double now = machine_.now().time;
   std::vector<double> drive(states_.size());
-  for (const double part : {0.0, 0.001, 0.381966, 1.0}) {
-    const auto point = machine_.at(now + part * duration, machine_.now().coordinates);
-    const std::span<const double> rates = machine_.evaluator(core::Purpose::rates)(point);
-    for (std::size_t i = 0; i < drive.size(); ++i) {
-      if (std::isfinite(rates[i])) drive[i] = std::max(drive[i], std::abs(rates[i]));
-    }
-  }
   double strongest = 0;
-  for (std::size_t i = 0; i < drive.size(); ++i)
-    strongest = std::max(strongest, drive[i] / scales_[states_[i]].root_capacity);
+  double time = 0;
+  for (const double part : {1e-12, 1e-9, 1e-6, 1e-3, 1.0}) {
+    const auto point = machine_.at(now + part * duration, machine_.now().coordinates);
+    const std::span<const double> rates = machine_.evaluator(core::Purpose::rates)(point).first(drive.size());
+    double largest = 0;
+    for (std::size_t i = 0; i < drive.size(); ++i) {
+      largest = std::max(largest, std::abs(rates[i]) / scales_[states_[i]].root_capacity);
+    }
+    if (!core::all_finite(rates) || (strongest > 0 && largest > 2e6 * strongest)) break;
+    for (std::size_t i = 0; i < drive.size(); ++i) drive[i] = std::max(drive[i], std::abs(rates[i]));
+    strongest = std::max(strongest, largest);
+    time = part * duration;
+  }
   if (strongest == 0) return;
-  // Too small a scale costs a few steps, and too large a one costs accuracy: so each rate acts for the shortest time.
-  double time = std::min(duration, 1 / fastest_wave(machine_, now));
+  time = std::min(time, 1 / fastest_wave(machine_, now));
   std::vector<double> sizes = allowed();
   for (std::size_t i = 0; i < states_.size(); ++i) {
     sizes[i] = std::max(sizes[i], 1e-12 * time * strongest * scales_[states_[i]].root_capacity);

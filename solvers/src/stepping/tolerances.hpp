@@ -5,9 +5,10 @@
 
 namespace bondsim::solvers {
 
-/// The error allowed in each coordinate: rtol · (|x| + peak / 100), where the peak is its own so far. That needs no
-/// units. A floor far below it lets a state start from 0: a tiny part of what would give it the energy of the
-/// fullest storage on its island, or of what its rate is about to make it.
+/// The error allowed in each coordinate, from its own history, which needs no units: rtol · (|x| + peak / 100), or less
+/// where it moves little beside an offset, as an absolute temperature does. A peak that is long past counts for less.
+/// A floor far below lets a state start from 0: a tiny part of what would give it the energy of the fullest storage on
+/// its island, or of what its rate is about to make it.
 class Tolerances {
  public:
   Tolerances(core::Machine& machine, const RunSettings& settings);
@@ -18,6 +19,8 @@ class Tolerances {
   void weights(std::span<const double> x, std::span<double> out);
   /// The errors allowed at the machine's coordinates.
   [[nodiscard]] std::vector<double> allowed() const;
+  /// The largest of these rates over its coordinate's range so far, in 1/s.
+  [[nodiscard]] double relative_speed(std::span<const double> rates) const;
   /// Tells the machine what it can resolve.
   void publish();
 
@@ -25,26 +28,47 @@ class Tolerances {
   [[nodiscard]] bool lacks_scale() const { return lacks_scale_; }
   /// Takes scales from the rates between now and `duration` ahead.
   void look_ahead(double duration);
-  /// Brings the floors up to date with the peaks.
-  void refresh();
+  /// Brings the peaks and the floors up to date. With `may_fade`, there have been many steps since the last time.
+  void refresh(bool may_fade = false);
   /// No coordinate need be more accurate than this, which is what rounding does to it in a step.
   void accept_noise(std::span<const double> noise);
 
+  struct Rule {
+    double rtol;
+    double of_peak;
+    double of_range;
+    double of_offset;
+
+    [[nodiscard]] double allowed(double size, double peak, double range) const {
+      const double plain = rtol * size + of_peak * peak;
+      const double beside_offset = of_range * range + of_offset * size;
+      return plain < beside_offset ? plain : beside_offset;
+    }
+  };
+
  private:
   struct Scale {
-    double peak = 0;
+    double lowest = core::infinity;
+    double highest = -core::infinity;
+    double faded_peak = 0;
     double expected = 0;
     double noise = 0;
     double root_capacity = 1;
   };
+
+  [[nodiscard]] Rule rule() const;
 
   core::Machine& machine_;
   double rtol_;
   std::optional<double> atol_;
   core::Table<core::StateId, Scale> scales_;
   core::Table<core::IslandId, double> levels_;
+
   std::vector<core::StateId> states_;  ///< Of the present mode's coordinates.
+  std::vector<double> lowest_;         ///< Since the last refresh.
+  std::vector<double> highest_;
   std::vector<double> peaks_;
+  std::vector<double> ranges_;
   std::vector<double> floors_;
   bool lacks_scale_ = true;
 };

@@ -25,14 +25,25 @@ void SundialsIntegrator::require(int status) {
 
 int SundialsIntegrator::fill_weights(N_Vector x, N_Vector weights) {
   entries(weights)[0] = 1;
+
   return guarded([&] {
     problem_.weights(used(x), used(weights));
     return true;
   });
 }
 
+bool SundialsIntegrator::evaluate(double clock, N_Vector x, N_Vector out) {
+  entries(out)[0] = 0;
+  return problem_.rates(clock, used(x), used(out));
+}
+
 void SundialsIntegrator::make_linear_solver() {
   matrix_.emplace(mode_);
+  constexpr std::size_t cheap_to_factor = 40;
+  const std::size_t states = mode_->mode().coordinates.size();
+  if (!mode_->program(core::Purpose::rates)->is_linear || mode_->size() > states) {
+    iteration_ = make_damped_newton(state_.get(), states, mode_->jacobian().size <= cheap_to_factor, context_.get());
+  }
   placeholder_.reset(SUNMatNewEmpty(context_.get()));
   linear_solver_.reset(SUNLinSolNewEmpty(context_.get()));
   require(placeholder_ && linear_solver_ ? 0 : -1);
@@ -49,6 +60,7 @@ void SundialsIntegrator::make_linear_solver() {
       for (double& entry : solution.first(self.mode_->mode().coordinates.size())) entry *= self.row_scale_;
     }
     self.matrix_->solve(solution);
+
     return core::all_finite(solution) ? 0 : 1;
   };
 }

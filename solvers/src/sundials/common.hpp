@@ -4,6 +4,7 @@
 #include <sundials/sundials_matrix.h>
 
 #include "solvers/src/sundials/integrator.hpp"
+#include "solvers/src/sundials/newton.hpp"
 #include "solvers/src/sundials/vector.hpp"
 #include "solvers/src/sundials/versions.hpp"
 
@@ -43,7 +44,9 @@ class SundialsIntegrator : public Integrator {
   static void require(int status);
 
   int fill_weights(N_Vector x, N_Vector weights);
-  /// Makes `linear_solver_` and `placeholder_`. The callback for the Jacobian must leave `matrix_` factored.
+  bool evaluate(double clock, N_Vector x, N_Vector out);
+  /// Makes `linear_solver_`, `placeholder_` and, for a nonlinear system, `iteration_`. The callback for the Jacobian
+  /// must leave `matrix_` factored.
   void make_linear_solver();
   [[nodiscard]] std::vector<double> product(N_Vector errors, N_Vector weights) const;
 
@@ -60,6 +63,7 @@ class SundialsIntegrator : public Integrator {
   std::optional<core::NewtonMatrix> matrix_;
   std::unique_ptr<std::remove_pointer_t<SUNLinearSolver>, SolverDeleter> linear_solver_;
   std::unique_ptr<std::remove_pointer_t<SUNMatrix>, SolverDeleter> placeholder_;
+  Iteration iteration_;  ///< Null for SUNDIALS's own Newton iteration.
   /// What the rows of the states are multiplied by before a solve.
   double row_scale_ = 1;
   double clock_ = 0;

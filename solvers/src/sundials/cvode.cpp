@@ -24,10 +24,13 @@ class Cvode final : public SundialsIntegrator {
       make_linear_solver();
       require(CVodeSetLinearSolver(memory(), linear_solver_.get(), placeholder_.get()));
       require(CVodeSetLinSysFn(memory(), prepare_matrix));
+      require(CVodeSetStabLimDet(memory(), SUNTRUE));
+      require(CVodeSetNonlinConvCoef(memory(), iteration_ ? 0.01 : 0.1));
     } else {
       iteration_.reset(SUNNonlinSol_FixedPoint(state_.get(), 0, context_.get()));
-      require(CVodeSetNonlinearSolver(memory(), iteration_.get()));
+      require(iteration_ ? 0 : -1);
     }
+    if (iteration_) require(CVodeSetNonlinearSolver(memory(), iteration_.get()));
   }
 
   void restart(std::span<const double> x, double first_step) override {
@@ -81,7 +84,6 @@ class Cvode final : public SundialsIntegrator {
  private:
   struct Deleter {
     void operator()(void* memory) const { CVodeFree(&memory); }
-    void operator()(SUNNonlinearSolver solver) const { SUNNonlinSolFree(solver); }
   };
 
   static Cvode& of(void* self) { return *static_cast<Cvode*>(self); }
@@ -89,22 +91,20 @@ class Cvode final : public SundialsIntegrator {
 
   static int rates(double clock, N_Vector x, N_Vector out, void* user) {
     Cvode& self = of(user);
-    entries(out)[0] = 0;
-    return self.guarded([&] { return self.problem_.rates(clock, self.used(x), self.used(out)); });
+    return self.guarded([&] { return self.evaluate(clock, x, out); });
   }
 
   static int prepare_matrix(double clock, N_Vector x, N_Vector /*rates*/, SUNMatrix /*placeholder*/,
-                            sunbooleantype may_reuse, sunbooleantype* is_fresh, double gamma, void* user,
+                            sunbooleantype /*may_reuse*/, sunbooleantype* is_fresh, double gamma, void* user,
                             N_Vector /*scratch*/, N_Vector /*scratch*/, N_Vector /*scratch*/) {
     Cvode& self = of(user);
-    *is_fresh = may_reuse != 0 ? SUNFALSE : SUNTRUE;
+    *is_fresh = SUNTRUE;
     return self.guarded([&] {
-      if (may_reuse == 0) self.problem_.linearise(clock, self.used(x), *self.matrix_);
+      self.problem_.linearise(clock, self.used(x), *self.matrix_);
       return self.matrix_->factor(gamma);
     });
   }
 
-  std::unique_ptr<std::remove_pointer_t<SUNNonlinearSolver>, Deleter> iteration_;
   std::unique_ptr<void, Deleter> memory_;
 };
 

@@ -24,6 +24,8 @@ class Ida final : public SundialsIntegrator {
     make_linear_solver();
     require(IDASetLinearSolver(memory(), linear_solver_.get(), placeholder_.get()));
     require(IDASetJacFn(memory(), prepare_matrix));
+    require(IDASetNonlinConvCoef(memory(), iteration_ ? 0.01 : 0.33));
+    if (iteration_) require(IDASetNonlinearSolver(memory(), iteration_.get()));
     if (mode_->size() == states_) return;
     // An algebraic coordinate may all but jump, as a diode's voltage does when an inductor's current ends. It is left
     // out of the error test, and whoever reads it solves for it again.
@@ -92,9 +94,8 @@ class Ida final : public SundialsIntegrator {
 
   static int residual(double clock, N_Vector x, N_Vector slope, N_Vector out, void* user) {
     Ida& self = of(user);
-    entries(out)[0] = 0;
     return self.guarded([&] {
-      if (!self.problem_.rates(clock, self.used(x), self.used(out))) return false;
+      if (!self.evaluate(clock, x, out)) return false;
       for (std::size_t i = 0; i < self.states_; ++i) entries(out)[i] = entries(slope)[i] - entries(out)[i];
       return true;
     });
