@@ -190,8 +190,8 @@ TEST(Integral, HasExactDerivatives) {
   const Law area = integral_of("cos(x * y)", 0);  // sin(x y) / y
   EXPECT_DOUBLE_EQ(value_at(area.partial(0), 1.5, 2), std::cos(3));
   EXPECT_NEAR(value_at(area.partial(1), 1.5, 2), 0.75 * std::cos(3) - std::sin(3) / 4, 1e-12);
-  const Law up_to_a_moving_edge = integral_of("step(x - y)", 0);  // x - y
-  EXPECT_NEAR(value_at(up_to_a_moving_edge.partial(1), 3, 1), -1, 1e-9);
+  const Law beyond_a_moving_kink = integral_of("max(0, x - y)", 0);  // (x - y)² / 2
+  EXPECT_NEAR(value_at(beyond_a_moving_kink.partial(1), 3, 1), -2, 1e-9);
 }
 
 }  // namespace

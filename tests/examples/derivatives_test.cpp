@@ -70,6 +70,10 @@ std::vector<Point> choose_points(const std::vector<Point>& run) {
 using Function = std::function<VectorXd(double, const VectorXd&)>;
 using Derivative = std::function<MatrixXd(double, const VectorXd&)>;
 
+VectorXd central_difference(const Function& function, const Point& at, const VectorXd& direction, double step) {
+  return (function(at.time, at.state + step * direction) - function(at.time, at.state - step * direction)) / (2 * step);
+}
+
 class OdeExample : public testing::TestWithParam<std::string> {
  protected:
   Dynamics& dynamics() { return dynamics_; }
@@ -90,10 +94,14 @@ class OdeExample : public testing::TestWithParam<std::string> {
       const MatrixXd exact = derivative(time, state) * scales.asDiagonal();
       const VectorXd rounding = 1e-8 * (peaks + exact.cwiseAbs().rowwise().sum());
       for (Index column = 0; column < state.size(); ++column) {
-        const VectorXd step = relative_step * scales[column] * VectorXd::Unit(state.size(), column);
-        const VectorXd difference = (function(time, state + step) - function(time, state - step)) / (2 * relative_step);
+        const VectorXd unit = scales[column] * VectorXd::Unit(state.size(), column);
+        const VectorXd difference = central_difference(function, {time, state}, unit, relative_step / 2);
+        // Halving the step at least halves the difference's own error, also at the kink of f |f|.
+        const VectorXd truncation =
+            (central_difference(function, {time, state}, unit, relative_step) - difference).cwiseAbs();
         for (Index row = 0; row < difference.size(); ++row) {
-          ASSERT_NEAR(exact(row, column), difference[row], 1e-5 * std::abs(difference[row]) + rounding[row])
+          ASSERT_NEAR(exact(row, column), difference[row],
+                      1e-5 * std::abs(difference[row]) + rounding[row] + truncation[row])
               << "row " << row << " by " << names[static_cast<std::size_t>(column)] << " at t = " << time;
         }
       }

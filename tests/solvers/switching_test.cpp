@@ -173,7 +173,8 @@ events:
      series({"a: {type: C, capacitance: 1, initial: {e: 4}}", "b: {type: C, capacitance: 3}", unit_resistor}) + steady,
      "a.e", [](double) { return 1.0; }},
     {"LinkageThroughSingularPositions", bead, "angle", [](double t) { return t * t / 2; }, 6},
-    {"LinkageForces", bead, "x.e", [](double t) { return -sin(t * t / 2) - t * t * cos(t * t / 2); }, 4},
+    // The force magnifies the angle's error 16 times.
+    {"LinkageForces", bead, "x.e", [](double t) { return -sin(t * t / 2) - t * t * cos(t * t / 2); }, 4, 1e-9},
 };
 
 class Hybrid : public testing::TestWithParam<Solution> {};

@@ -75,7 +75,7 @@ void expect_solved(const Solution& solution, Method method) {
   constexpr std::size_t points = 38;  // 37 intervals keep the rows off jumps at round times.
   SCOPED_TRACE(solution.yaml);
   const System system = compiled(solution.yaml);
-  const Options options{.stop = solution.stop, .points = points, .method = method};
+  const Options options{.stop = solution.stop, .points = points, .rtol = solution.rtol, .method = method};
 
   std::vector<double> actual;
   std::vector<double> expected;

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include <functional>
+#include <optional>
 #include <ostream>
 #include <string>
 #include <vector>
@@ -38,6 +39,7 @@ struct Solution {
   std::string variable;
   double (*exact)(double t);
   double stop = 1;
+  std::optional<double> rtol{};
 
   friend void PrintTo(const Solution& solution, std::ostream* stream) { *stream << solution.name; }
 };

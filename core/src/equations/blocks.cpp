@@ -60,9 +60,7 @@ void complete(SortedEquations& sorted, BlockId id, Lineariser& lineariser) {
   }
   // A jump has no slope, but it is not linear.
   block.is_linear = std::none_of(block.body.begin(), block.body.end(), [&](Var variable) {
-    if (equations.kind(variable) != Kind::law) return false;
-    const Law& law = equations.law(equations.law_id(variable));
-    return law.holds(Op::sign) || law.holds(Op::floor) || law.holds(Op::less) || law.holds(Op::less_equal);
+    return equations.kind(variable) == Kind::law && equations.law(equations.law_id(variable)).has_jump();
   });
   for (const Entry& entry : block.jacobian.entries) {
     block.is_linear = block.is_linear && !is_inside(entry.value);

@@ -15,11 +15,13 @@ class Quadrature {
     double sum = 0;
     double error = 0;
     double size = 0;
+    Interval seen{infinity, -infinity};
     for (std::size_t k = 0; k < rule.nodes.size(); ++k) {
       arguments_[variable_] = k + 1 == rule.nodes.size() ? to : from + (to - from) * rule.nodes.at(k);
       double value = law_.value(arguments_);
       // A singularity at the lower end may be integrable, as that of log(q) is.
       if (k == 0 && !std::isfinite(value)) value = 0;
+      seen = {std::min(seen.low, value), std::max(seen.high, value)};
       sum += rule.weights.at(k) * value;
       error += rule.error_weights.at(k) * value;
       size += rule.weights.at(k) * std::abs(value);
@@ -28,7 +30,8 @@ class Quadrature {
     const double width = std::abs(to - from);
     scale_ = std::max(scale_, size * width);
     // The estimate belongs to the coarse rule: where that is good to 1e-9, the fine one is exact to rounding.
-    if (std::abs(error) <= 1e-9 * size || std::abs(error) * width <= 1e-14 * scale_) return sum * (to - from);
+    const bool is_smooth = std::abs(error) <= 1e-9 * size || std::abs(error) * width <= 1e-14 * scale_;
+    if (is_smooth && (depth > 40 || !may_hide_a_step(from, to, seen))) return sum * (to - from);
     if (depth == 0) mean_size_ = size;
     // Out of effort, what is left is the rounding of the law itself, or else a pole.
     if (depth == max_depth || ++pieces_ > max_pieces) {
@@ -39,6 +42,18 @@ class Quadrature {
   }
 
  private:
+  /// Whether a law with jumps may leave the range that its samples have shown.
+  [[nodiscard]] bool may_hide_a_step(double from, double to, Interval seen) const {
+    if (!law_.has_jump()) return false;
+    std::vector<Interval> ranges;
+    for (const double argument : arguments_) ranges.push_back({argument, argument});
+    ranges[variable_] = hull({from, to});
+    const Interval bounds = law_.bounds(ranges);
+    const double slack = seen.high - seen.low + 0.1 * std::max(-seen.low, seen.high);
+    return std::isfinite(bounds.high - bounds.low) &&
+           (bounds.low < seen.low - slack || bounds.high > seen.high + slack);
+  }
+
   static constexpr int max_depth = 100;
   static constexpr int max_pieces = 400;
 

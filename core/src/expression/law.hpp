@@ -96,6 +96,9 @@ struct Law {
   /// The arguments that it reads, in rising order.
   [[nodiscard]] std::vector<std::uint32_t> arguments() const;
   [[nodiscard]] bool holds(Op op) const;
+  [[nodiscard]] bool has_jump() const {
+    return holds(Op::sign) || holds(Op::floor) || holds(Op::less) || holds(Op::less_equal);
+  }
   [[nodiscard]] bool is_zero() const { return steps.back().op == Op::literal && steps.back().literal == 0; }
 
   [[nodiscard]] double value(std::span<const double> arguments) const;

@@ -23,6 +23,7 @@ struct State {
   Var initial = Equations::zero;  ///< A constant; none where it must be solved for.
   Var capacity = Equations::one;  ///< A constant.
   IslandId island{};
+  bool is_signal = false;
 };
 
 /// A value that only events change. It starts as `initial`, which is evaluated once the states are known.
@@ -148,7 +149,8 @@ struct Outline {
   Equations equations;
   Table<StateId, State> states;
   std::size_t island_count = 0;
-  std::vector<Held> held;  ///< The latches follow these.
+  bool gives_storage_values = false;  ///< Some storage has an `initial`.
+  std::vector<Held> held;             ///< The latches follow these.
   Jumps jumps;
   Table<SwitchId, Switch> switches;
   std::vector<Event> events;

@@ -38,8 +38,8 @@ class Settler {
   /// solver's error may be all there is to it. Latches have none until allow_hysteresis().
   [[nodiscard]] double band(std::size_t guard) const { return guard < bands_.size() ? bands_[guard] : 0; }
   void measure_bands();
-  /// False if it was allowed before.
-  bool allow_hysteresis() { return !std::exchange(has_hysteresis_, true); }
+  void allow_hysteresis() { has_hysteresis_ = true; }
+  [[nodiscard]] bool has_hysteresis() const { return has_hysteresis_; }
   /// Says that root finding saw this switch's margin pass 0, so that it changes however small the margin still is.
   void trip(SwitchId id) { tripped_.push_back(id); }
 

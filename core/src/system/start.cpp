@@ -93,7 +93,8 @@ Start solve_start(const SystemData& system) {
   const Outline& outline = system.outline();
   Machine machine(system, blank_snapshot(system));
   load_given_states(machine);
-  const bool is_plain = outline.switches.empty() && machine.mode().mode().dependents.empty() &&
+  const bool is_plain = outline.switches.empty() &&
+                        (!outline.gives_storage_values || machine.mode().mode().dependents.empty()) &&
                         std::none_of(outline.states.begin(), outline.states.end(),
                                      [](const State& state) { return state.initial == none<Var>; });
   if (!is_plain) solve_initial_values(machine, machine.now().key);

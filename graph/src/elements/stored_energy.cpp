@@ -298,6 +298,7 @@ void give_initial_value(Site& site, Port& port, const InitialValue& given) {
   Equations& equations = site.equations;
   core::State& state = site.shop.outline.states[port.state];
   port.initial = site(given.value);
+  site.shop.outline.gives_storage_values = true;
   port.is_initial_state = given.is_state;
   const bool is_linear =
       port.relation.form == Relation::Form::proportional && equations.is_constant(port.relation.value);

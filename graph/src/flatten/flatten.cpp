@@ -156,7 +156,7 @@ class Flattener {
     core::Outline& outline = graph_.outline;
     std::vector<Var> integrated;
     for (const core::State& state : outline.states) {
-      if (!graph_.is_element(state.owner)) integrated.push_back(state.value);
+      if (state.is_signal) integrated.push_back(state.value);
     }
     if (shop_.faults.count() == 0)
       outline.jumps = core::latch_jumps(outline.equations, outline.held.size(), integrated);

@@ -94,6 +94,7 @@ void define_signal(Workshop& shop, const Entry& entry, Owner owner) {
     core::State& state = shop.outline.states[id];
     state.initial = equations.is_constant(initial) ? initial : none<Var>;
     state.island = shop.island_of(entry.key);
+    state.is_signal = true;
     shop.graph.network.integrators.push_back({id, shop.instantiate(read("rate")), initial});
   }
 }

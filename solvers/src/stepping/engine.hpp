@@ -84,6 +84,7 @@ class Engine final : private Problem {
   struct Milestone {
     std::size_t steps;
     double time;
+    std::size_t rejections = 0;
   };
   Milestone milestone_;
 

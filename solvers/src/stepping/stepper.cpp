@@ -18,7 +18,7 @@ Stepper::Stepper(System system, RunSettings settings)
       agenda_(machine_),
       guards_(machine_, settler_, settings_.span()) {
   step_.at = [this](double clock) { return machine_.at(step_.origin + clock, engine_.at(clock)); };
-  step_.uncertainty = [this] { return engine_.tolerances().allowed(); };
+  step_.uncertainty = [this] { return engine_.tolerances().uncertainty(); };
   burst_.since = time();
 }
 
@@ -46,10 +46,12 @@ void Stepper::watch_for_pile_up() {
     burst_.causes.insert(burst_.causes.end(), settler_.causes().begin(), settler_.causes().end());
 
   if (burst_.jumps < burst_size) return;
-  // At this rate, the run would need more than 1e9 jumps.
-  const bool is_endless = time() - burst_.since < 2e-7 * std::max(settings_.span(), time() - settings_.start);
+  // At this rate, the run would need more than 1e9 jumps; or 1e6, where a dead band is all that spaces them.
+  const double share = settler_.has_hysteresis() ? 2e-4 : 2e-7;
+  const bool is_endless = time() - burst_.since < share * std::max(settings_.span(), time() - settings_.start);
   // A dead band calms a comparison that only noise flips; one that truly slides piles up again.
-  if (is_endless && !settler_.allow_hysteresis()) throw Error(settler_.pile_up(burst_.causes));
+  if (is_endless && settler_.has_hysteresis()) throw Error(settler_.pile_up(burst_.causes));
+  if (is_endless) settler_.allow_hysteresis();
   burst_ = {time(), 0, {}};
 }
 

@@ -60,10 +60,11 @@ void Engine::review(double stop) {
   tolerances_.refresh(true);
   if (window.rejections >= 5 && last_length_ > 1e4 * core::instant_width(now)) measure_noise();
 
-  constexpr std::size_t milestone_steps = 2'000'000;
-  if (summary_.steps >= milestone_.steps + milestone_steps) {
+  // A fast transient takes many steps too, but few of them are rejected.
+  milestone_.rejections += window.rejections >= 10 ? window.rejections : 0;
+  if (summary_.steps >= milestone_.steps + 2'000'000 || milestone_.rejections >= 5'000) {
     if (now - milestone_.time < 1e-4 * left) {
-      give_up("its steps are only " + number_text(last_length_) + " s long, so it would need over 1e10 more" +
+      give_up("its steps are only " + number_text(last_length_) + " s long, so it would all but never end" +
               (method_ == Method::adams && settings_.method == method_
                    ? ". For a stiff model, use the method auto or bdf"
                    : ""));
@@ -72,7 +73,7 @@ void Engine::review(double stop) {
   }
   if (settings_.method != Method::automatic) return;
 
-  if (method_ == Method::bdf && window.rejections >= 15 && can_expose())
+  if (method_ == Method::bdf && window.rejections >= 15 && !rates_->is_linear() && can_expose())
     return switch_to(Method::ida, "an implicit law is too steep");
   if (method_ == Method::adams && left > 100 * window.longest && is_stiff(window))
     switch_to(Method::bdf, "the model is stiff");

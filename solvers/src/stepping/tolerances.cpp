@@ -23,15 +23,16 @@ BONDSIM_VECTORISED void weigh(const double* __restrict x, double* __restrict low
 }  // namespace
 
 Tolerances::Tolerances(core::Machine& machine, const RunSettings& settings)
-    : machine_(machine), rtol_(settings.rtol), atol_(settings.atol), levels_(machine.outline().island_count + 1) {
+    : machine_(machine), rtol_(settings.rtol), atol_(settings.atol), islands_(machine.outline().island_count + 1) {
   for (const core::State& state : machine.outline().states) {
+    ++islands_[state.island].members;
     scales_.add({.root_capacity = std::sqrt(std::abs(machine.system().constant(state.capacity)))});
   }
 }
 
 Tolerances::Rule Tolerances::rule() const {
   if (atol_) return {rtol_, 0, 1, 1};
-  return {rtol_, rtol_ / 100, 10 * rtol_, std::max(1e-5 * rtol_, 1e-14)};
+  return {rtol_, rtol_ / 100, 10 * rtol_, std::max(1e-5 * rtol_, 1e-13)};
 }
 
 void Tolerances::follow_mode() {
@@ -47,7 +48,9 @@ void Tolerances::follow_mode() {
 
 void Tolerances::refresh(bool may_fade) {
   const auto& states = machine_.outline().states;
-  if (may_fade) std::fill(levels_.begin(), levels_.end(), 0.0);
+  for (Island& island : islands_) {
+    if (may_fade) island.level = 0;
+  }
   double overall = 0;
   for (std::size_t i = 0; i < states_.size(); ++i) {
     Scale& scale = scales_[states_[i]];
@@ -58,21 +61,27 @@ void Tolerances::refresh(bool may_fade) {
     // What follows a transient may be smaller by many decades, and is still wanted.
     scale.faded_peak = may_fade ? std::clamp(1e3 * recent, 1e-6 * peak, peak) : std::max(scale.faded_peak, recent);
     if (may_fade) lowest_[i] = highest_[i] = machine_.now().coordinates[i];
-    if (may_fade && peak > 1e-3 * scale.expected) scale.expected = 0;
+    if (may_fade && peak > scale.expected) scale.expected = 0;
     peaks_[i] = scale.faded_peak;
     ranges_[i] = scale.highest - scale.lowest;
-    double& level = levels_[states[states_[i]].island];
-    level = std::max(level, std::max(peaks_[i], scale.expected) / scale.root_capacity);
-    overall = std::max(overall, level);
+    Island& island = islands_[states[states_[i]].island];
+    island.level = std::max(island.level, std::max(peaks_[i], scale.expected) / scale.root_capacity);
+    island.highest_level = std::max(island.highest_level, island.level);
+    overall = std::max(overall, island.highest_level);
   }
-  const double share = std::max(1e-5 * rtol_, 1e-16);
+
   lacks_scale_ = false;
   for (std::size_t i = 0; i < states_.size(); ++i) {
     const Scale& scale = scales_[states_[i]];
-    const double level = levels_[states[states_[i]].island];
-    lacks_scale_ = lacks_scale_ || level == 0;
-    floors_[i] = atol_.value_or(
-        std::max({share * scale.root_capacity * (level > 0 ? level : 1e-8 * overall), scale.noise, least_floor}));
+    const Island& island = islands_[states[states_[i]].island];
+    lacks_scale_ = lacks_scale_ || island.level == 0;
+    // On a large island, a front passes storage after storage, and none need be followed from its faintest trace.
+    const double share = std::max(std::clamp(1e-6 * island.members, 1e-5, 1e-3) * rtol_, 1e-16);
+    // A signal is in any unit, so energy says nothing about it once it has a size of its own.
+    const double background = states[states_[i]].is_signal && island.level > 0 ? 0 : 1e-8 * overall;
+    const double floor =
+        std::max(share * std::max(island.level, background), std::min(share, 1e-15) * island.highest_level);
+    floors_[i] = atol_.value_or(std::max({floor * scale.root_capacity, scale.noise, least_floor}));
   }
 }
 
@@ -105,10 +114,15 @@ double Tolerances::relative_speed(std::span<const double> rates) const {
   return fastest;
 }
 
+std::vector<double> Tolerances::uncertainty() const {
+  std::vector<double> errors = allowed();
+  for (std::size_t i = 0; i < states_.size(); ++i) errors[i] += rule().of_peak * ranges_[i];
+  return errors;
+}
+
 void Tolerances::publish() {
-  const std::vector<double> errors = allowed();
-  for (std::size_t i = 0; i < states_.size(); ++i)
-    machine_.resolution()[states_[i]] = errors[i] + rule().of_peak * ranges_[i];
+  const std::vector<double> errors = uncertainty();
+  for (std::size_t i = 0; i < states_.size(); ++i) machine_.resolution()[states_[i]] = errors[i];
   machine_.resolve_dependents();
 }
 

@@ -19,6 +19,8 @@ class Tolerances {
   void weights(std::span<const double> x, std::span<double> out);
   /// The errors allowed at the machine's coordinates.
   [[nodiscard]] std::vector<double> allowed() const;
+  /// The same, with what the errors of a larger past have left behind.
+  [[nodiscard]] std::vector<double> uncertainty() const;
   /// The largest of these rates over its coordinate's range so far, in 1/s.
   [[nodiscard]] double relative_speed(std::span<const double> rates) const;
   /// Tells the machine what it can resolve.
@@ -56,13 +58,20 @@ class Tolerances {
     double root_capacity = 1;
   };
 
+  /// Levels are square roots of energies.
+  struct Island {
+    double members = 0;
+    double level = 0;
+    double highest_level = 0;
+  };
+
   [[nodiscard]] Rule rule() const;
 
   core::Machine& machine_;
   double rtol_;
   std::optional<double> atol_;
   core::Table<core::StateId, Scale> scales_;
-  core::Table<core::IslandId, double> levels_;
+  core::Table<core::IslandId, Island> islands_;
 
   std::vector<core::StateId> states_;  ///< Of the present mode's coordinates.
   std::vector<double> lowest_;         ///< Since the last refresh.

@@ -88,8 +88,7 @@ class DampedNewton {
   }
 
   /// Goes along the step as far as is safe, and finds the next with the same Jacobian.
-  int search(double& damping) {
-    constexpr int max_trials = 25;
+  int search(double& damping, int max_trials) {
     N_VScale(1, call_.correction, base_.get());
     damping = 1;
     for (int trial = 0; trial < max_trials; ++trial, damping /= trial < 3 ? 2 : 4) {
@@ -111,12 +110,18 @@ class DampedNewton {
     for (int iteration = 0; status == 0 && iteration < max_iterations; ++iteration) {
       weigh();
       const double length = size(step_);
-      if (length == 0 || (is_trusted && length <= tolerance)) {
+      // What several iterations leave of a short step is rounding.
+      const bool is_short = is_trusted && length <= 30 * tolerance;
+      if (length == 0 || (is_trusted && length <= tolerance) || (is_short && iteration >= 4)) {
         N_VLinearSum(1, call_.correction, 1, step_.get(), call_.correction);
         return 0;
       }
       double damping = 1;
-      status = search(damping);
+      status = search(damping, is_short ? 3 : 25);
+      if (status > 0 && is_short) {
+        N_VScale(1, base_.get(), call_.correction);
+        return 0;
+      }
       if (status != 0) break;
       const double next_length = size(next_step_);
       const bool works = damping == 1 && next_length < 0.2 * length && (next_length <= tolerance || !is_cheap_);
