@@ -96,6 +96,7 @@ class Folder {
       if (block_ != none<BlockId>) node.level = block_level_;
     }
     places_.add(0);
+    expansions_.add(none<FormId>);
     return result_.nodes.add(node);
   }
 
@@ -155,24 +156,64 @@ class Folder {
         add_term(law_node(product_law(), factors.subspan(i, 2)), 1);
       }
     }
+    return close_form();
+  }
+
+  FormId close_form() {
     for (const Weighted& term : terms_) places_[term.node] = 0;
     std::erase_if(terms_, [](const Weighted& term) { return term.weight == 0; });
     return result_.forms.add(terms_);
   }
 
-  void fold_variable(Var variable) {
+  static bool only_adds(std::span<const Var> factors) {
+    for (std::size_t i = 0; i < factors.size(); i += 2) {
+      if (factors[i] != Equations::one && factors[i] != Equations::minus_one) return false;
+    }
+    return true;
+  }
+
+  /// A junction's sum with the stored sums of other junctions written out, and whether any term then cancels.
+  std::pair<FormId, bool> expanded(FormId sum) {
+    const std::span<const Weighted> terms = result_.forms[sum];
+    const auto is_leaf = [&](const Weighted& term) { return expansions_[term.node] == none<FormId>; };
+    if (std::all_of(terms.begin(), terms.end(), is_leaf)) return {sum, false};
+    terms_.clear();
+    for (const Weighted& term : terms) {
+      if (is_leaf(term)) {
+        add_term(term.node, term.weight);
+        continue;
+      }
+      for (const Weighted& inner : result_.forms[expansions_[term.node]])
+        add_term(inner.node, term.weight * inner.weight);
+    }
+    const std::size_t count = terms_.size();
+    const FormId result = close_form();
+    return {result, terms_.size() < count};
+  }
+
+  void fold_sum_variable(Var variable) {
     constexpr std::size_t longest_inlined = 12;
+    FormId& result = slots_[variable].form;
+    result = fold_sum(equations_.operands(variable));
+    // Two potentials share the way to the ground, which may be at megavolts. It drops out of their difference here,
+    // so that it does not leave its rounding there.
+    const bool is_junction = only_adds(equations_.operands(variable));
+    const auto [expansion, cancels] = is_junction ? expanded(result) : std::pair{none<FormId>, false};
+    if (cancels) result = expansion;
+    // A difference with several users is computed once. That avoids fill-in, and what leaves one storage is then
+    // exactly what enters the next, however far apart the coefficients are.
+    if (result_.forms[result].size() <= (slots_[variable].users > 1 ? 1 : longest_inlined)) return;
+    const NodeId node = stored(variable);
+    result = single(node);
+    if (is_junction && result_.forms[expansion].size() <= longest_inlined) expansions_[node] = expansion;
+  }
+
+  void fold_variable(Var variable) {
     if (equations_.is_constant(variable)) return;
     FormId& result = slots_[variable].form;
     switch (equations_.kind(variable)) {
       case Kind::sum:
-        result = fold_sum(equations_.operands(variable));
-        // A difference with several users is computed once. That avoids fill-in, and what leaves one storage is then
-        // exactly what enters the next, however far apart the coefficients are.
-        if (result_.forms[result].size() > (slots_[variable].users > 1 ? 1 : longest_inlined)) {
-          result = single(stored(variable));
-        }
-        break;
+        return fold_sum_variable(variable);
       case Kind::law:
         result = fold_law(variable);
         break;
@@ -217,6 +258,7 @@ class Folder {
   std::uint32_t block_level_ = 0;
   std::vector<Weighted> terms_;
   Table<NodeId, std::uint32_t> places_;  ///< One more than a node's place in terms_.
+  Table<NodeId, FormId> expansions_;
   std::vector<Weighted> arguments_;
   std::vector<double> numbers_;
 };

@@ -56,7 +56,7 @@ void Engine::restart(double stop) {
   integrator_->restart(machine_.now().coordinates, is_recovering ? 1e-20 * (stop - origin_) : 0);
   needs_restart_ = false;
   steps_since_restart_ = 0;
-  rejections_seen_ = 0;
+  rejections_seen_ = {};
   stalled_steps_ = 0;
 }
 
@@ -106,14 +106,15 @@ Engine::Stretch Engine::step(double stop) {
       recover(outcome);
       continue;
     }
-    const std::size_t rejections = integrator_->rejections();
-    if (rejections == rejections_seen_ && to - from > 1e-9 * to) undefined_at_.reset();
+    const Integrator::Rejections before = std::exchange(rejections_seen_, integrator_->rejections());
+    if (rejections_seen_.all == before.all && to - from > 1e-9 * to) undefined_at_.reset();
     watch_for_singularity(from, to);
     if (method_ == Method::ida) integrator_->matrix()->remember_slopes();
     last_length_ = to - from;
     ++summary_.steps;
     ++window_.steps;
-    window_.rejections += rejections - std::exchange(rejections_seen_, rejections);
+    window_.rejections += rejections_seen_.all - before.all;
+    window_.unconverged += rejections_seen_.unconverged - before.unconverged;
     window_.longest = std::max(window_.longest, last_length_);
     window_.highest_order = std::max(window_.highest_order, integrator_->order());
     if (std::has_single_bit(++steps_since_restart_)) tolerances_.refresh();

@@ -62,13 +62,14 @@ class Engine final : private Problem {
   struct Window {
     std::size_t steps = 0;
     std::size_t rejections = 0;
+    std::size_t unconverged = 0;
     std::size_t undefined = 0;  ///< Evaluations that were not finite.
     double longest = 0;
     int highest_order = 0;
   };
   [[nodiscard]] bool is_stiff(const Window& window);
   Window window_;
-  std::size_t rejections_seen_ = 0;
+  Integrator::Rejections rejections_seen_;
 
   /// Where the rates were last not finite, since the last good step.
   std::optional<std::pair<double, std::vector<double>>> undefined_at_;

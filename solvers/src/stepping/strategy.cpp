@@ -63,7 +63,7 @@ void Engine::review(double stop) {
   // A fast transient takes many steps too, but few of them are rejected.
   milestone_.rejections += window.rejections >= 10 ? window.rejections : 0;
   if (summary_.steps >= milestone_.steps + 2'000'000 || milestone_.rejections >= 5'000) {
-    if (now - milestone_.time < 1e-4 * left) {
+    if (now - milestone_.time < (milestone_.rejections >= 5'000 ? 1e-3 : 1e-4) * left) {
       give_up("its steps are only " + number_text(last_length_) + " s long, so it would all but never end" +
               (method_ == Method::adams && settings_.method == method_
                    ? ". For a stiff model, use the method auto or bdf"
@@ -71,7 +71,8 @@ void Engine::review(double stop) {
     }
     milestone_ = {summary_.steps, now};
   }
-  if (settings_.method != Method::automatic) return;
+  const bool struggles = method_ != Method::adams && window.unconverged >= 8 && steps_since_restart_ >= window.steps;
+  if ((struggles && tolerances_.loosen()) || settings_.method != Method::automatic) return;
 
   if (method_ == Method::bdf && window.rejections >= 15 && !rates_->is_linear() && can_expose())
     return switch_to(Method::ida, "an implicit law is too steep");

@@ -32,7 +32,7 @@ Tolerances::Tolerances(core::Machine& machine, const RunSettings& settings)
 
 Tolerances::Rule Tolerances::rule() const {
   if (atol_) return {rtol_, 0, 1, 1};
-  return {rtol_, rtol_ / 100, 10 * rtol_, std::max(1e-5 * rtol_, 1e-13)};
+  return {rtol_, rtol_ / 100, 10 * rtol_, slack_ * std::max(1e-5 * rtol_, 1e-13)};
 }
 
 void Tolerances::follow_mode() {
@@ -61,13 +61,14 @@ void Tolerances::refresh(bool may_fade) {
     // What follows a transient may be smaller by many decades, and is still wanted.
     scale.faded_peak = may_fade ? std::clamp(1e3 * recent, 1e-6 * peak, peak) : std::max(scale.faded_peak, recent);
     if (may_fade) lowest_[i] = highest_[i] = machine_.now().coordinates[i];
-    if (may_fade && peak > scale.expected) scale.expected = 0;
+    if (may_fade && peak > 1e-9 * scale.expected)
+      scale.expected = peak > scale.expected ? 0 : std::min(scale.expected, 1e3 * peak);
     peaks_[i] = scale.faded_peak;
     ranges_[i] = scale.highest - scale.lowest;
     Island& island = islands_[states[states_[i]].island];
     island.level = std::max(island.level, std::max(peaks_[i], scale.expected) / scale.root_capacity);
-    island.highest_level = std::max(island.highest_level, island.level);
-    overall = std::max(overall, island.highest_level);
+    island.highest_level = std::max(island.highest_level, peak / scale.root_capacity);
+    overall = std::max({overall, island.level, island.highest_level});
   }
 
   lacks_scale_ = false;
@@ -81,7 +82,7 @@ void Tolerances::refresh(bool may_fade) {
     const double background = states[states_[i]].is_signal && island.level > 0 ? 0 : 1e-8 * overall;
     const double floor =
         std::max(share * std::max(island.level, background), std::min(share, 1e-15) * island.highest_level);
-    floors_[i] = atol_.value_or(std::max({floor * scale.root_capacity, scale.noise, least_floor}));
+    floors_[i] = atol_.value_or(std::max({slack_ * floor * scale.root_capacity, scale.noise, least_floor}));
   }
 }
 
@@ -157,6 +158,14 @@ void Tolerances::look_ahead(double duration) {
     scale.expected = std::max(scale.expected, drive[i] * time);
   }
   refresh();
+}
+
+bool Tolerances::loosen() {
+  constexpr double most_slack = 1e4;
+  if (slack_ >= most_slack || atol_) return false;
+  slack_ *= 10;
+  refresh();
+  return true;
 }
 
 void Tolerances::accept_noise(std::span<const double> noise) {

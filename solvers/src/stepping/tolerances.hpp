@@ -32,6 +32,9 @@ class Tolerances {
   void look_ahead(double duration);
   /// Brings the peaks and the floors up to date. With `may_fade`, there have been many steps since the last time.
   void refresh(bool may_fade = false);
+  /// Raises the floors by a decade, in case rounding in the linear algebra reaches them. False once they may rise no
+  /// more.
+  bool loosen();
   /// No coordinate need be more accurate than this, which is what rounding does to it in a step.
   void accept_noise(std::span<const double> noise);
 
@@ -79,6 +82,7 @@ class Tolerances {
   std::vector<double> peaks_;
   std::vector<double> ranges_;
   std::vector<double> floors_;
+  double slack_ = 1;
   bool lacks_scale_ = true;
 };
 

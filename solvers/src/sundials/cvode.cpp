@@ -73,12 +73,12 @@ class Cvode final : public SundialsIntegrator {
     return order;
   }
 
-  [[nodiscard]] std::size_t rejections() const override {
+  [[nodiscard]] Rejections rejections() const override {
     long errors = 0;
     long iterations = 0;
     CVodeGetNumErrTestFails(memory(), &errors);
     CVodeGetNumStepSolveFails(memory(), &iterations);
-    return static_cast<std::size_t>(errors + iterations);
+    return {static_cast<std::size_t>(errors + iterations), static_cast<std::size_t>(iterations)};
   }
 
  private:

@@ -76,12 +76,12 @@ class Ida final : public SundialsIntegrator {
     return order;
   }
 
-  [[nodiscard]] std::size_t rejections() const override {
+  [[nodiscard]] Rejections rejections() const override {
     long errors = 0;
     long iterations = 0;
     IDAGetNumErrTestFails(memory(), &errors);
     IDAGetNumStepSolveFails(memory(), &iterations);
-    return static_cast<std::size_t>(errors + iterations);
+    return {static_cast<std::size_t>(errors + iterations), static_cast<std::size_t>(iterations)};
   }
 
  private:

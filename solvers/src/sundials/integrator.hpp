@@ -54,7 +54,11 @@ class Integrator {
 
   [[nodiscard]] virtual int order() const = 0;
   /// Steps that were tried and rejected since the restart.
-  [[nodiscard]] virtual std::size_t rejections() const = 0;
+  struct Rejections {
+    std::size_t all = 0;
+    std::size_t unconverged = 0;
+  };
+  [[nodiscard]] virtual Rejections rejections() const = 0;
   /// Null for a method that has none.
   virtual core::NewtonMatrix* matrix() = 0;
 };
