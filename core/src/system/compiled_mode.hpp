@@ -46,6 +46,9 @@ struct JacobianProgram {
   std::size_t size = 0;
   std::vector<Lu::Place> places;
   std::shared_ptr<const Program> entries;
+
+  /// So it is for any linear system, however its laws are written.
+  [[nodiscard]] bool is_constant() const { return entries->loads.empty() && entries->coordinate_count == 0; }
 };
 
 /// One mode for one set of parameter values. Programs are built when first asked for; threads may share it.

@@ -73,6 +73,7 @@ class Engine final : private Problem {
 
   /// Where the rates were last not finite, since the last good step.
   std::optional<std::pair<double, std::vector<double>>> undefined_at_;
+  double faded_at_ = -core::infinity;
   int recoveries_ = 0;
   double recovered_at_ = -core::infinity;
   int stalled_steps_ = 0;

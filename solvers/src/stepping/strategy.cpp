@@ -57,7 +57,10 @@ void Engine::review(double stop) {
   const Window window = std::exchange(window_, {});
   const double now = machine_.now().time;
   const double left = std::max(settings_.stop, stop) - now;
-  tolerances_.refresh(true);
+  // Over too short a time, a state that passes through 0 would look small, and the steps would shrink after it.
+  const bool may_fade = now - faded_at_ > 0.03 * (now - settings_.start);
+  if (may_fade) faded_at_ = now;
+  tolerances_.refresh(may_fade);
   if (window.rejections >= 5 && last_length_ > 1e4 * core::instant_width(now)) measure_noise();
 
   // A fast transient takes many steps too, but few of them are rejected.
@@ -71,10 +74,11 @@ void Engine::review(double stop) {
     }
     milestone_ = {summary_.steps, now};
   }
+
   const bool struggles = method_ != Method::adams && window.unconverged >= 8 && steps_since_restart_ >= window.steps;
   if ((struggles && tolerances_.loosen()) || settings_.method != Method::automatic) return;
 
-  if (method_ == Method::bdf && window.rejections >= 15 && !rates_->is_linear() && can_expose())
+  if (method_ == Method::bdf && window.rejections >= 15 && !machine_.mode().jacobian().is_constant() && can_expose())
     return switch_to(Method::ida, "an implicit law is too steep");
   if (method_ == Method::adams && left > 100 * window.longest && is_stiff(window))
     switch_to(Method::bdf, "the model is stiff");

@@ -59,7 +59,8 @@ void Tolerances::refresh(bool may_fade) {
     scale.highest = std::max(scale.highest, highest_[i]);
     const double peak = std::max(-scale.lowest, scale.highest);
     // What follows a transient may be smaller by many decades, and is still wanted.
-    scale.faded_peak = may_fade ? std::clamp(1e3 * recent, 1e-6 * peak, peak) : std::max(scale.faded_peak, recent);
+    scale.faded_peak = may_fade ? std::clamp(1e3 * recent, std::min(1e-6 * slack_ * slack_, 1.0) * peak, peak)
+                                : std::max(scale.faded_peak, recent);
     if (may_fade) lowest_[i] = highest_[i] = machine_.now().coordinates[i];
     if (may_fade && peak > 1e-9 * scale.expected)
       scale.expected = peak > scale.expected ? 0 : std::min(scale.expected, 1e3 * peak);

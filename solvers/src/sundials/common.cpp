@@ -11,7 +11,7 @@ SundialsIntegrator::SundialsIntegrator(Problem& problem, std::shared_ptr<const c
     : problem_(problem),
       mode_(std::move(mode)),
       context_(make_context()),
-      state_(new_vector()),
+      state_(make_vector(std::max<std::size_t>(mode_->size(), 1), context_.get())),
       scratch_(new_vector()) {}
 
 void SundialsIntegrator::rethrow() {
@@ -41,7 +41,7 @@ void SundialsIntegrator::make_linear_solver() {
   matrix_.emplace(mode_);
   constexpr std::size_t cheap_to_factor = 40;
   const std::size_t states = mode_->mode().coordinates.size();
-  if (!mode_->program(core::Purpose::rates)->is_linear || mode_->size() > states) {
+  if (!mode_->jacobian().is_constant() || mode_->size() > states) {
     iteration_ = make_damped_newton(state_.get(), states, mode_->jacobian().size <= cheap_to_factor, context_.get());
   }
   placeholder_.reset(SUNMatNewEmpty(context_.get()));

@@ -26,9 +26,7 @@ class SundialsIntegrator : public Integrator {
 
   /// SUNDIALS cannot have empty vectors, so a system without states gets one entry that stays 0.
   [[nodiscard]] std::span<double> used(N_Vector vector) const { return entries(vector).first(mode_->size()); }
-  [[nodiscard]] Vector new_vector() const {
-    return make_vector(std::max<std::size_t>(mode_->size(), 1), context_.get());
-  }
+  [[nodiscard]] Vector new_vector() const { return make_vector_like(state_.get()); }
 
   /// Runs a callback. It gives 0 on success, 1 to have a shorter step tried, and −1 if it threw.
   template <typename Work>

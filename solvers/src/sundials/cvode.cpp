@@ -29,6 +29,8 @@ class Cvode final : public SundialsIntegrator {
     } else {
       iteration_.reset(SUNNonlinSol_FixedPoint(state_.get(), 0, context_.get()));
       require(iteration_ ? 0 : -1);
+      // With no matrix to factor, a small gain in the step is worth taking.
+      require(CVodeSetEtaFixedStepBounds(memory(), 0, 1.15));
     }
     if (iteration_) require(CVodeSetNonlinearSolver(memory(), iteration_.get()));
   }

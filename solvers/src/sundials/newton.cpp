@@ -12,11 +12,11 @@ class DampedNewton {
   DampedNewton(N_Vector like, std::size_t states, bool is_cheap, SUNContext context)
       : states_(states),
         is_cheap_(is_cheap),
-        residual_(make_vector(entries(like).size(), context)),
-        step_(make_vector(entries(like).size(), context)),
-        next_step_(make_vector(entries(like).size(), context)),
-        base_(make_vector(entries(like).size(), context)),
-        weights_(make_vector(entries(like).size(), context)) {
+        residual_(make_vector_like(like)),
+        step_(make_vector_like(like)),
+        next_step_(make_vector_like(like)),
+        base_(make_vector_like(like)),
+        weights_(make_vector_like(like)) {
     operations_.gettype = [](SUNNonlinearSolver) { return SUNNONLINEARSOLVER_ROOTFIND; };
     operations_.free = [](SUNNonlinearSolver solver) {
       std::unique_ptr<DampedNewton>(&of(solver)).reset();

@@ -9,17 +9,6 @@
 namespace bondsim::solvers {
 namespace {
 
-/// A vector with its operations and its storage in one allocation.
-struct Storage {
-  std::remove_pointer_t<N_Vector> handle{};
-  std::remove_pointer_t<N_Vector_Ops> operations{};
-  Eigen::ArrayXd values;
-};
-
-Eigen::ArrayXd& values(N_Vector vector) { return static_cast<Storage*>(vector->content)->values; }
-double* data(N_Vector vector) { return values(vector).data(); }
-std::size_t length(N_Vector vector) { return static_cast<std::size_t>(values(vector).size()); }
-
 // The operations of every step are plain loops, so that they can be compiled for each vector width.
 // SUNDIALS lets a result be one of the operands.
 
@@ -46,42 +35,94 @@ BONDSIM_VECTORISED double weighted_squares(const double* x, const double* weight
   return sum;
 }
 
-/// Fused operations go through their operands a block at a time, which keeps the shared one in the first cache.
-template <typename Work>
-int in_blocks(std::size_t count, const Work& work) {
-  constexpr std::size_t block = 512;
-  for (std::size_t first = 0; first < count; first += block) work(first, std::min(block, count - first));
-  return 0;
+/// The sums that a vector and its clones still owe. A step of order 8 asks for some 60 in a row, on the same few
+/// vectors; done together, a block at a time, they read each from memory once.
+class Backlog {
+ public:
+  /// z = a x + b y, or a x where y is null.
+  struct Sum {
+    double a;
+    const double* x;
+    double b;
+    const double* y;
+    double* z;
+  };
+
+  explicit Backlog(std::size_t length) : length_(length) {}
+
+  void add(const Sum& sum) {
+    if (length_ <= block) return run(sum, 0, length_);
+    if (count_ == sums_.size()) settle();
+    sums_.at(count_++) = sum;
+  }
+
+  void settle() {
+    for (std::size_t first = 0; first < length_ && count_ > 0; first += block) {
+      for (const Sum& sum : std::span(sums_).first(count_)) run(sum, first, std::min(block, length_ - first));
+    }
+    count_ = 0;
+  }
+
+ private:
+  static constexpr std::size_t block = 256;
+
+  static void run(const Sum& sum, std::size_t first, std::size_t count) {
+    if (sum.y == nullptr) return scale(sum.a, sum.x + first, sum.z + first, count);
+    linear_sum(sum.a, sum.x + first, sum.b, sum.y + first, sum.z + first, count);
+  }
+
+  std::size_t length_;
+  std::array<Sum, 128> sums_{};
+  std::size_t count_ = 0;
+};
+
+/// A vector with its operations and its storage.
+struct Storage {
+  std::remove_pointer_t<N_Vector> handle{};
+  std::remove_pointer_t<N_Vector_Ops> operations{};
+  Eigen::ArrayXd values;
+  std::shared_ptr<Backlog> backlog;
+};
+
+Storage& storage(N_Vector vector) { return *static_cast<Storage*>(vector->content); }
+std::size_t length(N_Vector vector) { return static_cast<std::size_t>(storage(vector).values.size()); }
+
+Eigen::ArrayXd& values(N_Vector vector) {
+  storage(vector).backlog->settle();
+  return storage(vector).values;
+}
+
+double* data(N_Vector vector) { return values(vector).data(); }
+
+void add_sum(double a, N_Vector x, double b, N_Vector y, N_Vector z) {
+  storage(z).backlog->add(
+      {a, storage(x).values.data(), b, y == nullptr ? nullptr : storage(y).values.data(), storage(z).values.data()});
 }
 
 int linear_combination(int count, double* factors, N_Vector* x, N_Vector z) {
-  return in_blocks(length(z), [&](std::size_t first, std::size_t size) {
-    double* out = data(z) + first;
-    if (count == 1) return scale(factors[0], data(x[0]) + first, out, size);
-    linear_sum(factors[0], data(x[0]) + first, factors[1], data(x[1]) + first, out, size);
-    for (int k = 2; k < count; ++k) linear_sum(1, out, factors[k], data(x[k]) + first, out, size);
-  });
+  add_sum(factors[0], x[0], count > 1 ? factors[1] : 0, count > 1 ? x[1] : nullptr, z);
+  for (int k = 2; k < count; ++k) add_sum(1, z, factors[k], x[k], z);
+  return 0;
 }
 
 int scale_add_multi(int count, double* factors, N_Vector x, N_Vector* y, N_Vector* z) {
-  return in_blocks(length(x), [&](std::size_t first, std::size_t size) {
-    for (int k = 0; k < count; ++k)
-      linear_sum(factors[k], data(x) + first, 1, data(y[k]) + first, data(z[k]) + first, size);
-  });
+  for (int k = 0; k < count; ++k) add_sum(factors[k], x, 1, y[k], z[k]);
+  return 0;
 }
 
-N_Vector create(std::size_t size, SUNContext context);
+N_Vector clone(N_Vector original);
 
 void set_operations(std::remove_pointer_t<N_Vector_Ops>& ops) {
   ops.nvgetvectorid = [](N_Vector) { return SUNDIALS_NVEC_CUSTOM; };
-  ops.nvclone = [](N_Vector x) { return create(length(x), x->sunctx); };
-  ops.nvdestroy = [](N_Vector x) { std::unique_ptr<Storage>(static_cast<Storage*>(x->content)).reset(); };
+  ops.nvclone = clone;
+  ops.nvdestroy = [](N_Vector x) {
+    storage(x).backlog->settle();
+    std::unique_ptr<Storage>(&storage(x)).reset();
+  };
   ops.nvgetarraypointer = data;
   ops.nvgetlength = [](N_Vector x) { return static_cast<sunindextype>(length(x)); };
-  ops.nvlinearsum = [](double a, N_Vector x, double b, N_Vector y, N_Vector z) {
-    linear_sum(a, data(x), b, data(y), data(z), length(z));
-  };
-  ops.nvscale = [](double factor, N_Vector x, N_Vector z) { scale(factor, data(x), data(z), length(z)); };
+  ops.nvlinearsum = add_sum;
+  ops.nvscale = [](double factor, N_Vector x, N_Vector z) { add_sum(factor, x, 0, nullptr, z); };
   ops.nvwrmsnorm = [](N_Vector x, N_Vector weights) {
     return std::sqrt(weighted_squares(data(x), data(weights), length(x)) / static_cast<double>(length(x)));
   };
@@ -102,16 +143,21 @@ void set_operations(std::remove_pointer_t<N_Vector_Ops>& ops) {
   };
 }
 
+N_Vector create(std::size_t size, SUNContext context, std::shared_ptr<Backlog> backlog) {
+  auto made = std::make_unique<Storage>();
+  made->values.setZero(static_cast<Eigen::Index>(size));
+  made->backlog = std::move(backlog);
+  set_operations(made->operations);
+  made->handle.content = made.get();
+  made->handle.ops = &made->operations;
+  made->handle.sunctx = context;
+  return &made.release()->handle;
+}
+
 /// Null if there is no memory: an exception must not pass through SUNDIALS.
-N_Vector create(std::size_t size, SUNContext context) {
+N_Vector clone(N_Vector original) {
   try {
-    auto storage = std::make_unique<Storage>();
-    storage->values.setZero(static_cast<Eigen::Index>(size));
-    set_operations(storage->operations);
-    storage->handle.content = storage.get();
-    storage->handle.ops = &storage->operations;
-    storage->handle.sunctx = context;
-    return &storage.release()->handle;
+    return create(length(original), original->sunctx, storage(original).backlog);
   } catch (const std::bad_alloc&) {
     return nullptr;
   }
@@ -120,9 +166,11 @@ N_Vector create(std::size_t size, SUNContext context) {
 }  // namespace
 
 Vector make_vector(std::size_t size, SUNContext context) {
-  Vector vector(create(size, context));
-  if (!vector) throw std::bad_alloc();
-  return vector;
+  return Vector(create(size, context, std::make_shared<Backlog>(size)));
+}
+
+Vector make_vector_like(N_Vector original) {
+  return Vector(create(length(original), original->sunctx, storage(original).backlog));
 }
 
 std::span<double> entries(N_Vector vector) { return {data(vector), length(vector)}; }

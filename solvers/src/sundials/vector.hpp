@@ -15,6 +15,9 @@ using Vector = std::unique_ptr<std::remove_pointer_t<N_Vector>, VectorDeleter>;
 
 /// Filled with zeros.
 Vector make_vector(std::size_t size, SUNContext context);
+/// Vectors that meet in an operation must be alike: they put off their sums together.
+Vector make_vector_like(N_Vector original);
+/// Valid until the next operation on this vector or one like it.
 std::span<double> entries(N_Vector vector);
 
 }  // namespace bondsim::solvers
