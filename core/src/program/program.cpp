@@ -115,6 +115,7 @@ class Scheduler {
     if (key.type == Node::Type::row) {
       Rows rows;
       for (const NodeId id : members) add_row(rows, folded_.nodes[id].form, slots_[id]);
+      rows.compress();
       return rows;
     }
     const Node& first = folded_.nodes[members[0]];
@@ -151,7 +152,10 @@ class Scheduler {
     for (std::size_t i = 0; i < folded_.targets.size(); ++i) {
       add_row(by_length[folded_.forms[folded_.targets[i]].size()], folded_.targets[i], narrow(i));
     }
-    for (auto& [length, rows] : by_length) program_.results.push_back(std::move(rows));
+    for (auto& [length, rows] : by_length) {
+      rows.compress();
+      program_.results.push_back(std::move(rows));
+    }
   }
 
   /// Whether no law reads a coordinate or an unknown, even through rows.

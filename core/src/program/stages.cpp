@@ -5,6 +5,7 @@ namespace {
 
 /// Small enough that a law's intermediate arrays stay in the first-level cache.
 constexpr std::size_t largest_chunk = 128;
+constexpr std::size_t longest_run_row = 5;
 
 template <typename Length>
 void multiply(const Rows& rows, Length length, const double* values, double* destination) {
@@ -17,6 +18,44 @@ void multiply(const Rows& rows, Length length, const double* values, double* des
     column += length;
     weight += length;
   }
+  for (const Rows::Run& run : rows.runs) {
+    std::array<const double*, longest_run_row> x{};
+    std::array<std::ptrdiff_t, longest_run_row> strides{};
+    std::array<double, longest_run_row> weights{};
+    for (std::size_t k = 0; k < length; ++k) {
+      x[k] = values + run.terms[k].column;
+      strides[k] = run.terms[k].stride;
+      weights[k] = run.terms[k].weight;
+    }
+    double* out = destination + run.output;
+    for (std::ptrdiff_t i = 0; i < static_cast<std::ptrdiff_t>(run.count); ++i) {
+      double sum = weights[0] * x[0][i * strides[0]];
+      for (std::size_t k = 1; k < length; ++k) sum += weights[k] * x[k][i * strides[k]];
+      out[i * run.output_stride] = sum;
+    }
+  }
+}
+
+std::ptrdiff_t stride(Slot from, Slot to) {
+  return static_cast<std::ptrdiff_t>(to) - static_cast<std::ptrdiff_t>(from);
+}
+
+/// How many rows from `first` on repeat with this period.
+std::size_t repeating(const Rows& rows, std::size_t first, std::size_t period) {
+  const auto is_in_step = [](const std::vector<Slot>& slots, std::size_t at, std::size_t back) {
+    return stride(slots[at - 2 * back], slots[at - back]) == stride(slots[at - back], slots[at]);
+  };
+  std::size_t row = first + period;
+  for (; row < rows.outputs.size(); ++row) {
+    const bool has_stride = row >= first + 2 * period;
+    bool repeats = !has_stride || is_in_step(rows.outputs, row, period);
+    for (std::size_t at = row * rows.length; repeats && at < (row + 1) * rows.length; ++at) {
+      repeats = rows.weights[at] == rows.weights[at - period * rows.length] &&
+                (!has_stride || is_in_step(rows.columns, at, period * rows.length));
+    }
+    if (!repeats) break;
+  }
+  return (row - first) / period * period;
 }
 
 template <std::size_t Length>
@@ -46,6 +85,37 @@ Law without_whole_powers(const Law& law, std::size_t arity) {
 }
 
 }  // namespace
+
+void Rows::compress() {
+  constexpr std::size_t longest_period = 4;
+  constexpr std::size_t shortest_run = 16;
+  if (length == 0 || length > longest_run_row) return;
+  Rows rest;
+  for (std::size_t first = 0; first < outputs.size();) {
+    std::size_t period = 1;
+    while (period <= longest_period && repeating(*this, first, period) < shortest_run * period) ++period;
+    if (period > longest_period) {
+      rest.outputs.push_back(outputs[first]);
+      for (std::size_t at = first * length; at < (first + 1) * length; ++at) {
+        rest.columns.push_back(columns[at]);
+        rest.weights.push_back(weights[at]);
+      }
+      ++first;
+      continue;
+    }
+    const std::size_t count = repeating(*this, first, period);
+    for (std::size_t row = first; row < first + period; ++row) {
+      runs.push_back({count / period, outputs[row], stride(outputs[row], outputs[row + period]), {}});
+      for (std::size_t at = row * length; at < (row + 1) * length; ++at) {
+        runs.back().terms.push_back({columns[at], stride(columns[at], columns[at + period * length]), weights[at]});
+      }
+    }
+    first += count;
+  }
+  outputs = std::move(rest.outputs);
+  columns = std::move(rest.columns);
+  weights = std::move(rest.weights);
+}
 
 void Rows::run(const double* values, double* destination) const {
   switch (length) {

@@ -17,6 +17,22 @@ struct Rows {
   std::vector<Slot> columns;
   std::vector<double> weights;
 
+  /// Rows that are one row moved along in equal strides, as those of a repeated part are. They need no arrays.
+  struct Run {
+    std::size_t count;
+    Slot output;
+    std::ptrdiff_t output_stride;
+    struct Term {
+      Slot column;
+      std::ptrdiff_t stride;
+      double weight;
+    };
+    std::vector<Term> terms;
+  };
+  std::vector<Run> runs;
+
+  /// Moves what it can from the arrays to `runs`.
+  void compress();
   void run(const double* values, double* destination) const;
 };
 

@@ -37,12 +37,12 @@ Audit::Audit(core::Machine& machine, double rtol, double expected_span)
       ledger_(machine.outline().ledger),
       expected_span_(expected_span),
       evidence_(machine, std::clamp(100 * rtol, 1e-11, 1e-5)),
-      supplied_mask_(ledger_.flows.size()),
-      dissipated_mask_(ledger_.flows.size()),
+
       switches_(machine.now().key.switches) {
   for (const core::FlowId id : ledger_.flows.ids()) {
-    supplied_mask_[at(id)] = ledger_.flows[id].booking == Booking::supplied ? 1 : 0;
-    dissipated_mask_[at(id)] = ledger_.flows[id].booking == Booking::dissipated ? 1 : 0;
+    const Booking booking = ledger_.flows[id].booking;
+    if (bookings_.empty() || bookings_.back().booking != booking) bookings_.push_back({booking, at(id), 0});
+    ++bookings_.back().count;
   }
   for (const core::StoreId id : ledger_.stores.ids()) {
     if (ledger_.stores[id].hidden != none<core::FlowId>) evidence_.hidden[id] = {};
@@ -91,14 +91,26 @@ void Audit::close_books() {
   Evidence& evidence = evidence_;
   const Eigen::ArrayXd& works = evidence.works.net();
   evidence.end = machine_.now().time;
-  evidence.energies = energies_in(values_);
-  evidence.lowest_energies = evidence.lowest_energies.min(evidence.energies);
-  evidence.highest_energies = evidence.highest_energies.max(evidence.energies);
-  const double supplied = (works * supplied_mask_).sum();
-  const double dissipated = (works * dissipated_mask_).sum() + jump_losses_;
-  const double change = (evidence.energies - evidence.initial_energies).sum();
+  double change = 0;
+  double range = 0;
+  // A block at a time, so that a large model's arrays are read from memory once.
+  constexpr Eigen::Index block = 512;
+  for (Eigen::Index first = 0; first < evidence.energies.size(); first += block) {
+    const auto part = [&](auto&& array) { return array.segment(first, std::min(block, array.size() - first)); };
+    const Eigen::Map<const Eigen::ArrayXd> now = energies_in(values_);
+    part(evidence.energies) = part(now);
+    part(evidence.lowest_energies) = part(evidence.lowest_energies).min(part(now));
+    part(evidence.highest_energies) = part(evidence.highest_energies).max(part(now));
+    change += (part(now) - part(evidence.initial_energies)).sum();
+    range = std::max(range, (part(evidence.highest_energies) - part(evidence.lowest_energies)).maxCoeff());
+  }
+  double supplied = 0;
+  double dissipated = jump_losses_;
+  for (const auto& [booking, first, count] : bookings_) {
+    if (booking == Booking::supplied) supplied += works.segment(first, count).sum();
+    if (booking == Booking::dissipated) dissipated += works.segment(first, count).sum();
+  }
   const double residual = supplied - dissipated - change;
-  const double range = ledger_.stores.empty() ? 0 : (evidence.highest_energies - evidence.lowest_energies).maxCoeff();
   double hidden = 0;
   for (auto& [store, peak] : evidence.hidden) {
     const double energy = works[at(ledger_.stores[store].hidden)];
@@ -168,10 +180,12 @@ void Audit::probe(double length) {
   core::Evaluator& ledger = machine_.evaluator(Purpose::ledger);
   inner_values_.resize(values_.size());
   ledger.run(machine_.at(time, perturbed(x, {}, evidence_.steps)), inner_values_);
-  const auto flows = [&](const std::vector<double>& values) {
-    return Eigen::Map<const Eigen::ArrayXd>(values.data(), supplied_mask_.size());
-  };
-  const double noise = ((flows(inner_values_) - flows(values_)).abs() * (supplied_mask_ + dissipated_mask_)).sum();
+  double noise = 0;
+  for (const core::FlowId id : ledger_.flows.ids()) {
+    const Booking booking = ledger_.flows[id].booking;
+    if (booking != Booking::supplied && booking != Booking::dissipated) continue;
+    noise += std::abs(inner_values_[core::position(id)] - values_[core::position(id)]);
+  }
   if (std::isfinite(noise)) evidence_.rounding += duration * noise;
 
   const std::span<const double> powers = machine_.evaluate(Purpose::port_powers);

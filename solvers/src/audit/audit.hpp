@@ -101,8 +101,13 @@ class Audit {
   std::vector<double> inner_values_;
   std::vector<double> reversals_;  ///< At the start of the step.
   std::vector<std::uint8_t> inspections_;
-  Eigen::ArrayXd supplied_mask_;
-  Eigen::ArrayXd dissipated_mask_;
+  /// Flows in a row that are booked alike.
+  struct Stretch {
+    core::Flow::Booking booking;
+    Eigen::Index first;
+    Eigen::Index count;
+  };
+  std::vector<Stretch> bookings_;
   double jump_losses_ = 0;
 
   std::size_t inspected_ = 0;
