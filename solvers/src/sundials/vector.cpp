@@ -3,6 +3,7 @@
 #include <Eigen/Core>
 #include <array>
 #include <cmath>
+#include <vector>
 
 #include "core/src/support/numbers.hpp"
 
@@ -56,6 +57,8 @@ class Backlog {
     sums_.at(count_++) = sum;
   }
 
+  std::size_t next_offset() { return offset_ += 13 * 64; }
+
   void settle() {
     for (std::size_t first = 0; first < length_ && count_ > 0; first += block) {
       for (const Sum& sum : std::span(sums_).first(count_)) run(sum, first, std::min(block, length_ - first));
@@ -74,22 +77,24 @@ class Backlog {
   std::size_t length_;
   std::array<Sum, 128> sums_{};
   std::size_t count_ = 0;
+  std::size_t offset_ = 0;
 };
 
 /// A vector with its operations and its storage.
 struct Storage {
   std::remove_pointer_t<N_Vector> handle{};
   std::remove_pointer_t<N_Vector_Ops> operations{};
-  Eigen::ArrayXd values;
+  std::vector<double> memory;
+  std::span<double> values;
   std::shared_ptr<Backlog> backlog;
 };
 
 Storage& storage(N_Vector vector) { return *static_cast<Storage*>(vector->content); }
-std::size_t length(N_Vector vector) { return static_cast<std::size_t>(storage(vector).values.size()); }
+std::size_t length(N_Vector vector) { return storage(vector).values.size(); }
 
-Eigen::ArrayXd& values(N_Vector vector) {
+Eigen::Map<Eigen::ArrayXd> values(N_Vector vector) {
   storage(vector).backlog->settle();
-  return storage(vector).values;
+  return {storage(vector).values.data(), std::ssize(storage(vector).values)};
 }
 
 double* data(N_Vector vector) { return values(vector).data(); }
@@ -145,7 +150,13 @@ void set_operations(std::remove_pointer_t<N_Vector_Ops>& ops) {
 
 N_Vector create(std::size_t size, SUNContext context, std::shared_ptr<Backlog> backlog) {
   auto made = std::make_unique<Storage>();
-  made->values.setZero(static_cast<Eigen::Index>(size));
+  // Long vectors start on a cache line, each at another place in its page, or they would evict each other.
+  constexpr std::size_t page = 4096;
+  made->memory.resize(size + (size > page ? 2 * page / sizeof(double) : 0));
+  void* start = made->memory.data();
+  std::size_t room = made->memory.size() * sizeof(double);
+  if (size > page) start = static_cast<std::byte*>(std::align(page, page, start, room)) + backlog->next_offset() % page;
+  made->values = {static_cast<double*>(start), size};
   made->backlog = std::move(backlog);
   set_operations(made->operations);
   made->handle.content = made.get();
