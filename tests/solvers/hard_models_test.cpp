@@ -1,0 +1,123 @@
+// Models on which error control alone gives a wrong number, or none.
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <cmath>
+#include <numbers>
+
+#include "tests/support/models.hpp"
+
+namespace bondsim::test {
+namespace {
+
+using std::numbers::pi;
+
+const std::string unit_mass = "m: {type: I, mass: 1}";
+const std::string unit_capacitor = "c: {type: C, capacitance: 1}";
+const std::string turning = "signals: {angle: {rate: 100}}\n";
+
+TEST(AngleOfTheState, GatesEveryTurn) {
+  const System system = compiled(series({"u: {type: Se, effort: sin(angle) > 0.9}", unit_mass}) + turning);
+  const double duty = (pi - 2 * std::asin(0.9)) / (2 * pi);
+  EXPECT_NEAR(final_value(system, "m.f", {.stop = 2 * pi}), 2 * pi * duty, 1e-6);
+}
+
+TEST(AngleOfTheState, IsFollowedThoughItMovesNoState) {
+  const Report report =
+      checked(series({"u: {type: Se, effort: cos(angle)}", "r: {type: R, resistance: 1}"}) + turning, pi);
+  EXPECT_NEAR(report.energy.dissipated, pi / 2, 1e-5);
+}
+
+TEST(Guard, FindsANarrowWindowOfPosition) {
+  const System system =
+      compiled(series({"u: {type: Se, effort: abs(x - 500) < 0.01}", unit_mass}) + "signals: {x: {rate: 1}}\n");
+  EXPECT_NEAR(final_value(system, "m.f", {.stop = 1000}), 0.02, 1e-8);
+}
+
+TEST(Guard, FiresOnceAtEachGraze) {
+  const System system =
+      compiled(series({"m: {type: I, mass: 1, initial: {f: 1}}", unit_capacitor}) +
+               "signals: {count: {rate: 0}}\nevents: {top: {when: c.q > 0.9999, set: {count: count + 1}}}\n");
+  for (const Method method : {Method::adams, Method::bdf, Method::ida}) {
+    EXPECT_EQ(final_value(system, "count", {.stop = 20 * pi, .method = method}), 10) << to_string(method);
+  }
+}
+
+TEST(Tolerance, ForgetsAHugeTransient) {
+  const System system = compiled(series({"u: {type: Se, effort: sin(t)}", "r: {type: R, resistance: 1}",
+                                         "c: {type: C, capacitance: 1, initial: {e: 1e8}}"}));
+  EXPECT_NEAR(final_value(system, "c.e", {.stop = 100}), (std::sin(100) - std::cos(100)) / 2, 1e-5);
+}
+
+TEST(Pole, OfASourceIsNotSteppedThrough) {
+  const System system = compiled(series({"u: {type: Se, effort: 1 / (t - 0.5)}", unit_mass}));
+  const Finding failure =
+      finding_with(Code::solver_failure, errors_of([&] { final_value(system, "m.f", {.stop = 1}); }));
+  EXPECT_NEAR(failure.time.value(), 0.5, 1e-6);
+}
+
+TEST(ExponentialDiode, BlocksAnInductorsCurrent) {
+  const System system =
+      compiled(series({"u: {type: Se, effort: 10 * sin(t)}", "d: {type: R, flow: 1e-14 * (exp(e / 0.026) - 1)}",
+                       "r: {type: R, resistance: 10}", "l: {type: I, inductance: 0.01}"}));
+  EXPECT_NEAR(final_value(system, "d.e", {.stop = 1.5 * pi}), -10, 1e-4);
+}
+
+TEST(Diode, SharesChargeAtTheStart) {
+  const Report report = checked(R"(
+elements:
+  a: 0
+  link: 1
+  full: {type: C, capacitance: 1, initial: {e: 4}}
+  empty: {type: C, capacitance: 3, initial: {e: 0}}
+  d: {type: diode}
+bonds:
+  - a -> full, link
+  - link -> d, empty
+)",
+                                1);
+  EXPECT_THAT(codes_of(report.findings), testing::ElementsAre("warning impulse"));
+  EXPECT_NEAR(report.energy.dissipated, 8 - 2, 1e-9);
+}
+
+TEST(Dissipation, IsNotHiddenByLaterPower) {
+  const Report report = checked(
+      series({"u: {type: Se, effort: '1 + 1e8 * step(t - 2)'}", "r: {type: R, resistance: 'if(t < 1, -1, 1)'}"}), 3);
+  EXPECT_THAT(codes_of(report.findings), testing::ElementsAre("error active-element"));
+}
+
+TEST(Dissipation, FindsAnOffsetBetweenSteps) {
+  const Report report = checked(
+      series({"m: {type: I, mass: 1, initial: {f: 1}}", unit_capacitor, "r: {type: R, effort: 0.1 * f + 1e-3}"}), 5);
+  EXPECT_THAT(codes_of(report.findings), testing::ElementsAre("error active-element"));
+}
+
+TEST(Balance, HasAScaleInAClosedMultiport) {
+  const Report report =
+      checked("elements:\n  ring: {type: PH, Q: [[1, 0], [0, 1]], J: [[0, 1], [-1, 0]], initial: {x1: 1}}\n", 50);
+  EXPECT_THAT(report.findings, testing::IsEmpty());
+  EXPECT_NEAR(report.energy.final, 0.5, 1e-6);
+}
+
+TEST(RepeatedRows, GiveWhatSingleOnesDo) {
+  // Equal cells in a ring, where a wave of 10 cells decays at 2 − 2 cos(π / 5). It is long enough for every batched
+  // path.
+  const System system = compiled(R"(
+parameters: {N: 5000}
+repeat:
+  - for: {k: 0..N-1}
+    elements:
+      node[k]: 0
+      link[k]: 1
+      c[k]: {type: C, capacitance: 1, initial: {e: cos(2 * pi * 500 * k / N)}}
+      r[k]: {type: R, resistance: 1}
+    bonds:
+      - node[k] -> c[k], link[k]
+      - link[k] -> r[k], node[mod(k + 1, N)]
+)");
+  const double decay = std::exp(-2 * (2 - 2 * std::cos(pi / 5)));
+  EXPECT_NEAR(final_value(system, "c[2501].e", {.stop = 2}), decay * std::cos(pi / 5), 1e-6);
+}
+
+}  // namespace
+}  // namespace bondsim::test
