@@ -56,6 +56,17 @@ TEST(Pole, OfASourceIsNotSteppedThrough) {
   EXPECT_NEAR(failure.time.value(), 0.5, 1e-6);
 }
 
+TEST(Pole, OfTheMotionStopsEveryMethodAtEveryTolerance) {
+  // f' = f³ from 1 has no value past t = 1/2.
+  const System system = compiled(series({"m: {type: I, mass: 1, initial: {f: 1}}", "r: {type: R, effort: -f^3}"}));
+  for (const Method method : {Method::automatic, Method::adams, Method::bdf, Method::ida}) {
+    for (const double rtol : {1e-5, 1e-8, 1e-12}) {
+      const auto run = [&] { final_value(system, "m.f", {.stop = 2, .rtol = rtol, .method = method}); };
+      EXPECT_NEAR(finding_with(Code::solver_failure, errors_of(run)).time.value(), 0.5, 1e-3) << to_string(method);
+    }
+  }
+}
+
 TEST(ExponentialDiode, BlocksAnInductorsCurrent) {
   const System system =
       compiled(series({"u: {type: Se, effort: 10 * sin(t)}", "d: {type: R, flow: 1e-14 * (exp(e / 0.026) - 1)}",

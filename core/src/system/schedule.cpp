@@ -55,7 +55,7 @@ TimeFunction::Change TimeFunction::next_change(Op op, double outcome, double fro
     }
     if (++looks % effort != 0) continue;
     const double reach = std::max(to - from, std::abs(to) / 10);
-    if (clear - from > (finest <= 1e-30 ? 1e-6 : 0.05) * reach) return {clear, false};
+    if (clear - from > (finest <= 1e-30 ? 1e-4 : 0.05) * reach) return {clear, false};
     finest = std::max(finest * 10, 1e-14 * reach);
   }
   return {to, false};

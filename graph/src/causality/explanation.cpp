@@ -23,21 +23,22 @@ Table<WireId, bool> influences(const CausalGraph& causal, WireId target) {
     }
   });
   bool has_loop = false;
-  const std::vector<WireId> order = core::post_order(
+  std::vector<WireId> order = core::post_order(
       network.wires.size(), std::span<const WireId>(&target, 1), [&](WireId wire) { return inputs[wire]; },
       [&](WireId /*unused*/) { has_loop = true; });
   Table<WireId, double> gain(network.wires.size(), 0);
   Table<WireId, double> size(network.wires.size(), 0);
   Table<WireId, bool> matters(network.wires.size(), false);
   gain[target] = 1;
-  for (auto next = order.rbegin(); next != order.rend(); ++next) {
-    matters[*next] = has_loop || std::abs(gain[*next]) > 1e-10 * size[*next];
-    const RowId row = causal.assignment.row_of[*next];
-    if (row == none<RowId> || !matters[*next]) continue;
+  std::reverse(order.begin(), order.end());
+  for (const WireId next : order) {
+    matters[next] = has_loop || std::abs(gain[next]) > 1e-10 * size[next];
+    const RowId row = causal.assignment.row_of[next];
+    if (row == none<RowId> || !matters[next]) continue;
     const std::span<const RowTerm> terms = network.rows[row];
     const RowTerm& own =
-        *std::find_if(terms.begin(), terms.end(), [&](const RowTerm& term) { return term.wire == *next; });
-    const double scaled = gain[*next] / network.sample(own);
+        *std::find_if(terms.begin(), terms.end(), [&](const RowTerm& term) { return term.wire == next; });
+    const double scaled = gain[next] / network.sample(own);
     for (const RowTerm& term : terms) {
       gain[term.wire] -= scaled * network.sample(term);
       size[term.wire] += std::abs(scaled * network.sample(term));

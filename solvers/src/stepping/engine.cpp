@@ -46,7 +46,7 @@ void Engine::restart(double stop) {
   tolerances_.follow_mode();
   origin_ = machine_.now().time;
   const bool is_recovering = recoveries_ > 0 && origin_ == recovered_at_;
-  if (tolerances_.lacks_scale() || is_recovering) tolerances_.look_ahead(stop - origin_);
+  if (tolerances_.lacks_scale()) tolerances_.look_ahead(stop - origin_);
   if (integrators_.size() > core::mode_cache_size(machine_.outline())) integrators_.clear();
   std::unique_ptr<Integrator>& integrator = integrators_[{machine_.mode_handle(), method_}];
   if (!integrator) integrator = Integrator::create(method_, *this, machine_.mode_handle());

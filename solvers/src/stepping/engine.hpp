@@ -77,12 +77,7 @@ class Engine final : private Problem {
   int recoveries_ = 0;
   double recovered_at_ = -core::infinity;
   int stalled_steps_ = 0;
-  /// Tiny steps in which the state has moved ever faster.
-  struct Rush {
-    double first_speed = 0;
-    double speed = 0;
-  };
-  Rush rush_;
+  double calmest_ = core::infinity;  ///< The least relative speed since the steps became tiny.
   struct Milestone {
     std::size_t steps;
     double time;

@@ -75,7 +75,10 @@ void Engine::review(double stop) {
     milestone_ = {summary_.steps, now};
   }
 
-  const bool struggles = method_ != Method::adams && window.unconverged >= 8 && steps_since_restart_ >= window.steps;
+  // A fast transient takes tiny steps too, but soon after a jump.
+  const bool is_stuck = window.longest < 1e-5 * integrator_->clock() && window.rejections >= 3;
+  const bool struggles =
+      method_ != Method::adams && (window.unconverged >= 8 || is_stuck) && steps_since_restart_ >= window.steps;
   if ((struggles && tolerances_.loosen()) || settings_.method != Method::automatic) return;
 
   if (method_ == Method::bdf && window.rejections >= 15 && !machine_.mode().jacobian().is_constant() && can_expose())
@@ -100,13 +103,13 @@ bool Engine::is_stiff(const Window& window) {
 /// would come out on the other side, where time has no digits left to show the pole.
 void Engine::watch_for_singularity(double from, double to) {
   if (to - from > 1e-7 * to) {
-    rush_ = {};
+    calmest_ = core::infinity;
     return;
   }
   const double now = origin_ + to;
   const double speed = tolerances_.relative_speed((*rates_)(machine_.at(now, integrator_->state())));
-  rush_ = {speed >= rush_.speed && rush_.first_speed > 0 ? rush_.first_speed : speed, speed};
-  if (speed > 100 * rush_.first_speed && speed * core::instant_width(now) > 1e-6)
+  calmest_ = std::min(calmest_, speed);
+  if (speed > 100 * calmest_ && speed * core::instant_width(now) > 1e-6)
     give_up("a state or its rate grows without bound");
 }
 
