@@ -110,6 +110,14 @@ TEST(Balance, HasAScaleInAClosedMultiport) {
   EXPECT_NEAR(report.energy.final, 0.5, 1e-6);
 }
 
+TEST(Balance, ClosesForARippleOnALargeCharge) {
+  const Report report =
+      checked(series({"u: {type: Se, effort: 1000 + 1e-3 * sin(300 * t)}", "r: {type: R, resistance: 1}",
+                      "c: {type: C, capacitance: 1e-3, initial: {e: 1000}}"}),
+              1);
+  EXPECT_EQ(report.verdict, Verdict::pass) << described(report.findings);
+}
+
 TEST(RepeatedRows, GiveWhatSingleOnesDo) {
   // Equal cells in a ring, where a wave of 10 cells decays at 2 − 2 cos(π / 5). It is long enough for every batched
   // path.

@@ -1,5 +1,6 @@
 #include "core/src/diagnostics/wording.hpp"
 #include "solvers/src/audit/audit.hpp"
+#include "solvers/src/stepping/run_settings.hpp"
 
 namespace bondsim::solvers {
 namespace {
@@ -86,7 +87,8 @@ class Judge {
     const double rounding = 1e-14 * (stored + passed) + evidence_.rounding;
     const double moved = std::max({evidence_.largest_supply, std::abs(energy.dissipated), largest(ranges_)});
     // At this floor, rounding and the least error that a solver can be asked for give a relative residual of 1e-6.
-    scale_ = std::max(moved, 1e6 * (rounding + 1e-14 * std::sqrt(static_cast<double>(evidence_.steps)) * stored));
+    scale_ =
+        std::max(moved, 1e6 * (rounding + tightest_rtol * std::sqrt(static_cast<double>(evidence_.steps)) * stored));
     is_idle_ = largest(ranges_) <= std::max(1e-12 * stored, 1e-6 * rounding) && passed <= 100 * rounding;
     energy.relative_residual = relative(evidence_.residuals.peak());
   }
