@@ -38,9 +38,9 @@ std::string text(const Waveform& waveform, const LinearGraph& graph) {
   return sum.empty() ? "0" : sum;
 }
 
-template <std::size_t count>
-std::string spelt_law(const std::array<const char*, count>& laws, const Element& element) {
-  std::string law = laws.at(element.spelling % count);
+template <std::size_t Count>
+std::string spelt_law(const std::array<const char*, Count>& laws, const Element& element) {
+  std::string law = laws.at(element.spelling % Count);
   return law.replace(law.find('#'), 1, text(element.value));
 }
 
