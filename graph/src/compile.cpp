@@ -1,3 +1,5 @@
+#include "graph/src/compile.hpp"
+
 #include "bondsim/model.hpp"
 #include "core/src/system/system_data.hpp"
 #include "graph/src/causality/explanation.hpp"
@@ -25,6 +27,15 @@ class GraphStructure final : public core::Structure {
     all.insert(parameters_.begin(), parameters_.end());
     return build(graph_.model, std::move(all));
   }
+
+  [[nodiscard]] System recompile_within(std::string_view instance,
+                                        const std::map<std::string, double>& /*parameters*/) const override {
+    throw Error(Finding{.code = Code::unknown_name, .message = "there is no instance " + in_quotes(instance)});
+  }
+
+  [[nodiscard]] std::string unit(Var /*variable*/) const override { return {}; }
+
+  [[nodiscard]] const BondGraph& graph() const { return graph_; }
 
   [[nodiscard]] Var variable(std::string_view name) const override { return find_variable(graph_, name); }
   [[nodiscard]] std::string name(Owner owner) const override { return graph_.name(owner); }
@@ -67,6 +78,10 @@ class GraphStructure final : public core::Structure {
 
 }  // namespace
 }  // namespace graph
+
+const graph::BondGraph& graph::graph_of(const System& system) {
+  return dynamic_cast<const GraphStructure&>(system.data()->structure()).graph();
+}
 
 System compile(const Model& model, const std::map<std::string, Value>& parameters) {
   return graph::GraphStructure::build(model.data(), parameters);

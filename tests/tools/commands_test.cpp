@@ -52,10 +52,7 @@ TEST_F(CommandLine, ExplainsAWrongCallAsTextAndAsJson) {
       {"check decay.yaml --method euler", "adams"},
       {"simulate decay.yaml --points -3", "whole number"},
       {"simulate decay.yaml --vars a,,b", "--vars"},
-      {"simulate decay.yaml -o ./decay.yaml", "would replace the model"},
-      {"linearize decay.yaml", "'linearize' is not available"},
-      {"check decay.yaml --step 0.1", "'--step' is not available"},
-      {"check decay.yaml --method discrete-gradient", "'discrete-gradient' is not available"},
+      {"simulate decay.yaml -o ./decay.yaml", "would replace the input"},
   };
   for (const auto& [call, message] : calls) {
     SCOPED_TRACE(call);

@@ -1,7 +1,6 @@
 #include "tools/src/argument_values.hpp"
 
 #include <algorithm>
-#include <array>
 #include <charconv>
 #include <cmath>
 
@@ -13,10 +12,6 @@ namespace {
 
 // Beyond 2^53, a double no longer counts one by one.
 constexpr double most_points = 1e15;
-
-constexpr auto reserved_words = std::to_array<std::string_view>(
-    {"audit", "draw", "equations", "fit", "import", "linearize", "sweep", "--boundary", "--plot", "--report",
-     "--sensitivity", "--step", "--trajectory", "discrete-gradient"});
 
 std::string_view trimmed(std::string_view text) {
   text.remove_prefix(std::min(text.size(), text.find_first_not_of(' ')));
@@ -55,7 +50,6 @@ std::size_t read_points(std::string_view option, std::string_view text) {
 }
 
 Method read_method(std::string_view option, std::string_view text) {
-  if (core::lower_case(text) == "discrete-gradient") refuse_if_reserved("discrete-gradient");
   try {
     return parse_method(text);
   } catch (const Error& error) {
@@ -79,11 +73,6 @@ std::vector<std::string> read_names(std::string_view option, std::string_view te
     if (names.back().empty()) refuse(option, "names with commas between them", text);
   }
   return names;
-}
-
-void refuse_if_reserved(std::string_view word) {
-  if (std::ranges::find(reserved_words, word) == reserved_words.end()) return;
-  throw ProgramError::usage(core::in_quotes(word) + " is not available in this version of bondsim");
 }
 
 }  // namespace bondsim::cli

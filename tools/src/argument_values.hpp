@@ -21,7 +21,4 @@ std::pair<std::string, std::string> read_assignment(std::string_view option, std
 /// A,B,C.
 std::vector<std::string> read_names(std::string_view option, std::string_view text);
 
-/// Refuses a command, option or method that is reserved for a later version; returns for any other word.
-void refuse_if_reserved(std::string_view word);
-
 }  // namespace bondsim::cli

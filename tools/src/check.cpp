@@ -1,27 +1,34 @@
 #include "tools/src/commands.hpp"
-#include "tools/src/destination.hpp"
-#include "tools/src/json_output.hpp"
-#include "tools/src/report_text.hpp"
 #include "tools/src/run_monitor.hpp"
+#include "tools/src/verdict_writer.hpp"
 
 namespace bondsim::cli {
+namespace {
 
-ExitCode run_check(const Request& request) {
-  const System system = load_system(request);
-  // Opened first, so that a wrong path does not cost a long run.
-  Destination destination(request.output);
+struct Choices {
+  VerdictStyle style;
+  std::optional<std::string> boundary;
+};
+
+ExitCode run_check(const Request& request, const Choices& choices) {
+  System system = load_system(request);
+  if (choices.boundary) system = system.with_boundary(*choices.boundary);
+  VerdictWriter writer(request, choices.style);
   Report report = check(system, RunMonitor(request.options).options());
+  return writer.write(title_of(request, system), std::move(report), &system);
+}
 
-  if (!request.json) {
-    if (request.brief) report.elements.clear();
-    destination.write(report_text(system.name().empty() ? request.model.string() : system.name(), report));
-  } else if (request.brief) {
-    write_brief_json(destination, report);
-  } else {
-    write_json(destination, report, system.bonds());
-  }
-  destination.finish();
-  return report.verdict == Verdict::pass ? ExitCode::done : ExitCode::verdict_fail;
+}  // namespace
+
+Run declare_check(Flags& flags, Request& request) {
+  const auto choices = std::make_shared<Choices>();
+  add_model_flags(flags, request);
+  add_output_flag(flags, request);
+  add_run_flags(flags, request);
+  add_verdict_flags(flags, request, choices->style);
+  flags.text("--boundary", "INSTANCE", "Audit one instance of a component, with its ports as the sources",
+             choices->boundary);
+  return [&request, choices] { return run_check(request, *choices); };
 }
 
 }  // namespace bondsim::cli

@@ -5,7 +5,6 @@
 #include <functional>
 
 #include "core/src/diagnostics/wording.hpp"
-#include "tools/src/argument_values.hpp"
 #include "tools/src/commands.hpp"
 #include "tools/src/failure.hpp"
 
@@ -14,63 +13,47 @@ namespace {
 
 using Text = const std::string&;
 
-/// Calls `take` for each use of the option, in order.
-CLI::Option* add_option(CLI::App& app, Text name, Text value_name, Text help, const std::function<void(Text)>& take) {
-  const CLI::callback_t take_each = [take](const CLI::results_t& values) {
+struct Command {
+  const char* name;
+  Run (*declare)(Flags&, Request&);
+  const char* help;
+};
+
+constexpr auto commands = std::to_array<Command>({
+    {"check", declare_check, "Assign causality, integrate, and audit the energy"},
+    {"simulate", declare_simulate, "Integrate, and write the outputs as CSV"},
+    {"equations", declare_equations, "Write the state equations and the energy balance"},
+    {"draw", declare_draw, "Draw the bond graph with its causal strokes"},
+    {"import", declare_import, "Turn a SPICE netlist into a model"},
+    {"library", declare_library, "List the components of the standard library"},
+    {"audit", declare_audit, "Audit the energy channels of another solver"},
+    {"linearize", declare_linearize, "Linearise, and analyse the linear model"},
+    {"sweep", declare_sweep, "Run a grid or a random sample of parameter values"},
+    {"fit", declare_fit, "Fit parameters to measured data"},
+});
+
+void add_flag(CLI::App& app, const Flags::Flag& flag) {
+  if (flag.value_name.empty()) {
+    app.add_flag_callback(
+        flag.name, [take = flag.take] { take({}); }, flag.help);
+    return;
+  }
+  const CLI::callback_t take_each = [take = flag.take](const CLI::results_t& values) {
     for (Text value : values) take(value);
     return true;
   };
-  return app.add_option(name, take_each, help)->type_name(value_name)->take_all();
+  CLI::Option* option = app.add_option(flag.name, take_each, flag.help)->type_name(flag.value_name)->take_all();
+  // "[NAME]" may be left out.
+  option->required(!flag.name.starts_with('-') && !flag.value_name.starts_with('['));
 }
 
-template <typename Field, typename Reader>
-void add_setting(CLI::App& app, Text name, Text value_name, Text help, Field& field, Reader read) {
-  add_option(app, name, value_name, help, [name, &field, read](Text text) { field = read(name, text); });
-}
-
-void add_general_flags(CLI::App& app, Request& request) {
-  app.add_flag_callback(
-      "--json", [&request] { request.json = true; }, "Write one JSON object, also after an error");
-  app.add_flag_callback(
-      "-v,--verbose", [&request] { request.verbosity = log::Verbosity::verbose; }, "Log the solver's decisions");
-  app.add_flag_callback(
-      "-q,--quiet", [&request] { request.verbosity = log::Verbosity::quiet; }, "Log errors only");
-}
-
-CLI::App& add_command(CLI::App& app, Text name, Text help, decltype(Request::command) run, Request& request) {
-  CLI::App& command = *app.add_subcommand(name, help);
-  command.callback([&request, run] { request.command = run; });
-  add_option(command, "MODEL", "FILE", "A YAML model, or - for standard input", [&request](Text path) {
-    request.model = path;
-  })->required();
-  add_option(command, "-o,--output", "FILE", "Write the result here, once it is whole",
-             [&request](Text path) { request.output = path; });
-  add_option(command, "--set", "NAME=VALUE", "Replace a parameter's value; may be repeated", [&request](Text text) {
-    const auto [parameter, value] = read_assignment("--set", text);
-    request.parameters.insert_or_assign(parameter, value);
-  });
-  Options& options = request.options;
-  add_setting(command, "--stop", "SECONDS", "The time at which the run ends", options.stop, read_number);
-  add_setting(command, "--points", "COUNT", "The rows of simulate (1001)", options.points, read_points);
-  add_setting(command, "--rtol", "NUMBER", "The solver's relative tolerance (1e-8)", options.rtol, read_positive);
-  add_setting(command, "--atol", "NUMBER", "One absolute tolerance for all states (each from the model's scales)",
-              options.atol, read_positive);
-  add_setting(command, "--method", "NAME", "auto, bdf, adams or ida (auto)", options.method, read_method);
-  add_general_flags(command, request);
-  return command;
-}
-
-void add_commands(CLI::App& app, Request& request) {
-  CLI::App& check = add_command(app, "check", "Assign causality, integrate, and audit the energy", run_check, request);
-  add_setting(check, "--tolerance", "NUMBER", "The largest relative residual that passes (1e-5)",
-              request.options.tolerance, read_positive);
-  check.add_flag_callback(
-      "--brief", [&request] { request.brief = true; }, "Leave out the single bonds and elements");
-
-  CLI::App& simulate = add_command(app, "simulate", "Integrate, and write the outputs as CSV", run_simulate, request);
-  add_option(simulate, "--vars", "A,B", "The columns, in place of the model's outputs", [&request](Text text) {
-    for (Text name : read_names("--vars", text)) request.variables.push_back(name);
-  });
+void add_flags(CLI::App& app, Flags flags, Request& request) {
+  flags.toggle("--json", "Write one JSON object, also after an error", request.json);
+  flags.each("-v,--verbose", "", "Log the solver's decisions",
+             [&request](Text /*unused*/) { request.verbosity = log::Verbosity::verbose; });
+  flags.each("-q,--quiet", "", "Log errors only",
+             [&request](Text /*unused*/) { request.verbosity = log::Verbosity::quiet; });
+  for (const Flags::Flag& flag : flags.list()) add_flag(app, flag);
 }
 
 /// Refuses the first word that CLI11 had no place for.
@@ -81,7 +64,6 @@ void refuse_leftovers(const CLI::App& app) {
   const bool is_option = words.front().starts_with('-');
   const std::string word = is_option ? words.front().substr(0, words.front().find('=')) : words.front();
   const bool has_command = !app.get_subcommands().empty();
-  if (is_option || !has_command) refuse_if_reserved(word);
 
   const CLI::App& scope = has_command ? *app.get_subcommands().front() : app;
   const std::string call = has_command ? "bondsim " + scope.get_name() : "bondsim";
@@ -91,20 +73,26 @@ void refuse_leftovers(const CLI::App& app) {
     for (const CLI::Option* option : scope.get_options()) nearest.consider(option->get_name());
     throw ProgramError::usage(call + " has no option " + core::in_quotes(word) + nearest.hint(see_help));
   }
-  if (has_command) throw ProgramError::usage(call + " takes one model, and " + core::in_quotes(word) + " is left over");
+  if (has_command)
+    throw ProgramError::usage(call + " takes no further argument, and " + core::in_quotes(word) + " is left over");
   for (const CLI::App* command : app.get_subcommands({})) nearest.consider(command->get_name());
   throw ProgramError::usage("there is no command " + core::in_quotes(word) + nearest.hint(see_help));
 }
 
 }  // namespace
 
-std::variant<Request, Information> read_command_line(std::span<const char* const> arguments) {
-  Request request;
+std::variant<Run, Information> read_command_line(std::span<const char* const> arguments, Request& request) {
   CLI::App app("Simulates bond-graph models and audits their energy balance.", "bondsim");
   app.allow_extras()->require_subcommand(0, 1);
   app.set_version_flag("--version", "bondsim " BONDSIM_VERSION);
-  add_general_flags(app, request);
-  add_commands(app, request);
+  add_flags(app, {}, request);
+  Run chosen;
+  for (const Command& command : commands) {
+    Flags flags;
+    const Run run = command.declare(flags, request);
+    add_flags(*app.add_subcommand(command.name, command.help)->callback([&chosen, run] { chosen = run; }),
+              std::move(flags), request);
+  }
 
   try {
     app.parse(static_cast<int>(arguments.size()), arguments.data());
@@ -116,11 +104,11 @@ std::variant<Request, Information> read_command_line(std::span<const char* const
     throw ProgramError::usage(std::string(error.what()) + "; see --help");
   }
   refuse_leftovers(app);
-  if (request.command == nullptr) {
+  if (!chosen) {
     throw ProgramError::usage(
         "a command is missing, as in 'bondsim check MODEL' or 'bondsim simulate MODEL'; see --help");
   }
-  return request;
+  return chosen;
 }
 
 }  // namespace bondsim::cli

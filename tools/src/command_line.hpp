@@ -4,7 +4,7 @@
 #include <string>
 #include <variant>
 
-#include "tools/src/request.hpp"
+#include "tools/src/commands.hpp"
 
 namespace bondsim::cli {
 
@@ -14,6 +14,6 @@ struct Information {
 };
 
 /// `arguments` starts with the program's name. Throws ProgramError for a wrong call.
-std::variant<Request, Information> read_command_line(std::span<const char* const> arguments);
+std::variant<Run, Information> read_command_line(std::span<const char* const> arguments, Request& request);
 
 }  // namespace bondsim::cli

@@ -22,14 +22,15 @@ void print(std::string_view text) {
 }
 
 ExitCode run(Arguments arguments) {
-  const auto call = read_command_line(arguments);
+  Request request;
+  const auto call = read_command_line(arguments, request);
   if (const auto* information = std::get_if<Information>(&call)) {
     print(information->text);
     return ExitCode::done;
   }
-  const auto& request = std::get<Request>(call);
+
   log::set_verbosity(request.verbosity);
-  return request.command(request);
+  return std::get<Run>(call)();
 }
 
 template <typename Failure>

@@ -1,5 +1,6 @@
 #include <utility>
 
+#include "tools/src/argument_values.hpp"
 #include "tools/src/commands.hpp"
 #include "tools/src/csv_output.hpp"
 #include "tools/src/destination.hpp"
@@ -9,6 +10,10 @@
 
 namespace bondsim::cli {
 namespace {
+
+struct Choices {
+  std::vector<std::string> variables;
+};
 
 std::vector<Output> choose_columns(const System& system, const std::vector<std::string>& names) {
   if (names.empty()) return system.outputs();
@@ -25,13 +30,11 @@ std::vector<Output> choose_columns(const System& system, const std::vector<std::
   return columns;
 }
 
-}  // namespace
-
-ExitCode run_simulate(const Request& request) {
+ExitCode run_simulate(const Request& request, const Choices& choices) {
   const System system = load_system(request);
   const std::vector<Finding> warnings = system.warnings();
   log::findings(warnings);
-  const std::vector<Output> columns = choose_columns(system, request.variables);
+  const std::vector<Output> columns = choose_columns(system, choices.variables);
 
   Destination destination(request.output);
   const auto table = request.json ? json_table(destination, columns) : csv_table(destination, columns);
@@ -52,6 +55,19 @@ ExitCode run_simulate(const Request& request) {
   log::note("solver: " + solver_text(solver));
   if (solver.stop_estimated) log::note(estimated_stop_notice);
   return ExitCode::done;
+}
+
+}  // namespace
+
+Run declare_simulate(Flags& flags, Request& request) {
+  const auto choices = std::make_shared<Choices>();
+  add_model_flags(flags, request);
+  add_output_flag(flags, request);
+  add_run_flags(flags, request);
+  flags.each("--vars", "A,B", "The columns, in place of the model's outputs", [choices](Flags::Text text) {
+    for (Flags::Text name : read_names("--vars", text)) choices->variables.push_back(name);
+  });
+  return [&request, choices] { return run_simulate(request, *choices); };
 }
 
 }  // namespace bondsim::cli

@@ -34,6 +34,13 @@ enum class Code {
   chatter,
   floating,
   idle,
+  out_of_range,
+  hourglass,
+  contact_retained,
+  coarse_sampling,
+  unidentifiable,
+  poor_fit,
+  unused_column,
 };
 
 /// A place in an input. Lines and columns count from 1; 0 means unknown, as in a model built in code.

@@ -23,9 +23,9 @@ enum class Variable : std::uint32_t {};
 /// An `input` signal, looked up once by name. It is valid for the System that gave it.
 enum class Input : std::uint32_t {};
 
-enum class Method { automatic, bdf, adams, ida };
+enum class Method { automatic, bdf, adams, ida, discrete_gradient };
 
-/// "auto", "bdf", "adams" or "ida".
+/// "auto", "bdf", "adams", "ida" or "discrete-gradient".
 std::string_view to_string(Method method);
 /// The method of that name, in any letter case. Throws Error, listing the names, for any other.
 Method parse_method(std::string_view name);
@@ -66,12 +66,19 @@ class System {
   /// The model's `outputs`; without any, every state and the total energy.
   [[nodiscard]] std::vector<Output> outputs() const;
 
+  /// A variable's SI unit, such as "N·m"; empty where the model does not show it.
+  [[nodiscard]] std::string unit(Variable variable) const;
+
   /// A parameter's value. Throws Error if there is none of that name.
   [[nodiscard]] double parameter(std::string_view name) const;
   /// This system with other parameter values; parameters that use them follow. The equations are shared, unless
   /// the values change the structure (a `repeat` bound, a coefficient that becomes 0): then the model is compiled
   /// again, and variables and inputs must be looked up again.
   [[nodiscard]] System with_parameters(const std::map<std::string, double>& values) const;
+  /// This system with a ledger that covers one instance of a component, whose sources are the bonds to its ports.
+  /// Variables and inputs must be looked up again. Throws Error if there is no instance of that name.
+  [[nodiscard]] System with_boundary(std::string_view instance) const;
+
   /// Whether both have the same equations, so that one's variables and inputs are valid for the other.
   [[nodiscard]] bool shares_structure_with(const System& other) const;
 

@@ -48,6 +48,13 @@ std::string_view to_string(Code code) {
     case Code::chatter: return "chatter";
     case Code::floating: return "floating";
     case Code::idle: return "idle";
+    case Code::out_of_range: return "out-of-range";
+    case Code::hourglass: return "hourglass";
+    case Code::contact_retained: return "contact-retained";
+    case Code::coarse_sampling: return "coarse-sampling";
+    case Code::unidentifiable: return "unidentifiable";
+    case Code::poor_fit: return "poor-fit";
+    case Code::unused_column: return "unused-column";
   }
   // clang-format on
   return "unknown";

@@ -11,6 +11,9 @@ namespace bondsim::core {
 /// Six significant digits, whatever the locale.
 std::string number_text(double value);
 
+/// Four significant digits and the unit, with a prefix where the unit takes one: "4.7 kΩ", "12.35 mJ", "293.1 K".
+std::string quantity_text(double value, std::string_view unit);
+
 /// 'text', cut short if it is very long.
 std::string in_quotes(std::string_view text);
 

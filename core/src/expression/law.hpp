@@ -3,6 +3,7 @@
 #include <array>
 #include <memory>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "core/src/expression/interval.hpp"
@@ -62,7 +63,7 @@ struct Step {
 
 class Term;
 
-/// A function that is no row of the table: a program's own, or an integral.
+/// A function that is no row of the table: a program's own, an integral, or the model's table of values.
 class Function {
  public:
   Function() = default;
@@ -75,6 +76,12 @@ class Function {
   [[nodiscard]] virtual double value(std::span<const double> arguments) const = 0;
   /// ∂value/∂arguments[which].
   [[nodiscard]] virtual Term partial(std::span<const Term> arguments, std::size_t which) const = 0;
+/// Encloses its values, as Law::bounds() does.
+[[nodiscard]] virtual Interval bounds(std::span<const Interval> /*arguments*/) const { return {}; }
+/// As equations show it.
+[[nodiscard]] virtual std::string name() const { return "function"; }
+/// Where a function of one argument has kinks, in rising order.
+[[nodiscard]] virtual std::span<const double> knots() const { return {}; }
 };
 
 struct Call {

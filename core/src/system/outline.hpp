@@ -57,6 +57,7 @@ struct Watch {
     downhill,      ///< e · f of a thermal resistor.
     conservation,  ///< How nearly the heat flows of a multiport cancel.
     coefficient,   ///< A modulated C or I.
+    range,         ///< How far a variable is inside the `range` of an element. Leaving it is only a warning.
   };
 
   Owner owner;
@@ -91,6 +92,8 @@ struct Ledger {
   std::vector<std::pair<Owner, Proof>> proofs;  ///< One for each element that should be passive.
   bool has_modulated_ratio = false;
   Var total_energy = Equations::zero;
+  std::string instance;        ///< The component instance that it covers; empty for the whole model.
+  std::vector<Owner> streams;  ///< The sources at which a stream crosses the boundary.
 };
 
 /// An element that sets either its effort or its flow, depending on the mode.
@@ -138,6 +141,7 @@ struct Settings {
   Var rtol = none<Var>;
   Var atol = none<Var>;
   Var tolerance = none<Var>;
+  Var step = none<Var>;
   Method method = Method::automatic;
   bool from_steady = false;
   std::map<std::string, Location, std::less<>> places;  ///< Of the numbers, by key.

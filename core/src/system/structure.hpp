@@ -91,6 +91,12 @@ class Structure {
   /// The model compiled afresh, with these parameter values.
   [[nodiscard]] virtual System recompile(const std::map<std::string, double>& parameters) const = 0;
 
+  /// The same, with a ledger for one instance of a component.
+  [[nodiscard]] virtual System recompile_within(std::string_view instance,
+                                                const std::map<std::string, double>& parameters) const = 0;
+
+  /// The SI unit of one of the outline's variables; empty if it is not known.
+  [[nodiscard]] virtual std::string unit(Var variable) const = 0;
   /// Throws Error if there is none of that name.
   [[nodiscard]] virtual Var variable(std::string_view name) const = 0;
   [[nodiscard]] virtual std::string name(Owner owner) const = 0;

@@ -4,7 +4,7 @@
 namespace bondsim {
 namespace {
 
-constexpr std::array<std::string_view, 4> method_names{"auto", "bdf", "adams", "ida"};
+constexpr std::array<std::string_view, 5> method_names{"auto", "bdf", "adams", "ida", "discrete-gradient"};
 
 }  // namespace
 
@@ -14,8 +14,9 @@ Method parse_method(std::string_view name) {
   const std::string typed = core::lower_case(name);
   const auto* found = std::find(method_names.begin(), method_names.end(), typed);
   if (found != method_names.end()) return static_cast<Method>(found - method_names.begin());
-  const std::string cause = typed == "discrete-gradient" ? " is not available in this version" : " is unknown";
-  throw Error(Finding{.message = "the method " + core::in_quotes(name) + cause + "; choose auto, bdf, adams or ida"});
+
+  throw Error(Finding{.message = "the method " + core::in_quotes(name) +
+                                 " is unknown; choose auto, bdf, adams, ida or discrete-gradient"});
 }
 
 System::System(std::shared_ptr<const core::SystemData> data) : data_(std::move(data)) {}
@@ -23,6 +24,12 @@ System::System(std::shared_ptr<const core::SystemData> data) : data_(std::move(d
 const std::string& System::name() const { return data_->outline().name; }
 
 Variable System::variable(std::string_view name) const { return data_->structure().variable(name); }
+
+std::string System::unit(Variable variable) const { return data_->structure().unit(variable); }
+
+System System::with_boundary(std::string_view instance) const {
+  return data_->structure().recompile_within(instance, data_->named_values());
+}
 
 Input System::input(std::string_view name) const {
   const auto& inputs = data_->outline().inputs;

@@ -39,6 +39,9 @@ class SystemData {
   [[nodiscard]] const Snapshot& start() const { return start_.settled; }
   [[nodiscard]] const std::optional<Snapshot>& before_first_jump() const { return start_.before_jump; }
 
+  /// The parameter values that replace the structure's own.
+  [[nodiscard]] const std::map<std::string, double>& named_values() const { return named_values_; }
+
   /// The value of one of the outline's constants.
   [[nodiscard]] double constant(Var variable) const {
     return (refilled_ ? *refilled_ : outline().equations).value(variable);

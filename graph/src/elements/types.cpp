@@ -46,8 +46,8 @@ std::string Description::subject() const { return in_quotes(key.text()) + " (" +
 void Description::allow(std::initializer_list<std::string_view> keys) const {
   for (std::size_t i = 0; i < map.size(); ++i) {
     const std::string_view name = map.key(i).text();
-    if (name == "type" || name == "domain" || std::find(keys.begin(), keys.end(), name) != keys.end()) continue;
-    if (name == "range") fail(map.key(i), "'range' is not available in this version of bondsim");
+    if (name == "type" || name == "domain" || name == "range" || std::find(keys.begin(), keys.end(), name) != keys.end()) continue;
+    
     std::vector<std::string_view> known(keys);
     known.emplace_back("domain");
     require_known_key(map.key(i), known, subject());

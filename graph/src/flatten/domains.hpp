@@ -4,18 +4,6 @@
 
 namespace bondsim::graph {
 
-enum class Domain : std::uint8_t {
-  electrical,
-  translational,
-  rotational,
-  hydraulic,
-  magnetic,
-  chemical,
-  entropic,
-  thermal,
-  unknown,
-};
-
 /// A domain that an element's description gives, and where.
 struct DomainClaim {
   Domain domain;

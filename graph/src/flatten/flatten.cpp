@@ -29,6 +29,7 @@ class Flattener {
     declare_names();
     connect(is_whole);
     const Domains domains(shop_, [&](ShapeId shape) { return std::span(recipes_[shape].domains); });
+    for (const BondId bond : graph_.bonds.ids()) graph_.bonds[bond].domain = domains.of(bond);
     define_laws(domains);
     finish(domains);
     return std::move(graph_);

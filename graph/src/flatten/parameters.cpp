@@ -142,7 +142,8 @@ void read_settings(Workshop& shop, Node simulation) {
   constexpr std::array<std::string_view, 9> keys{"start",  "stop",      "points", "rtol", "atol",
                                                  "method", "tolerance", "from",   "step"};
   using core::Settings;
-  constexpr std::array<std::pair<std::string_view, Var Settings::*>, 6> numbers{{{"start", &Settings::start},
+  constexpr std::array<std::pair<std::string_view, Var Settings::*>, 7> numbers{{{"start", &Settings::start},
+                                                                                 {"step", &Settings::step},
                                                                                  {"stop", &Settings::stop},
                                                                                  {"points", &Settings::points},
                                                                                  {"rtol", &Settings::rtol},
@@ -156,8 +157,7 @@ void read_settings(Workshop& shop, Node simulation) {
     const std::string what = in_quotes(key.text());
     shop.faults.attempt(key, [&] {
       require_known_key(key, keys, "'simulation'");
-      if (key.text() == "step")
-        fail(key, "'step' belongs to the method discrete-gradient, which this version does not have");
+
       if (key.text() == "from") {
         settings.from_steady = choice_of(value, std::array<std::string_view, 2>{"initial", "steady"}, what) == 1;
       }

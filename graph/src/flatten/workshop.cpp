@@ -52,7 +52,10 @@ Owner Workshop::declare(NameTable::Space space, Node key, const core::Reference&
   if (name.parts.size() != 1) fail(key, "a name is letters, digits and '_', so it cannot hold a '.'", Code::syntax);
   const std::string_view spelt = at(key, [&] { return scope.spell(name.parts[0], 0); });
   const auto [owner, is_new] = graph.names.add(space, spelt);
-  if (is_new) return graph.declarations.add(key.index());
+  if (is_new) {
+    graph.homes.add(none<InstanceId>);
+    return graph.declarations.add(key.index());
+  }
   const bool is_repeated = graph.declarations[owner] == key.index();
   Finding finding{.message = "the name " + in_quotes(spelt) + " is used twice; " +
                              (is_repeated ? "inside 'repeat', a name needs every index, as in x[k]" : "rename one"),

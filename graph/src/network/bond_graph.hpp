@@ -10,6 +10,27 @@ namespace bondsim::graph {
 
 enum class BondId : std::uint32_t {};
 enum class ShapeId : std::uint32_t {};
+enum class InstanceId : std::uint32_t {};
+
+enum class Domain : std::uint8_t {
+  electrical,
+  translational,
+  rotational,
+  hydraulic,
+  magnetic,
+  chemical,
+  entropic,
+  thermal,
+  unknown,
+};
+
+/// One use of a component.
+struct Instance {
+  std::string name;  ///< In full, as in "drive.m1"; the names of all that it holds start with that and a dot.
+  std::string_view component;
+  InstanceId parent;  ///< None at the top level.
+  Node::Index declaration;
+};
 
 /// A place on an element for exactly one bond.
 struct Terminal {
@@ -61,6 +82,7 @@ struct Bond {
   Node::Index line;
   WireId effort{};
   WireId flow{};
+  Domain domain = Domain::unknown;
 
   [[nodiscard]] WireId wire(Side side) const { return side == Side::effort ? effort : flow; }
   [[nodiscard]] Owner other_end(Owner end) const { return end == from ? to : from; }
@@ -72,6 +94,8 @@ struct BondGraph {
   NameTable names;
   Table<Owner, Node::Index> declarations;  ///< The key that names each.
 
+  Table<InstanceId, Instance> instances;
+  Table<Owner, InstanceId> homes;  ///< The innermost instance that holds each; none at the top level.
   Table<ShapeId, Shape> shapes;
   Table<Owner, Element> elements;
   Table<BondId, Bond> bonds;

@@ -57,6 +57,24 @@ struct SolverSummary {
   bool stop_estimated = false;  ///< No stop time was given, so it came from the model's time constants.
 };
 
+/// A quantity over time, thinned to a few thousand points in a way that keeps its spikes.
+struct Curve {
+  std::string name{};
+  std::string unit{};
+  std::vector<double> times{};
+  std::vector<double> values{};
+};
+
+/// The ledger over time, in joules.
+struct History {
+  Curve stored{};
+  Curve supplied{};
+  Curve dissipated{};
+  Curve residual{};
+  double energy_scale = 0;       ///< What the relative residual is relative to.
+  std::vector<Curve> outputs{};  ///< The first few of the model's outputs, or the channels that were audited.
+};
+
 /// The result of an audit. The verdict is `pass` only when the audit is complete and no finding is an error.
 struct Report {
   Verdict verdict = Verdict::fail;
@@ -67,6 +85,7 @@ struct Report {
   Passivity passivity = Passivity::observed;
   std::vector<Finding> findings;  ///< Errors first.
   SolverSummary solver;
+  std::optional<History> history{};  ///< Only where it was asked for.
 };
 
 }  // namespace bondsim

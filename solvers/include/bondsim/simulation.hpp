@@ -32,6 +32,8 @@ struct Options {
   std::function<bool(const Progress&)> progress{};
   /// Receives a line for each decision of the solver, such as a change of method.
   std::function<void(std::string_view)> log{};
+  std::optional<double> step{};  ///< The fixed step of the method `discrete_gradient`.
+  bool history = false;          ///< Whether a Report keeps curves of the run.
 };
 
 /// Integrates and audits dE/dt = uᵀy − Φ (docs/audit.md). Unless rtol is fixed, it is tightened until the solver's

@@ -1,4 +1,5 @@
 #include "core/src/diagnostics/wording.hpp"
+#include "core/src/proof/passivity.hpp"
 #include "solvers/src/audit/audit.hpp"
 #include "solvers/src/stepping/run_settings.hpp"
 
@@ -21,6 +22,7 @@ class Judge {
         system_(system),
         structure_(system.data()->structure()),
         ledger_(structure_.outline().ledger),
+        proofs_(core::prove_passivity(*system.data())),
         tolerance_(tolerance),
         ranges_((evidence.highest_energies - evidence.lowest_energies)
                     .max(evidence.exchanged.min(evidence.highest_energies.abs().max(1e-3 * evidence.exchanged)))) {}
@@ -136,6 +138,11 @@ class Judge {
                        "makes or loses heat: the flows into its ports miss a sum of 0 by up to " +
                            number_text(-offence.worst) + " W",
                        offence.first_time);
+      case core::Watch::Meaning::range:
+        return add(Severity::warning, Code::out_of_range, std::array{watch.owner},
+                   name(watch.owner) + " leaves its 'range' at " + at_time(offence.first_time) + ", by up to " +
+                       number_text(-offence.worst) + ", and nothing is proved of it there. Widen the range",
+                   offence.first_time);
       case core::Watch::Meaning::coefficient:
         return convict(Code::unbounded_storage, watch.owner,
                        "has a negative coefficient from " + at_time(offence.first_time) + ", down to " +
@@ -194,7 +201,9 @@ class Judge {
   void add_findings_of_laws() {
     std::set<std::string> named;
     for (const Finding& finding : report_.findings) named.insert(finding.elements.begin(), finding.elements.end());
-    for (Finding finding : structure_.outline().findings) {
+    std::vector<Finding> findings = structure_.outline().findings;
+    findings.insert(findings.end(), proofs_.findings.begin(), proofs_.findings.end());
+    for (Finding& finding : findings) {
       // What the trajectory has shown needs no warning.
       if (finding.code == Code::not_passive)
         std::erase_if(finding.elements, [&](const std::string& each) { return named.contains(each); });
@@ -265,7 +274,7 @@ class Judge {
     core::Table<Owner, std::uint32_t> places;
     const auto each_owner = [&](const auto& visit) {
       for (const core::Flow& flow : ledger_.flows) visit(flow.owner);
-      for (const auto& [owner, proof] : ledger_.proofs) visit(owner);
+      for (const auto& [owner, proof] : proofs_.elements) visit(owner);
       for (const core::Event& event : structure_.outline().events) visit(event.owner);
       for (const auto& [owner, loss] : evidence_.impulse_losses) visit(owner);
     };
@@ -296,14 +305,14 @@ class Judge {
     for (const auto* losses : {&evidence_.event_losses, &evidence_.impulse_losses}) {
       for (const auto& [owner, loss] : *losses) book(entry(owner).dissipated, loss.energy);
     }
-    for (const auto& [owner, proof] : ledger_.proofs) {
+    for (const auto& [owner, proof] : proofs_.elements) {
       const Passivity shown = proof == core::Proof::holds   ? Passivity::proved
                               : proof == core::Proof::fails ? Passivity::refuted
                                                             : Passivity::observed;
       entry(owner).passivity = std::min(shown, entry(owner).passivity.value_or(Passivity::proved));
     }
     for (const auto& [owner, code] : convicted_) entry(owner).passivity = Passivity::refuted;
-    report_.passivity = ledger_.has_modulated_ratio ? Passivity::observed : Passivity::proved;
+    report_.passivity = proofs_.has_gap ? Passivity::observed : Passivity::proved;
     for (ElementLedger& element : report_.elements) {
       // A thermal resistor that only passes heat on.
       if (!element.supplied && !element.converted && !element.change && !element.dissipated) element.dissipated = 0;
@@ -315,6 +324,7 @@ class Judge {
   const System& system_;
   const core::Structure& structure_;
   const core::Ledger& ledger_;
+  core::Proofs proofs_;
   double tolerance_;
   Eigen::ArrayXd ranges_;  ///< Each store's own scale: the range of its energy, or what has moved inside it.
   double scale_ = 0;

@@ -1,0 +1,10 @@
+#include "tools/src/commands.hpp"
+#include "tools/src/failure.hpp"
+
+namespace bondsim::cli {
+
+Run declare_linearize(Flags& /*flags*/, Request& /*request*/) {
+  return []() -> ExitCode { throw ProgramError::usage("'linearize' is not available in this version of bondsim"); };
+}
+
+}  // namespace bondsim::cli

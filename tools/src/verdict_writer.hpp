@@ -1,0 +1,32 @@
+#pragma once
+
+#include "tools/src/destination.hpp"
+#include "tools/src/exit_code.hpp"
+#include "tools/src/request.hpp"
+
+namespace bondsim::cli {
+
+/// How `check` and `audit` are to give their answer.
+struct VerdictStyle {
+  bool brief = false;
+};
+
+/// --tolerance and --brief.
+void add_verdict_flags(Flags& flags, Request& request, VerdictStyle& style);
+
+/// Writes a report in the forms that were asked for. Make it before the run, so that a wrong path does not cost one.
+class VerdictWriter {
+ public:
+  VerdictWriter(const Request& request, const VerdictStyle& style)
+      : request_(request), style_(style), destination_(request.output) {}
+
+  /// `system` is null for a report that has no model.
+  ExitCode write(const std::string& title, Report report, const System* system);
+
+ private:
+  const Request& request_;
+  const VerdictStyle& style_;
+  Destination destination_;
+};
+
+}  // namespace bondsim::cli
