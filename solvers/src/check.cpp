@@ -1,4 +1,5 @@
-#include "bondsim/simulation.hpp"
+#include "solvers/src/check.hpp"
+
 #include "core/src/diagnostics/wording.hpp"
 #include "core/src/system/free_machine.hpp"
 #include "solvers/src/audit/audit.hpp"
@@ -17,11 +18,15 @@ class AuditedRun {
  public:
   AuditedRun(const System& system, const solvers::RunSettings& settings)
       : system_(system), stepper_(system, settings), audit_(stepper_.machine(), settings.rtol, settings.span()) {
+    if (settings.keeps_history) audit_.keep_history(system);
     stepper_.open(audit_.observer());
   }
 
   solvers::Stepper& stepper() { return stepper_; }
   [[nodiscard]] double time() const { return stepper_.time(); }
+  double value_of(Variable variable) {
+    return stepper_.machine().value_of(core::checked_variable(stepper_.machine().outline(), variable));
+  }
 
   /// Does something to the stepper. If the solver fails, the error also says what the audit has found, which is often
   /// the cause; and the run is over, as it may have stopped half way through a jump.
@@ -57,17 +62,24 @@ class AuditedRun {
   std::optional<std::vector<Finding>> failure_;
 };
 
-solvers::Judgement run_once(const System& system, const solvers::RunSettings& settings) {
+struct Attempt : solvers::Judgement {
+  std::vector<double> final_values;
+};
+
+Attempt run_once(const System& system, const std::vector<Output>& columns, const solvers::RunSettings& settings) {
   AuditedRun run(system, settings);
   run.move([&] { run.stepper().advance_to(settings.stop); });
-  return run.judge();
+  Attempt attempt{run.judge(), {}};
+  for (const Output& column : columns) attempt.final_values.push_back(run.value_of(column.variable));
+  return attempt;
 }
 
 }  // namespace
 
-Report check(const System& system, const Options& options) {
+solvers::Checked solvers::check_with_final_values(const System& system, const std::vector<Output>& columns,
+                                                  const Options& options) {
   solvers::RunSettings settings = solvers::settings_for(*system.data(), options);
-  solvers::Judgement best = run_once(system, settings);
+  Attempt best = run_once(system, columns, settings);
   std::size_t attempts = 1;
   while (!settings.is_rtol_fixed && settings.rtol > solvers::tightest_rtol &&
          best.solver_residual > settings.tolerance / 10) {
@@ -79,7 +91,7 @@ Report check(const System& system, const Options& options) {
     }
     ++attempts;
     try {
-      solvers::Judgement next = run_once(system, settings);
+      Attempt next = run_once(system, columns, settings);
       if (next.solver_residual < best.solver_residual) best = std::move(next);
     } catch (const Error& error) {
       if (error.findings()[0].code != Code::solver_failure) throw;
@@ -87,7 +99,11 @@ Report check(const System& system, const Options& options) {
     }
   }
   best.report.solver.attempts = attempts;
-  return std::move(best.report);
+  return {std::move(best.report), std::move(best.final_values)};
+}
+
+Report check(const System& system, const Options& options) {
+  return solvers::check_with_final_values(system, {}, options).report;
 }
 
 class Simulation::Implementation : public AuditedRun {
@@ -103,10 +119,7 @@ Simulation::~Simulation() = default;
 
 double Simulation::time() const { return implementation_->time(); }
 
-double Simulation::get(Variable variable) {
-  core::Machine& machine = implementation_->stepper().machine();
-  return machine.value_of(core::checked_variable(machine.outline(), variable));
-}
+double Simulation::get(Variable variable) { return implementation_->value_of(variable); }
 
 void Simulation::set(Input input, double value) {
   solvers::Stepper& stepper = implementation_->stepper();

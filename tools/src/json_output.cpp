@@ -67,20 +67,29 @@ Json json_of(const ElementLedger& element) {
   if (element.converted) json["converted"] = *element.converted;
   if (element.change) json["change"] = *element.change;
   if (element.passivity) json["passivity"] = to_string(*element.passivity);
+  if (const std::optional<ContactSummary>& contact = element.contact) {
+    json["peak_penetration"] = contact->peak_penetration;
+    if (contact->peak_penetration > 0) json["peak_penetration_time"] = contact->peak_time;
+    json["initial_interference"] = contact->initial_interference;
+    json["closings"] = contact->closings;
+    json["chatter"] = contact->chatters;
+  }
   return json;
 }
 
 Json json_of(const SolverSummary& solver) {
-  return {{"method", solver.method ? Json(to_string(*solver.method)) : Json()},
-          {"steps", solver.steps},
-          {"rhs_evaluations", solver.rhs_evaluations},
-          {"jacobian_evaluations", solver.jacobian_evaluations},
-          {"events", solver.events},
-          {"attempts", solver.attempts},
-          {"rtol", solver.rtol},
-          {"start", solver.start},
-          {"stop", solver.stop},
-          {"stop_estimated", solver.stop_estimated}};
+  Json json{{"method", solver.method ? Json(to_string(*solver.method)) : Json()},
+            {"steps", solver.steps},
+            {"rhs_evaluations", solver.rhs_evaluations},
+            {"jacobian_evaluations", solver.jacobian_evaluations},
+            {"events", solver.events},
+            {"attempts", solver.attempts},
+            {"rtol", solver.rtol},
+            {"start", solver.start},
+            {"stop", solver.stop},
+            {"stop_estimated", solver.stop_estimated}};
+  if (solver.step) json["step"] = *solver.step;
+  return json;
 }
 
 std::string findings_member(std::span<const Finding> findings) {
@@ -91,24 +100,37 @@ std::string findings_member(std::span<const Finding> findings) {
   return text + ']';
 }
 
-/// Up to the last member of `causality`, which is left open.
-void write_head(Destination& out, const Report& report) {
-  const Causality& causality = report.causality;
-  out.write("{\"verdict\": " + text_of(to_string(report.verdict)));
+/// Without its closing brace.
+std::string open_causality(const Causality& causality) {
   std::string members = text_of({{"form", causality.is_dae ? "dae" : "ode"},
                                  {"order", causality.order},
                                  {"derivative", causality.derivative},
                                  {"loops", causality.loops}});
   members.pop_back();
-  out.write(next_key("causality") + members);
+  return next_key("causality") + members;
+}
+
+void write_head(Destination& out, const Report& report) {
+  out.write("{\"verdict\": " + text_of(to_string(report.verdict)));
 }
 
 void write_tail(Destination& out, const Report& report) {
-  out.write(next_key("energy") + text_of(json_of(report.energy)));
-  out.write(next_key("tolerance") + text_of(report.tolerance));
-  out.write(next_key("passivity") + text_of(to_string(report.passivity)));
+  const auto member = [&](std::string_view key, const Json& value) { out.write(next_key(key) + text_of(value)); };
+  const SolverSummary& solver = report.solver;
+  member("energy", json_of(report.energy));
+  if (report.damping_share) member("damping_share", *report.damping_share);
+  member("tolerance", report.tolerance);
+  member("origin", to_string(report.origin));
+  member("boundary", to_string(report.boundary));
+  if (!report.instance.empty()) member("instance", report.instance);
+  if (!report.streams.empty()) member("streams", report.streams);
+  member("sign_convention", sign_convention);
+  if (report.origin != Origin::channels) member("passivity", to_string(report.passivity));
   out.write(findings_member(report.findings));
-  out.write(next_key("solver") + text_of(json_of(report.solver)) + "}\n");
+  if (report.origin != Origin::solver)
+    member("samples", {{"count", solver.steps + 1}, {"start", solver.start}, {"stop", solver.stop}});
+  if (report.origin != Origin::channels) member("solver", json_of(solver));
+  out.write("}\n");
 }
 
 class JsonTable final : public TableWriter {
@@ -152,11 +174,14 @@ constexpr std::string_view error_head = R"({"verdict": "error")";
 
 void write_json(Destination& destination, const Report& report, std::span<const BondCausality> bonds) {
   write_head(destination, report);
-  destination.write(R"(,"bonds":[)");
-  for (const char* separator = "\n  "; const BondCausality& bond : bonds) {
-    destination.write(std::exchange(separator, ",\n  ") + text_of(json_of(bond)));
+  if (report.origin != Origin::channels) {
+    destination.write(open_causality(report.causality) + R"(,"bonds":[)");
+    for (const char* separator = "\n  "; const BondCausality& bond : bonds) {
+      destination.write(std::exchange(separator, ",\n  ") + text_of(json_of(bond)));
+    }
+    destination.write("]}");
   }
-  destination.write("]}" + next_key("elements") + '{');
+  destination.write(next_key("elements") + '{');
   for (const char* separator = "\n  "; const ElementLedger& element : report.elements) {
     destination.write(std::exchange(separator, ",\n  ") + text_of(element.name) + ": " + text_of(json_of(element)));
   }
@@ -166,7 +191,7 @@ void write_json(Destination& destination, const Report& report, std::span<const 
 
 void write_brief_json(Destination& destination, const Report& report) {
   write_head(destination, report);
-  destination.write("}");
+  if (report.origin != Origin::channels) destination.write(open_causality(report.causality) + '}');
   write_tail(destination, report);
 }
 

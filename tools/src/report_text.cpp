@@ -3,7 +3,6 @@
 #include <spdlog/fmt/fmt.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <limits>
 #include <optional>
@@ -18,7 +17,9 @@ namespace {
 
 constexpr std::size_t most_ledger_entries = 6;
 constexpr std::size_t most_names = 4;
-constexpr std::size_t most_finding_lines = 17;
+constexpr std::size_t most_contacts = 2;
+constexpr std::size_t screen_height = 40;
+constexpr std::size_t least_finding_rows = 8;
 constexpr std::size_t screen_width = 100;
 
 std::string line(std::string_view label, std::string_view text) { return fmt::format("{:<11}{}\n", label, text); }
@@ -27,23 +28,7 @@ std::string counted(std::size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
-/// Four significant digits and an SI prefix.
-std::string joules(double value) {
-  constexpr auto prefixes =
-      std::to_array<std::string_view>({"a", "f", "p", "n", "µ", "m", "", "k", "M", "G", "T", "P"});
-  constexpr double smallest_prefix = 1e-18;
-  // From here on, four digits would round to 1000.
-  constexpr double next_prefix = 999.95;
-  if (value == 0) return "0 J";
-  double scaled = value / smallest_prefix;
-  for (const std::string_view prefix : prefixes) {
-    if (std::abs(scaled) >= next_prefix / 1000 && std::abs(scaled) < next_prefix) {
-      return fmt::format("{:.4g} {}J", scaled, prefix);
-    }
-    scaled /= 1000;
-  }
-  return fmt::format("{:.4g} J", value);
-}
+std::string joules(double value) { return core::quantity_text(value, "J"); }
 
 std::string ledger_line(std::string_view label, std::string_view kind, double value, std::string_view remark) {
   return line(label, fmt::format("{:<10} {:>11}{}{}", kind, joules(value), remark.empty() ? "" : "   ", remark));
@@ -64,11 +49,22 @@ std::string causality_text(const Causality& causality) {
   return text;
 }
 
+std::string boundary_text(const Report& report) {
+  std::string text(to_string(report.boundary));
+  if (!report.instance.empty()) text += " of " + core::printable(report.instance);
+  if (!report.streams.empty()) text += ", with a stream at " + core::listed(report.streams, "and", 2);
+  return line("boundary", text + "; supplied is positive inwards, dissipated when lost");
+}
+
+std::string damping_text(const Report& report) {
+  return report.damping_share ? fmt::format("{:.3g}% of it by damping", 100 * *report.damping_share) : "";
+}
+
 std::string balance_text(const Report& report) {
   const EnergyBalance& energy = report.energy;
   return ledger_line("energy", "supplied", energy.supplied,
                      fmt::format("{} in, {} out", joules(energy.in), joules(energy.out))) +
-         ledger_line("", "dissipated", energy.dissipated, "") +
+         ledger_line("", "dissipated", energy.dissipated, damping_text(report)) +
          ledger_line("", "stored", energy.change,
                      fmt::format("from {} to {}", joules(energy.initial), joules(energy.final))) +
          ledger_line("", "residual", energy.residual,
@@ -110,6 +106,30 @@ std::string largest_entries_text(std::span<const ElementLedger> elements) {
   return text;
 }
 
+std::string contact_text(const std::string& name, const ContactSummary& contact) {
+  if (contact.peak_penetration == 0) return core::printable(name) + " never touches";
+  return fmt::format("{}: peak penetration {} at t = {}; {}{}{}", core::printable(name),
+                     core::quantity_text(contact.peak_penetration, contact.unit),
+                     core::quantity_text(contact.peak_time, "s"), counted(contact.closings, "closing"),
+                     contact.initial_interference > 0 ? "; starts penetrated" : "",
+                     contact.chatters ? "; chatters" : "");
+}
+
+/// The deepest ones.
+std::string contacts_text(std::span<const ElementLedger> elements) {
+  std::vector<std::pair<const std::string*, const ContactSummary*>> contacts;
+  for (const ElementLedger& element : elements) {
+    if (element.contact) contacts.emplace_back(&element.name, &*element.contact);
+  }
+  std::ranges::stable_sort(contacts, std::greater{}, [](const auto& each) { return each.second->peak_penetration; });
+  std::string text;
+  for (const auto& [name, contact] : std::span(contacts).first(std::min(contacts.size(), most_contacts))) {
+    text += line(text.empty() ? "contacts" : "", contact_text(*name, *contact));
+  }
+  if (contacts.size() > most_contacts) text += line("", fmt::format("and {} more", contacts.size() - most_contacts));
+  return text;
+}
+
 std::string_view meaning_of(Passivity passivity) {
   if (passivity == Passivity::proved) return "from the laws, for every trajectory";
   if (passivity == Passivity::refuted) return "a law can give out power";
@@ -133,16 +153,27 @@ std::string cut_to_rows(std::string text, std::size_t rows) {
   return text + "\n  ...";
 }
 
-std::string findings_text(std::span<const Finding> findings) {
+std::string findings_text(std::span<const Finding> findings, std::size_t rows) {
   std::string text;
   while (!findings.empty()) {
-    const std::string next = cut_to_rows(describe(findings.front()), most_finding_lines);
-    if (rows_of(text) + rows_of(next) > most_finding_lines) break;
+    const std::string next = cut_to_rows(describe(findings.front()), rows);
+    if (rows_of(text) + rows_of(next) > rows) break;
     text.append(next).append("\n");
     findings = findings.subspan(1);
   }
   if (!findings.empty()) text += fmt::format("and {} more; --json lists them all\n", findings.size());
   return text;
+}
+
+std::string span_text(const SolverSummary& solver) {
+  return fmt::format("from t = {:g} to {:g} s", solver.start, solver.stop);
+}
+
+std::string origin_text(const Report& report) {
+  const SolverSummary& solver = report.solver;
+  if (report.origin != Origin::solver)
+    return line("samples", counted(solver.steps + 1, "row") + " " + span_text(solver));
+  return line("solver", solver_text(solver)) + (solver.stop_estimated ? line("", estimated_stop_notice) : "");
 }
 
 std::string verdict_text(const Report& report) {
@@ -157,21 +188,25 @@ std::string verdict_text(const Report& report) {
 }  // namespace
 
 std::string report_text(std::string_view title, const Report& report) {
-  std::string text = line("model", core::printable(title.substr(0, core::character_start(title, screen_width))));
-  text += causality_text(report.causality);
-  text += balance_text(report);
-  text += largest_entries_text(report.elements);
-  text += line("passivity", fmt::format("{}: {}", to_string(report.passivity), meaning_of(report.passivity)));
-  text += findings_text(report.findings);
-  text += line("solver", solver_text(report.solver));
-  if (report.solver.stop_estimated) text += line("", estimated_stop_notice);
-  return text + line("verdict", verdict_text(report));
+  const bool has_model = report.origin != Origin::channels;
+  std::string text = line(has_model ? "model" : "channels",
+                          core::printable(title.substr(0, core::character_start(title, screen_width))));
+  if (has_model) text += causality_text(report.causality);
+  text += boundary_text(report) + balance_text(report) + largest_entries_text(report.elements) +
+          contacts_text(report.elements);
+  if (has_model)
+    text += line("passivity", fmt::format("{}: {}", to_string(report.passivity), meaning_of(report.passivity)));
+  const std::string end = origin_text(report) + line("verdict", verdict_text(report));
+  // One more row says how many findings were left out.
+  const std::size_t taken = std::min(rows_of(text) + rows_of(end) + 1, screen_height - least_finding_rows);
+  return text + findings_text(report.findings, screen_height - taken) + end;
 }
 
 std::string solver_text(const SolverSummary& solver) {
-  std::string text =
-      fmt::format("{}, {} from t = {:g} to {:g} s, rtol {:g}", solver.method ? to_string(*solver.method) : "external",
-                  counted(solver.steps, "step"), solver.start, solver.stop, solver.rtol);
+  std::string text = fmt::format(
+      "{}, {} {}, {}", solver.method ? to_string(*solver.method) : "external", counted(solver.steps, "step"),
+      span_text(solver),
+      solver.step ? "step " + core::quantity_text(*solver.step, "s") : fmt::format("rtol {:g}", solver.rtol));
   if (solver.attempts > 1) text += fmt::format(" (tightened; run {})", solver.attempts);
   if (solver.events > 0) text.append(", ").append(counted(solver.events, "event"));
   return text;

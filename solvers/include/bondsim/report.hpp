@@ -16,6 +16,26 @@ enum class Verdict { fail, pass };
 /// What is known about every trajectory, with the sources as the ports. Ordered from worst to best.
 enum class Passivity { refuted, observed, proved };
 
+/// Where the audited numbers came from.
+enum class Origin {
+  solver,      ///< The steps of an integrator.
+  trajectory,  ///< Samples of a model's states.
+  channels,    ///< Samples of energies, with no model: the Report's causality and passivity mean nothing.
+};
+
+/// What may cross the boundary of an audit.
+enum class Boundary {
+  closed,     ///< Work and heat, but no matter.
+  open,       ///< A stream too, with the heat that it carries.
+  interface,  ///< The power at the ports of one component instance.
+};
+
+/// How the signs of a Report are to be read.
+inline constexpr std::string_view sign_convention =
+    "supplied is positive inwards, dissipated when lost; residual = supplied - dissipated - change";
+
+std::string_view to_string(Origin origin);
+std::string_view to_string(Boundary boundary);
 std::string_view to_string(Verdict verdict);
 std::string_view to_string(Passivity passivity);
 
@@ -33,6 +53,16 @@ struct EnergyBalance {
   double relative_residual = 0;
 };
 
+/// What a contact went through. Depths are in the unit of its q.
+struct ContactSummary {
+  double peak_penetration = 0;  ///< 0 if it never touched.
+  double peak_time = 0;
+  double initial_interference = 0;
+  std::size_t closings = 0;  ///< How often it came to touch.
+  bool chatters = false;
+  std::string unit{};  ///< Empty where the model does not show it.
+};
+
 /// One line of the ledger, in joules. An element has the entries that apply to it.
 struct ElementLedger {
   std::string name;
@@ -41,9 +71,10 @@ struct ElementLedger {
   std::optional<double> converted{};   ///< Energy that an RS turned into heat, which stays in the system.
   std::optional<double> change{};      ///< The change of its stored energy.
   std::optional<Passivity> passivity{};
+  std::optional<ContactSummary> contact{};
 };
 
-/// How a run was integrated.
+/// How a run was integrated. For samples, only `steps` (the intervals between them), `start` and `stop` are set.
 struct SolverSummary {
   std::optional<Method> method{};  ///< The method in use at the end; none where the steps came from elsewhere.
   std::size_t steps = 0;
@@ -54,7 +85,8 @@ struct SolverSummary {
   double rtol = 0;
   double start = 0;
   double stop = 0;
-  bool stop_estimated = false;  ///< No stop time was given, so it came from the model's time constants.
+  bool stop_estimated = false;   ///< No stop time was given, so it came from the model's time constants.
+  std::optional<double> step{};  ///< That of a method with a fixed step, to which rtol means nothing.
 };
 
 /// A quantity over time, thinned to a few thousand points in a way that keeps its spikes.
@@ -86,6 +118,12 @@ struct Report {
   std::vector<Finding> findings;  ///< Errors first.
   SolverSummary solver;
   std::optional<History> history{};  ///< Only where it was asked for.
+  Origin origin = Origin::solver;
+  Boundary boundary = Boundary::closed;
+  std::string instance{};              ///< The component instance inside an `interface`.
+  std::vector<std::string> streams{};  ///< The sources at which a stream crosses the boundary.
+  /// For channels: the part of the dissipated energy, from 0 to 1, that `damping` took.
+  std::optional<double> damping_share{};
 };
 
 }  // namespace bondsim

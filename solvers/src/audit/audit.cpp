@@ -60,6 +60,10 @@ Audit::Audit(core::Machine& machine, double rtol, double expected_span)
   on_settled(true);
 }
 
+void Audit::keep_history(const System& system) {
+  evidence_.tracer.emplace(machine_, system, expected_span_).mark({evidence_.energies.sum()}, 0);
+}
+
 Observer Audit::observer() {
   return {[this](const Step& step) { on_step(step); }, [this](const core::Jump& jump) { on_jump(jump); },
           [this](bool is_scheduled) { on_settled(is_scheduled); }};
@@ -87,7 +91,7 @@ void Audit::refuse_first_gap(const Step& step) {
   sample(machine_.here(), values_);
 }
 
-void Audit::close_books() {
+void Audit::close_books(const Step* step) {
   Evidence& evidence = evidence_;
   const Eigen::ArrayXd& works = evidence.works.net();
   evidence.end = machine_.now().time;
@@ -120,6 +124,10 @@ void Audit::close_books() {
   evidence.largest_supply = std::max(evidence.largest_supply, std::abs(supplied));
   evidence.largest_unexplained = std::max(evidence.largest_unexplained, std::abs(residual + hidden));
   evidence.residuals.add(evidence.end, residual, std::max({std::abs(supplied), std::abs(dissipated), range}));
+  if (!evidence.tracer) return;
+  const Totals totals{evidence.energies.sum(), supplied, dissipated};
+  if (step != nullptr) evidence.tracer->fill(*step, totals);
+  evidence.tracer->mark(totals, residual);
 }
 
 void Audit::on_step(const Step& step) {
@@ -137,7 +145,7 @@ void Audit::on_step(const Step& step) {
   inspect_reversal(step);
   const Eigen::ArrayXd& increments = evidence_.works.increments();
   evidence_.signs.count_released({increments.data(), static_cast<std::size_t>(increments.size())});
-  close_books();
+  close_books(&step);
   unprobed_time_ += step.to - step.from;
   // Often while the steps grow, since each sample stands for the time since the last.
   const bool is_due = ++evidence_.steps % probe_period == 0 || std::has_single_bit(evidence_.steps) ||
@@ -314,7 +322,7 @@ void Audit::on_jump(const core::Jump& jump) {
   measure_least_energy();
   switches_ = machine_.now().key.switches;
   evidence_.works.restart(values_);
-  close_books();
+  close_books(nullptr);
 }
 
 void Audit::note_toggle(core::Owner owner, bool position, bool is_scheduled) {

@@ -3,6 +3,7 @@
 #include "bondsim/report.hpp"
 #include "solvers/src/audit/residual_history.hpp"
 #include "solvers/src/audit/sign_test.hpp"
+#include "solvers/src/audit/tracer.hpp"
 #include "solvers/src/audit/works.hpp"
 
 namespace bondsim::solvers {
@@ -58,6 +59,7 @@ struct Evidence {
   std::map<core::StoreId, double> jumped;  ///< The largest jump in the energy of each storage that was forced to.
   std::map<core::Owner, double> interference;
   std::map<core::Owner, Toggles> toggles;
+  std::optional<Tracer> tracer;
 };
 
 struct Judgement {
@@ -74,6 +76,9 @@ class Audit {
   /// The works are integrated about as accurately as a solver with this `rtol` finds the states.
   Audit(core::Machine& machine, double rtol, double expected_span);
 
+  /// Makes report_from() give a History. Call it before the first step.
+  void keep_history(const System& system);
+
   void on_step(const Step& step);
   void on_jump(const core::Jump& jump);
   void on_settled(bool is_scheduled);
@@ -85,7 +90,8 @@ class Audit {
   [[nodiscard]] Eigen::Map<const Eigen::ArrayXd> energies_in(const std::vector<double>& values) const;
   void sample(const core::Point& point, std::vector<double>& values);
   void refuse_first_gap(const Step& step);
-  void close_books();
+  /// After a step, or else after a jump.
+  void close_books(const Step* step);
   void inspect_reversal(const Step& step);
   void probe(double length);
   void measure_least_energy();

@@ -39,6 +39,10 @@ class Judge {
     warn_of_jumps();
     warn_of_sources();
     list_elements();
+    report_.instance = ledger_.instance;
+    for (const Owner source : ledger_.streams) report_.streams.push_back(structure_.name(source));
+    report_.boundary = !ledger_.instance.empty() ? Boundary::interface : ledger_.streams.empty() ? Boundary::closed : Boundary::open;
+    if (evidence_.tracer) report_.history = evidence_.tracer->recorder().history(scale_);
     std::stable_partition(report_.findings.begin(), report_.findings.end(), is_error);
     report_.verdict =
         std::any_of(report_.findings.begin(), report_.findings.end(), is_error) ? Verdict::fail : Verdict::pass;

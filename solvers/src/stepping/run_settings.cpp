@@ -32,6 +32,7 @@ RunSettings settings_for(const core::SystemData& system, const Options& options)
   run.rtol = rtol.value_or(run.rtol);
   run.tolerance = tolerance.value_or(run.tolerance);
   run.method = options.method.value_or(model.method);
+  run.keeps_history = options.history;
   run.progress = options.progress;
   run.log = options.log;
   return run;

@@ -16,6 +16,8 @@ struct RunSettings {
   std::optional<double> atol;
   double tolerance = 1e-5;
   Method method = Method::automatic;
+  double step = 0;  ///< Of the method discrete_gradient.
+  bool keeps_history = false;
   std::function<bool(const Progress&)> progress;
   std::function<void(std::string_view)> log;
 
