@@ -1,0 +1,115 @@
+#include "core/src/data/columns.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/src/data/heading.hpp"
+#include "core/src/diagnostics/wording.hpp"
+
+namespace bondsim::core {
+
+ColumnFinder::ColumnFinder(const Data& data) : data_(&data), found_as_(data.columns.size()) {
+  if (!data.columns.empty()) rows_ = data.columns[0].values.size();
+  for (std::size_t i = 0; i < data.columns.size(); ++i) {
+    if (const std::size_t size = data.columns[i].values.size(); size != rows_) {
+      throw Error(Finding{.message = "the column " + in_quotes(name(i)) + " has " + std::to_string(size) +
+                                     " values, but " + in_quotes(name(0)) + " has " + std::to_string(rows_),
+                          .location = locate_header()});
+    }
+    by_lower_name_[lower_case(name(i))].push_back(i);
+    const Heading heading = split_heading(name(i));
+    if (heading.name != name(i)) by_lower_name_[lower_case(heading.name)].push_back(i);
+  }
+}
+
+std::vector<std::size_t> ColumnFinder::matches(std::string_view wanted, bool exactly) const {
+  const auto entry = by_lower_name_.find(lower_case(wanted));
+  if (entry == by_lower_name_.end()) return {};
+  std::vector<std::size_t> columns = entry->second;
+  std::erase_if(columns, [&](std::size_t i) {
+    if (exactly) return name(i) != wanted && split_heading(name(i)).name != wanted;
+    return !found_as_[i].empty() && found_as_[i] != wanted;
+  });
+  return columns;
+}
+
+std::optional<std::size_t> ColumnFinder::find(std::string_view wanted) {
+  std::vector<std::size_t> columns = matches(wanted, true);
+  if (columns.empty()) columns = matches(wanted, false);
+  if (columns.empty()) return std::nullopt;
+  if (columns.size() > 1) {
+    throw Error(Finding{.message = "the columns " + std::to_string(columns[0] + 1) + " and " +
+                                   std::to_string(columns[1] + 1) + " are both named " + in_quotes(wanted) +
+                                   "; rename or remove one",
+                        .location = locate_header()});
+  }
+  found_as_[columns[0]] = wanted;
+  return columns[0];
+}
+
+std::size_t ColumnFinder::require(std::string_view wanted) {
+  if (const auto column = find(wanted)) return *column;
+  NearestSpelling nearest(wanted);
+  std::vector<std::string> names;
+  for (const Column& column : data_->columns) {
+    nearest.consider(split_heading(column.name).name);
+    if (!column.name.empty()) names.push_back(in_quotes(column.name));
+  }
+  const std::string present = names.size() == 1
+                                  ? "the only one is " + names[0] + " (',', ';' or a tab separates columns)"
+                                  : "the columns are " + (names.empty() ? "none" : listed(names, "and", 12));
+  throw Error(Finding{.code = Code::unknown_name,
+                      .message = "there is no column " + in_quotes(wanted) + "; " + present + nearest.hint(),
+                      .location = locate_header()});
+}
+
+std::size_t ColumnFinder::time() {
+  // Beside `Time`, `T` is a temperature.
+  return require(matches("t", true).empty() && !matches("time", false).empty() ? "time" : "t");
+}
+
+std::vector<double> ColumnFinder::values(std::size_t column, std::string_view /*si_unit*/) const {
+  const Column& source = data_->columns[column];
+  if (source.fault) throw Error(*source.fault);
+  const auto infinite = std::ranges::find_if(source.values, [](double value) { return std::isinf(value); });
+  if (infinite != source.values.end()) {
+    throw error_at(static_cast<std::size_t>(infinite - source.values.begin()),
+                   "the column " + in_quotes(source.name) + " is infinite");
+  }
+  const std::string_view unit = split_heading(source.name).unit;
+  if (!unit.empty() && !is_unit(unit)) {
+    throw Error(Finding{.code = Code::unit_mismatch,
+                        .message = "the unit of the column " + in_quotes(source.name) + " is unknown",
+                        .location = locate_header()});
+  }
+  return source.values;
+}
+
+std::vector<double> ColumnFinder::filled_values(std::size_t column, std::string_view si_unit) const {
+  std::vector<double> numbers = values(column, si_unit);
+  const auto gap = std::ranges::find_if(numbers, [](double value) { return std::isnan(value); });
+  if (gap == numbers.end()) return numbers;
+  throw error_at(
+      static_cast<std::size_t>(gap - numbers.begin()),
+      "the column " + in_quotes(name(column)) + " has a gap (an empty cell or NaN); fill it or remove the row");
+}
+
+std::vector<std::string> ColumnFinder::unused() const {
+  std::vector<std::string> names;
+  for (std::size_t i = 0; i < found_as_.size(); ++i) {
+    if (found_as_[i].empty() && !name(i).empty()) names.push_back(name(i));
+  }
+  return names;
+}
+
+Location ColumnFinder::locate(std::size_t row) const {
+  return {.file = data_->file, .line = row < data_->lines.size() ? data_->lines[row] : 0};
+}
+
+Error ColumnFinder::error_at(std::size_t row, const std::string& message) const {
+  const Location location = locate(row);
+  const std::string place = location.line == 0 ? "in row " + std::to_string(row + 1) + ", " : "";
+  return Error(Finding{.message = place + message, .location = location});
+}
+
+}  // namespace bondsim::core

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "bondsim/data.hpp"
+
+namespace bondsim::core {
+
+/// Finds the columns of Data by name and gives their numbers in SI. Faults are thrown as Error, with their line.
+class ColumnFinder {
+ public:
+  /// `data` must outlive the finder. Throws if the columns differ in length.
+  explicit ColumnFinder(const Data& data);
+
+  [[nodiscard]] std::size_t rows() const { return rows_; }
+  /// The header as written, with its unit.
+  [[nodiscard]] const std::string& name(std::size_t column) const { return data_->columns[column].name; }
+
+  /// The column with exactly that name, or else one in another letter case that no other name has found: ask for the
+  /// time first, so that `T` does not find `t`. Throws if there are two.
+  std::optional<std::size_t> find(std::string_view name);
+  /// Throws if there is none, with the nearest spelling and the columns that there are.
+  std::size_t require(std::string_view name);
+  /// Requires `t` or `time`.
+  std::size_t time();
+
+  /// NaN for an empty cell. If both the header and the caller give a unit, their dimensions must agree.
+  [[nodiscard]] std::vector<double> values(std::size_t column, std::string_view si_unit = {}) const;
+  /// The same, but an empty cell is a fault.
+  [[nodiscard]] std::vector<double> filled_values(std::size_t column, std::string_view si_unit = {}) const;
+
+  /// The named columns that nothing has found.
+  [[nodiscard]] std::vector<std::string> unused() const;
+  [[nodiscard]] Location locate(std::size_t row) const;
+  [[nodiscard]] Location locate_header() const { return {.file = data_->file, .line = data_->header_line}; }
+  /// An error at a row, whose message gives the row's number if the data have no lines.
+  [[nodiscard]] Error error_at(std::size_t row, const std::string& message) const;
+
+ private:
+  [[nodiscard]] std::vector<std::size_t> matches(std::string_view name, bool exactly) const;
+
+  const Data* data_;
+  std::size_t rows_ = 0;
+  std::unordered_map<std::string, std::vector<std::size_t>> by_lower_name_;
+  std::vector<std::string> found_as_;
+};
+
+}  // namespace bondsim::core
