@@ -22,6 +22,9 @@ struct ModeKey {
   bool is_initial = false;
   /// The unknowns that the rates need are coordinates too, for a DAE solver.
   bool is_dae = false;
+  /// For linearising: each source, and each of `perturbed_signals`, has a change added. See Perturbation.
+  bool is_perturbed = false;
+  std::vector<Var> perturbed_signals{};
 
   auto operator<=>(const ModeKey&) const = default;
 };
@@ -33,6 +36,8 @@ struct Coordinate {
   Var rate;
   Var carried = Equations::zero;  ///< Tᵀ q_d at the `previous` states.
 };
+
+struct Perturbation;
 
 /// The equations of one mode. Impulses read, after the `previous` states, the jump of each dependent state.
 struct Mode {
@@ -67,6 +72,7 @@ struct Mode {
   /// Only where a modulated ratio may make this choice of independent states singular.
   std::vector<Lever> levers{};
   std::vector<Finding> warnings{};
+  std::shared_ptr<const Perturbation> perturbation{};  ///< Only if the key asks for it.
 };
 
 /// Why a mode has no equations. Other positions of these switches may do.
