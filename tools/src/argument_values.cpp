@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "core/src/diagnostics/wording.hpp"
+#include "core/src/units/units.hpp"
 #include "tools/src/failure.hpp"
 
 namespace bondsim::cli {
@@ -33,6 +34,23 @@ double read_number(std::string_view option, std::string_view text) {
   if (error != std::errc() || end != last || !std::isfinite(number))
     refuse(option, "a number such as 2.5 or 1e-3", text);
   return number;
+}
+
+double read_time(std::string_view option, std::string_view text) {
+  try {
+    const std::optional<core::Quantity> quantity = core::parse_quantity(text);
+    if (quantity && quantity->unit.dimension != core::si::second) refuse(option, "a time such as 2.5 or 10ms", text);
+    return quantity ? quantity->value : read_number(option, text);
+  } catch (const core::TextFault& fault) {
+    throw ProgramError::usage(std::string(option) +
+                              " takes a number of seconds, or a time such as 10ms: " + fault.message);
+  }
+}
+
+double read_duration(std::string_view option, std::string_view text) {
+  const double time = read_time(option, text);
+  if (time <= 0) refuse(option, "a time above 0", text);
+  return time;
 }
 
 double read_positive(std::string_view option, std::string_view text) {

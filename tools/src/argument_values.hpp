@@ -12,6 +12,9 @@
 namespace bondsim::cli {
 
 double read_number(std::string_view option, std::string_view text);
+/// Seconds, or a number and a unit of time.
+double read_time(std::string_view option, std::string_view text);
+double read_duration(std::string_view option, std::string_view text);
 double read_positive(std::string_view option, std::string_view text);
 std::size_t read_points(std::string_view option, std::string_view text);
 Method read_method(std::string_view option, std::string_view text);

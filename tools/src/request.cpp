@@ -24,13 +24,13 @@ void add_output_flag(Flags& flags, Request& request, const std::string& name) {
 
 void add_run_flags(Flags& flags, Request& request) {
   Options& options = request.options;
-  flags.setting("--stop", "TIME", "The time at which the run ends", options.stop, read_number);
+  flags.setting("--stop", "TIME", "The time at which the run ends", options.stop, read_time);
   flags.setting("--points", "COUNT", "The rows of simulate (1001)", options.points, read_points);
   flags.setting("--rtol", "NUMBER", "The solver's relative tolerance (1e-8)", options.rtol, read_positive);
   flags.setting("--atol", "NUMBER", "One absolute tolerance for all states (each from the model's scales)",
                 options.atol, read_positive);
   flags.setting("--method", "NAME", "auto, bdf, adams, ida or discrete-gradient (auto)", options.method, read_method);
-  flags.setting("--step", "TIME", "The fixed step of discrete-gradient", options.step, read_positive);
+  flags.setting("--step", "TIME", "The fixed step of discrete-gradient", options.step, read_duration);
 }
 
 void protect_input(const std::filesystem::path& input, std::string_view option, const std::filesystem::path& output) {
