@@ -31,8 +31,9 @@ struct Held {
   Var initial = Equations::zero;
 };
 
-/// What the laws alone show about an element's passivity.
-enum class Proof : std::uint8_t { none, holds, fails };
+/// What the laws alone show about an element's passivity. `claimed` leaves it to the element's entry in `claims`.
+enum class Proof : std::uint8_t { none, holds, fails, claimed };
+struct Claims;
 
 /// A power that the ledger integrates.
 struct Flow {
@@ -165,7 +166,8 @@ struct Outline {
   std::map<std::string, Input, std::less<>> inputs;
   std::vector<Pin> pins;
   Settings settings;
-  std::vector<Finding> findings;  ///< What the laws show without a run.
+  std::vector<Finding> findings;   ///< What the laws show without a run.
+  std::shared_ptr<Claims> claims;  ///< What is still to be proved of them.
 };
 
 }  // namespace bondsim::core
