@@ -1,4 +1,4 @@
-# How bondsim's own targets are compiled. Nothing here reaches a project that links the library.
+# How bondsim's own targets are compiled. Nothing here but a sanitizer reaches a project that links the library.
 
 if(PROJECT_IS_TOP_LEVEL)
   if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -22,6 +22,12 @@ function(bondsim_apply_build_settings target)
       -Wall -Wextra -Wconversion $<$<BOOL:${BONDSIM_WERROR}>:-Werror>
       -fno-math-errno              # lets loops over sqrt vectorise
       -fno-semantic-interposition) # keeps inlining in position-independent code
+  endif()
+  if(BONDSIM_SANITIZE)
+    target_compile_options(${target} PRIVATE
+      -fsanitize=${BONDSIM_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g1)
+    # Public, as whatever links the library needs the sanitizer's runtime.
+    target_link_options(${target} PUBLIC -fsanitize=${BONDSIM_SANITIZE})
   endif()
   # GCC 12 warns of an overlap in every "text" + std::string (its bug 105651).
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\.")

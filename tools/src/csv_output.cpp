@@ -6,7 +6,6 @@
 #include "tools/src/exact_number.hpp"
 
 namespace bondsim::cli {
-namespace {
 
 std::string header_cell(std::string_view name) {
   // A spreadsheet would run such a cell as a formula; the apostrophe marks it as text.
@@ -16,6 +15,8 @@ std::string header_cell(std::string_view name) {
   for (const char c : name) cell.append(c == '"' ? 2 : 1, c);
   return cell + '"';
 }
+
+namespace {
 
 class CsvTable final : public TableWriter {
  public:

@@ -2,11 +2,16 @@
 
 #include <memory>
 #include <span>
+#include <string>
+#include <string_view>
 
 #include "tools/src/destination.hpp"
 #include "tools/src/table_writer.hpp"
 
 namespace bondsim::cli {
+
+/// A name as a cell that stays text.
+std::string header_cell(std::string_view name);
 
 std::unique_ptr<TableWriter> csv_table(Destination& destination, std::span<const Output> columns);
 

@@ -49,7 +49,7 @@ Destination::~Destination() {
   if (owns_descriptor_) close(descriptor_);
   if (temporary_.empty()) return;
   unlink(temporary_.c_str());
-  interruption::set_file_to_remove(nullptr);
+  interruption::forget_file(temporary_.c_str());
 }
 
 void Destination::write(std::string_view text) {
@@ -62,7 +62,7 @@ void Destination::finish() {
   if (std::exchange(owns_descriptor_, false) && close(descriptor_) != 0) fail();
   if (temporary_.empty()) return;
   if (std::rename(temporary_.c_str(), target_.c_str()) != 0) fail();
-  interruption::set_file_to_remove(nullptr);
+  interruption::forget_file(temporary_.c_str());
   temporary_.clear();
 }
 
@@ -96,7 +96,7 @@ void Destination::open_temporary(const std::filesystem::path& path, mode_t permi
   descriptor_ = mkstemp(temporary_.data());
   if (descriptor_ < 0) fail();
   owns_descriptor_ = true;
-  interruption::set_file_to_remove(temporary_.c_str());
+  interruption::add_file_to_remove(temporary_.c_str());
   // Some file systems have no permissions, which is no reason to stop.
   fchmod(descriptor_, permissions);
 }

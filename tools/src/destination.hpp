@@ -19,6 +19,8 @@ class Destination {
   ~Destination();
 
   void write(std::string_view text);
+  /// Passes on what the buffer holds.
+  void flush();
   void finish();
 
   [[nodiscard]] bool is_standard_output() const;
@@ -29,7 +31,6 @@ class Destination {
  private:
   void open(const std::filesystem::path& path);
   void open_temporary(const std::filesystem::path& path, mode_t permissions);
-  void flush();
   [[noreturn]] void fail() const;
 
   std::string name_ = "standard output";

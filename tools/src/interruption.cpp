@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <array>
 #include <atomic>
 #include <string_view>
 
@@ -14,11 +15,19 @@ constexpr unsigned seconds_to_finish_step = 2;
 
 std::atomic<bool> deferring{false};
 std::atomic<bool> requested{false};
-std::atomic<const char*> file_to_remove{nullptr};
+std::array<std::atomic<const char*>, 32> files_to_remove{};
 std::atomic<const char*> last_words{nullptr};
 
-void remove_file() {
-  if (const char* path = file_to_remove) unlink(path);
+void remove_files() {
+  for (const std::atomic<const char*>& file : files_to_remove) {
+    if (const char* path = file) unlink(path);
+  }
+}
+
+void replace_file(const char* before, const char* after) {
+  for (std::atomic<const char*>& file : files_to_remove) {
+    if (const char* expected = before; file.compare_exchange_strong(expected, after)) return;
+  }
 }
 
 void write_if_possible(int descriptor, std::string_view text) {
@@ -26,7 +35,7 @@ void write_if_possible(int descriptor, std::string_view text) {
 }
 
 void exit_now(int /*signal*/) {
-  remove_file();
+  remove_files();
   write_if_possible(STDERR_FILENO, "\nerror [interrupted]: stopped by Ctrl-C\n");
   if (const char* text = last_words) write_if_possible(STDOUT_FILENO, text);
   _exit(static_cast<int>(ExitCode::interrupted));
@@ -39,7 +48,7 @@ void on_interrupt(int signal) {
 }
 
 void on_terminate(int signal) {
-  remove_file();
+  remove_files();
   std::signal(signal, SIG_DFL);
   std::raise(signal);
 }
@@ -65,7 +74,9 @@ void stop_deferring() { deferring = false; }
 
 bool is_requested() { return requested; }
 
-void set_file_to_remove(const char* path) { file_to_remove = path; }
+void add_file_to_remove(const char* path) { replace_file(nullptr, path); }
+
+void forget_file(const char* path) { replace_file(path, nullptr); }
 
 void set_last_words(const char* text) { last_words = text; }
 

@@ -14,8 +14,9 @@ void defer();
 void stop_deferring();
 bool is_requested();
 
-/// Sets the file to remove if a signal ends the process; null for none. The text must stay in place until then.
-void set_file_to_remove(const char* path);
+/// Adds a file, of up to 32, to remove if a signal ends the process. The text must stay in place until forget_file().
+void add_file_to_remove(const char* path);
+void forget_file(const char* path);
 /// Sets the text to write to standard output if Ctrl-C ends the process; null for none. It must stay in place too.
 void set_last_words(const char* text);
 

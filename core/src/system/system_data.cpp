@@ -18,6 +18,11 @@ Conflict undetermined_conflict(const Structure& structure, const CompiledMode& m
   return conflict;
 }
 
+std::map<std::string, double> merged(std::map<std::string, double> newer, const std::map<std::string, double>& older) {
+  newer.insert(older.begin(), older.end());
+  return newer;
+}
+
 }  // namespace
 
 std::size_t mode_cache_size(const Outline& outline) {
@@ -64,25 +69,22 @@ bool SystemData::keeps_pins() const {
   });
 }
 
-System SystemData::with_parameters(const std::map<std::string, double>& values) const {
+std::optional<System> SystemData::with_same_structure(const std::map<std::string, double>& values) const {
   auto data = std::make_shared<SystemData>(structure_);
-  data->named_values_ = values;
-  data->named_values_.insert(named_values_.begin(), named_values_.end());
+  data->origin_ = origin_ ? origin_ : shared_from_this();
+  data->named_values_ = merged(values, named_values_);
   for (const auto& [name, value] : data->named_values_) {
     if (!std::isfinite(value)) throw Error(Finding{.message = "the parameter " + in_quotes(name) + " must be finite"});
     data->values_[parameter(name)] = value;
   }
   data->refilled_.emplace(outline().equations).refill(data->values_);
-  if (!data->keeps_pins()) return structure_->recompile(data->named_values_);
-  {
-    const std::scoped_lock lock(mutex_);
-    for (const auto& [key, outcome] : modes_) {
-      const auto* mode = std::get_if<std::shared_ptr<const CompiledMode>>(&outcome);
-      if (mode == nullptr || key.is_dae) continue;
-      data->modes_.emplace(key, std::make_shared<CompiledMode>(**mode, data->values_));
-    }
-  }
+  if (!data->keeps_pins()) return std::nullopt;
   return started(std::move(data));
+}
+
+System SystemData::with_parameters(const std::map<std::string, double>& values) const {
+  if (std::optional<System> system = with_same_structure(values)) return std::move(*system);
+  return structure_->recompile(merged(values, named_values_));
 }
 
 SystemData::Outcome SystemData::derive(const ModeKey& key) const {
@@ -94,9 +96,13 @@ SystemData::Outcome SystemData::derive(const ModeKey& key) const {
     if (auto exposed = mode != nullptr ? (*mode)->exposing_unknowns() : nullptr) return exposed;
     return outcome;
   }
+  if (origin_) {
+    Outcome outcome = origin_->try_mode(key);
+    const auto* mode = std::get_if<std::shared_ptr<const CompiledMode>>(&outcome);
+    return mode != nullptr ? std::make_shared<const CompiledMode>(**mode, values_) : outcome;
+  }
   std::variant<Mode, Conflict> derived = structure_->derive(key);
   if (Conflict* conflict = std::get_if<Conflict>(&derived)) return std::move(*conflict);
-  if (!values_.empty()) std::get<Mode>(derived).equations.refill(values_);
   auto mode = std::make_shared<const CompiledMode>(outline(), std::get<Mode>(std::move(derived)));
   if (!mode->undetermined().empty()) return undetermined_conflict(*structure_, *mode);
   return mode;

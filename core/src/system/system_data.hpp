@@ -24,13 +24,15 @@ struct Start {
 };
 
 /// What a System holds: a structure, parameter values, the modes met so far, and the consistent start.
-class SystemData {
+class SystemData : public std::enable_shared_from_this<SystemData> {
  public:
   using Outcome = std::variant<std::shared_ptr<const CompiledMode>, Conflict>;
 
   /// Solves for the start. Throws Error if there is none.
   static System create(std::shared_ptr<const Structure> structure);
   [[nodiscard]] System with_parameters(const std::map<std::string, double>& values) const;
+  /// The same, but none where the model would have to be compiled again.
+  [[nodiscard]] std::optional<System> with_same_structure(const std::map<std::string, double>& values) const;
 
   explicit SystemData(std::shared_ptr<const Structure> structure) : structure_(std::move(structure)) {}
 
@@ -63,6 +65,8 @@ class SystemData {
   [[nodiscard]] Outcome derive(const ModeKey& key) const;
 
   std::shared_ptr<const Structure> structure_;
+  /// The system that has the structure's own values, unless this is it. It derives each mode once for all the others.
+  std::shared_ptr<const SystemData> origin_;
   std::map<std::string, double> named_values_;
   std::map<Var, double> values_;
   std::optional<Equations> refilled_;
