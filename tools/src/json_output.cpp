@@ -92,14 +92,6 @@ Json json_of(const SolverSummary& solver) {
   return json;
 }
 
-std::string findings_member(std::span<const Finding> findings) {
-  std::string text = next_key("findings") + '[';
-  for (const char* separator = "\n  "; const Finding& finding : findings) {
-    text.append(std::exchange(separator, ",\n  ")).append(text_of(json_of(finding)));
-  }
-  return text + ']';
-}
-
 /// Without its closing brace.
 std::string open_causality(const Causality& causality) {
   std::string members = text_of({{"form", causality.is_dae ? "dae" : "ode"},
@@ -171,6 +163,16 @@ class JsonTable final : public TableWriter {
 constexpr std::string_view error_head = R"({"verdict": "error")";
 
 }  // namespace
+
+std::string json_string(std::string_view text) { return text_of(text); }
+
+std::string findings_member(std::span<const Finding> findings) {
+  std::string text = next_key("findings") + '[';
+  for (const char* separator = "\n  "; const Finding& finding : findings) {
+    text.append(std::exchange(separator, ",\n  ")).append(text_of(json_of(finding)));
+  }
+  return text + ']';
+}
 
 void write_json(Destination& destination, const Report& report, std::span<const BondCausality> bonds) {
   write_head(destination, report);

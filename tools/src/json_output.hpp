@@ -12,6 +12,11 @@
 // Each result as one JSON object; docs/commands.md lists the keys.
 namespace bondsim::cli {
 
+/// The text in quotes, escaped.
+std::string json_string(std::string_view text);
+/// The member `findings`, to follow another.
+std::string findings_member(std::span<const Finding> findings);
+
 void write_json(Destination& destination, const Report& report, std::span<const BondCausality> bonds);
 /// Without the bonds and the elements.
 void write_brief_json(Destination& destination, const Report& report);
