@@ -7,6 +7,10 @@ namespace {
 
 constexpr int max_rounds = 20;
 
+void tell(const StartListener& listener, Machine& machine, StartStage stage) {
+  if (listener) listener(machine, stage, 0);
+}
+
 Snapshot blank_snapshot(const SystemData& system) {
   const Outline& outline = system.outline();
   Snapshot snapshot;
@@ -58,7 +62,7 @@ void check_claims(Machine& machine) {
 }
 
 /// Makes the given initial values hold, and lets the other states follow from rest.
-void solve_initial_values(Machine& machine, ModeKey key) {
+void solve_initial_values(Machine& machine, ModeKey key, const StartListener& listener) {
   Settler settler(machine);
   key.is_initial = true;
   key.favoured.clear();
@@ -70,6 +74,7 @@ void solve_initial_values(Machine& machine, ModeKey key) {
     if (commanded == key) break;
     key = std::move(commanded);
   }
+  tell(listener, machine, StartStage::placed);
   machine.remember_states();
   check_claims(machine);
 }
@@ -89,7 +94,7 @@ void take_references(Machine& machine) {
   std::copy(values.begin(), values.end(), machine.now().held.begin());
 }
 
-Start solve_start(const SystemData& system) {
+Start solve_start(const SystemData& system, const StartListener& listener) {
   const Outline& outline = system.outline();
   Machine machine(system, blank_snapshot(system));
   load_given_states(machine);
@@ -97,20 +102,27 @@ Start solve_start(const SystemData& system) {
                         (!outline.gives_storage_values || machine.mode().mode().dependents.empty()) &&
                         std::none_of(outline.states.begin(), outline.states.end(),
                                      [](const State& state) { return state.initial == none<Var>; });
-  if (!is_plain) solve_initial_values(machine, machine.now().key);
+  if (!is_plain) solve_initial_values(machine, machine.now().key, listener);
   ModeKey key = machine.now().key;
   key.is_initial = false;
   machine.enter(key);
   Settler(machine).settle_latches(machine.now().time);
-  for (int round = 0; round < max_rounds && rechoose_coordinates(machine);) ++round;
+  tell(listener, machine, StartStage::placed);
+  for (int round = 0; round < max_rounds && rechoose_coordinates(machine); ++round)
+    tell(listener, machine, StartStage::placed);
   take_references(machine);
+  tell(listener, machine, StartStage::referenced);
 
   Start start{machine.now(), machine.now()};
   bool has_jumped = false;
-  Settler settler(machine, [&](const Jump& jump) { has_jumped = has_jumped || !jump.jumped.empty(); });
+  Settler settler(machine, [&](const Jump& jump) {
+    has_jumped = has_jumped || !jump.jumped.empty();
+    tell(listener, machine, StartStage::placed);
+  });
   if (!is_plain || !outline.samplers.empty() || !outline.events.empty()) open_run(machine, settler);
   if (outline.settings.from_steady) {
-    find_steady_state(machine, settler);
+    find_steady_state(machine, settler, listener);
+    tell(listener, machine, StartStage::steady);
     machine.now().conditions.assign(outline.events.size(), true);
     settler.settle_start();
   }
@@ -129,9 +141,9 @@ void open_run(Machine& machine, Settler& settler) {
   settler.settle_start();
 }
 
-Start find_start(const SystemData& system) {
+Start find_start(const SystemData& system, const StartListener& listener) {
   try {
-    return solve_start(system);
+    return solve_start(system, listener);
   } catch (const Error& error) {
     // Before the first step, it is the model that is at fault.
     std::vector<Finding> findings = error.findings();

@@ -4,14 +4,23 @@
 
 namespace bondsim::core {
 
+/// What has just happened to the machine on its way to the start.
+enum class StartStage : std::uint8_t {
+  placed,      ///< Its coordinates were taken from its previous states; at first, from the given values.
+  referenced,  ///< The held values took their initial values.
+  relaxed,     ///< It took a backward Euler step of this length, with time standing still.
+  steady,      ///< It is at rest.
+};
+using StartListener = std::function<void(Machine&, StartStage, double length)>;
+
 /// The consistent state at the model's start. Throws Error if there is none.
-Start find_start(const SystemData& system);
+Start find_start(const SystemData& system, const StartListener& listener = {});
 
 /// From the initial values, puts diodes and friction in their first positions, and takes the first samples.
 void open_run(Machine& machine, Settler& settler);
 
 /// Moves the machine to a state in which nothing changes, with time standing still. Throws Error if it finds none.
-void find_steady_state(Machine& machine, Settler& settler);
+void find_steady_state(Machine& machine, Settler& settler, const StartListener& listener = {});
 
 /// Where a dependent storage has come to outweigh one that it follows, lets the two change places. True if it did.
 bool rechoose_coordinates(Machine& machine);

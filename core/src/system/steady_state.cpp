@@ -12,7 +12,7 @@ class SteadySearch {
   SteadySearch(Machine& machine, Settler& settler)
       : machine_(machine), settler_(settler), peaks_(machine.outline().states.size()) {}
 
-  void run() {
+  void run(const StartListener& listener) {
     constexpr int max_steps = 2000;
     constexpr double longest = 1e18;
     double length = 1e-15;
@@ -24,6 +24,7 @@ class SteadySearch {
         length /= 8;
         continue;
       }
+      if (listener) listener(machine_, StartStage::relaxed, length);
       const auto mode = machine_.mode_handle();
       const std::vector<double> held = machine_.now().held;
       machine_.remember_states();
@@ -113,6 +114,8 @@ class SteadySearch {
 
 }  // namespace
 
-void find_steady_state(Machine& machine, Settler& settler) { SteadySearch(machine, settler).run(); }
+void find_steady_state(Machine& machine, Settler& settler, const StartListener& listener) {
+  SteadySearch(machine, settler).run(listener);
+}
 
 }  // namespace bondsim::core
