@@ -16,9 +16,6 @@ using Json = nlohmann::ordered_json;
 /// On one line. A model file may hold bytes that are not UTF-8.
 std::string text_of(const Json& value) { return value.dump(-1, ' ', false, Json::error_handler_t::replace); }
 
-/// The start of any member of the top-level object but its first.
-std::string next_key(std::string_view key) { return std::string(",\n \"").append(key).append("\": "); }
-
 Json json_of(const Location& location) {
   Json json = Json::object();
   if (!location.file.empty()) json["file"] = location.file;
@@ -163,6 +160,8 @@ class JsonTable final : public TableWriter {
 constexpr std::string_view error_head = R"({"verdict": "error")";
 
 }  // namespace
+
+std::string next_key(std::string_view key) { return std::string(",\n \"").append(key).append("\": "); }
 
 std::string json_string(std::string_view text) { return text_of(text); }
 

@@ -14,6 +14,8 @@ namespace bondsim::cli {
 
 /// The text in quotes, escaped.
 std::string json_string(std::string_view text);
+/// The start of any member of the top-level object but its first.
+std::string next_key(std::string_view key);
 /// The member `findings`, to follow another.
 std::string findings_member(std::span<const Finding> findings);
 

@@ -24,10 +24,6 @@ constexpr std::size_t screen_width = 100;
 
 std::string line(std::string_view label, std::string_view text) { return fmt::format("{:<11}{}\n", label, text); }
 
-std::string counted(std::size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 std::string joules(double value) { return core::quantity_text(value, "J"); }
 
 std::string ledger_line(std::string_view label, std::string_view kind, double value, std::string_view remark) {
@@ -106,15 +102,6 @@ std::string largest_entries_text(std::span<const ElementLedger> elements) {
   return text;
 }
 
-std::string contact_text(const std::string& name, const ContactSummary& contact) {
-  if (contact.peak_penetration == 0) return core::printable(name) + " never touches";
-  return fmt::format("{}: peak penetration {} at t = {}; {}{}{}", core::printable(name),
-                     core::quantity_text(contact.peak_penetration, contact.unit),
-                     core::quantity_text(contact.peak_time, "s"), counted(contact.closings, "closing"),
-                     contact.initial_interference > 0 ? "; starts penetrated" : "",
-                     contact.chatters ? "; chatters" : "");
-}
-
 /// The deepest ones.
 std::string contacts_text(std::span<const ElementLedger> elements) {
   std::vector<std::pair<const std::string*, const ContactSummary*>> contacts;
@@ -128,12 +115,6 @@ std::string contacts_text(std::span<const ElementLedger> elements) {
   }
   if (contacts.size() > most_contacts) text += line("", fmt::format("and {} more", contacts.size() - most_contacts));
   return text;
-}
-
-std::string_view meaning_of(Passivity passivity) {
-  if (passivity == Passivity::proved) return "from the laws, for every trajectory";
-  if (passivity == Passivity::refuted) return "a law can give out power";
-  return "not proved; only this trajectory was tested";
 }
 
 /// The rows that the text takes on a screen, where long lines wrap.
@@ -165,15 +146,36 @@ std::string findings_text(std::span<const Finding> findings, std::size_t rows) {
   return text;
 }
 
-std::string span_text(const SolverSummary& solver) {
-  return fmt::format("from t = {:g} to {:g} s", solver.start, solver.stop);
-}
-
 std::string origin_text(const Report& report) {
   const SolverSummary& solver = report.solver;
   if (report.origin != Origin::solver)
     return line("samples", counted(solver.steps + 1, "row") + " " + span_text(solver));
   return line("solver", solver_text(solver)) + (solver.stop_estimated ? line("", estimated_stop_notice) : "");
+}
+
+}  // namespace
+
+std::string counted(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string contact_text(const std::string& name, const ContactSummary& contact) {
+  if (contact.peak_penetration == 0) return core::printable(name) + " never touches";
+  return fmt::format("{}: peak penetration {} at t = {}; {}{}{}", core::printable(name),
+                     core::quantity_text(contact.peak_penetration, contact.unit),
+                     core::quantity_text(contact.peak_time, "s"), counted(contact.closings, "closing"),
+                     contact.initial_interference > 0 ? "; starts penetrated" : "",
+                     contact.chatters ? "; chatters" : "");
+}
+
+std::string_view meaning_of(Passivity passivity) {
+  if (passivity == Passivity::proved) return "from the laws, for every trajectory";
+  if (passivity == Passivity::refuted) return "a law can give out power";
+  return "not proved; only this trajectory was tested";
+}
+
+std::string span_text(const SolverSummary& solver) {
+  return fmt::format("from t = {:g} to {:g} s", solver.start, solver.stop);
 }
 
 std::string verdict_text(const Report& report) {
@@ -184,8 +186,6 @@ std::string verdict_text(const Report& report) {
   if (errors < report.findings.size()) counts.push_back(counted(report.findings.size() - errors, "warning"));
   return fmt::format("{}{}{}", to_string(report.verdict), counts.empty() ? "" : ", with ", core::listed(counts));
 }
-
-}  // namespace
 
 std::string report_text(std::string_view title, const Report& report) {
   const bool has_model = report.origin != Origin::channels;

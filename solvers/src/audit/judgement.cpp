@@ -279,6 +279,7 @@ class Judge {
     const auto each_owner = [&](const auto& visit) {
       for (const core::Flow& flow : ledger_.flows) visit(flow.owner);
       for (const auto& [owner, proof] : proofs_.elements) visit(owner);
+      for (const core::Watch& watch : ledger_.watches) visit(watch.owner);
       for (const core::Event& event : structure_.outline().events) visit(event.owner);
       for (const auto& [owner, loss] : evidence_.impulse_losses) visit(owner);
     };
@@ -304,7 +305,6 @@ class Judge {
     }
     for (const core::Event& event : structure_.outline().events) {
       entry(event.owner).dissipated = 0;
-      entry(event.owner).passivity = Passivity::observed;
     }
     for (const auto* losses : {&evidence_.event_losses, &evidence_.impulse_losses}) {
       for (const auto& [owner, loss] : *losses) book(entry(owner).dissipated, loss.energy);
@@ -314,6 +314,14 @@ class Judge {
                               : proof == core::Proof::fails ? Passivity::refuted
                                                             : Passivity::observed;
       entry(owner).passivity = std::min(shown, entry(owner).passivity.value_or(Passivity::proved));
+    }
+    for (const core::Event& event : structure_.outline().events) {
+      if (!entry(event.owner).passivity) entry(event.owner).passivity = Passivity::observed;
+    }
+    for (const auto& [place, offence] : evidence_.signs.offences()) {
+      if (place < ledger_.flows.size()) continue;
+      std::optional<Passivity>& passivity = entry(ledger_.watches[place - ledger_.flows.size()].owner).passivity;
+      if (passivity == Passivity::proved) passivity = Passivity::observed;
     }
     for (const auto& [owner, code] : convicted_) entry(owner).passivity = Passivity::refuted;
     report_.passivity = proofs_.has_gap ? Passivity::observed : Passivity::proved;

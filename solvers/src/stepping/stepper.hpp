@@ -23,9 +23,10 @@ class Stepper {
   void advance_to(double limit);
   /// Changes a held value now.
   void set_held(std::size_t index, double value);
+  /// Makes the jumps that are due now. `change` may set held values, or the states in machine().previous().
+  void jump(bool is_scheduled, const std::function<void()>& change = {});
 
  private:
-  void jump(bool is_scheduled, const std::function<void()>& change = {});
   void watch_for_pile_up();
 
   System system_;
