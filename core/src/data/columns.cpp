@@ -68,7 +68,19 @@ std::size_t ColumnFinder::time() {
   return require(matches("t", true).empty() && !matches("time", false).empty() ? "time" : "t");
 }
 
-std::vector<double> ColumnFinder::values(std::size_t column, std::string_view /*si_unit*/) const {
+std::optional<Unit> ColumnFinder::unit(std::size_t column) const {
+  const std::string_view text = split_heading(name(column)).unit;
+  if (text.empty() || text == "-") return std::nullopt;
+  try {
+    return parse_unit(text);
+  } catch (const TextFault& fault) {
+    throw Error(Finding{.code = fault.code,
+                        .message = "in the unit of the column " + in_quotes(name(column)) + ": " + fault.message,
+                        .location = locate_header()});
+  }
+}
+
+std::vector<double> ColumnFinder::values(std::size_t column, std::string_view si_unit) const {
   const Column& source = data_->columns[column];
   if (source.fault) throw Error(*source.fault);
   const auto infinite = std::ranges::find_if(source.values, [](double value) { return std::isinf(value); });
@@ -76,13 +88,17 @@ std::vector<double> ColumnFinder::values(std::size_t column, std::string_view /*
     throw error_at(static_cast<std::size_t>(infinite - source.values.begin()),
                    "the column " + in_quotes(source.name) + " is infinite");
   }
-  const std::string_view unit = split_heading(source.name).unit;
-  if (!unit.empty() && !is_unit(unit)) {
+  std::vector<double> numbers = source.values;
+  const std::optional<Unit> given = unit(column);
+  if (!given) return numbers;
+  if (is_unit(si_unit) && parse_unit(si_unit).dimension != given->dimension) {
     throw Error(Finding{.code = Code::unit_mismatch,
-                        .message = "the unit of the column " + in_quotes(source.name) + " is unknown",
+                        .message = "the column " + in_quotes(source.name) + " should be in " + std::string(si_unit) +
+                                   ", or another unit of that dimension",
                         .location = locate_header()});
   }
-  return source.values;
+  for (double& number : numbers) number = std::isnan(number) ? number : given->to_si(number);
+  return numbers;
 }
 
 std::vector<double> ColumnFinder::filled_values(std::size_t column, std::string_view si_unit) const {

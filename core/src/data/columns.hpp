@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "bondsim/data.hpp"
+#include "core/src/units/units.hpp"
 
 namespace bondsim::core {
 
@@ -29,6 +30,8 @@ class ColumnFinder {
   /// Requires `t` or `time`.
   std::size_t time();
 
+  /// The unit in the header, if it gives one. Throws if that is no unit.
+  [[nodiscard]] std::optional<Unit> unit(std::size_t column) const;
   /// NaN for an empty cell. If both the header and the caller give a unit, their dimensions must agree.
   [[nodiscard]] std::vector<double> values(std::size_t column, std::string_view si_unit = {}) const;
   /// The same, but an empty cell is a fault.

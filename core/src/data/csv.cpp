@@ -142,7 +142,9 @@ CsvReader::CsvReader(std::string_view text, std::string file) : file_(std::move(
   CsvLayout layout = find_layout(text);
   scanner_ = CsvScanner(text, layout.separator);
   CsvRow row;
-  if (!scanner_.next(row)) throw Error(fault_in(file_, {}, Code::syntax, "the file is empty"));
+  if (text.find_first_not_of(",;\t\r\n ") == std::string_view::npos || !scanner_.next(row)) {
+    throw Error(fault_in(file_, {}, Code::syntax, "the file is empty"));
+  }
   if (!layout.header) {
     throw Error(fault_in(file_, row, Code::syntax, "the columns have no names; add a header such as 't,x' above them"));
   }

@@ -10,6 +10,7 @@
 #include "core/src/data/cell.hpp"
 #include "core/src/data/heading.hpp"
 #include "core/src/diagnostics/wording.hpp"
+#include "core/src/units/units.hpp"
 
 namespace bondsim::core {
 namespace {
@@ -105,7 +106,8 @@ bool gives_units(const CsvRow& row, const CsvRow& names) {
   for (std::size_t i = 0; i < row.cells.size(); ++i) {
     const std::string& cell = row.cells[i];
     if (read_cell(cell).kind == Cell::Kind::empty) continue;
-    const bool is_unit_cell = without_brackets(cell) != cell || (cell != "t" && is_unit(cell));
+    const bool is_unit_cell =
+        without_brackets(cell) != cell || (cell != "t" && !read_cell(cell).is_numeric() && is_unit(cell));
     if (!is_unit_cell || read_cell(names.cells[i]).kind != Cell::Kind::text) return false;
     has_unit = true;
   }

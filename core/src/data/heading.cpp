@@ -10,8 +10,6 @@ std::string_view without_brackets(std::string_view text) {
   return is_bracketed ? trimmed(text.substr(1, text.size() - 2)) : text;
 }
 
-bool is_unit(std::string_view text) { return text == "s" || text == "J" || text == "m" || text == "W"; }
-
 Heading split_heading(std::string_view text) {
   if (!text.ends_with(']') && !text.ends_with(')')) return {text};
   const char close = text.back();

@@ -15,6 +15,4 @@ Heading split_heading(std::string_view text);
 /// "ms" for "[ms]" and "(ms)"; other text as it is.
 std::string_view without_brackets(std::string_view text);
 
-bool is_unit(std::string_view text);
-
 }  // namespace bondsim::core

@@ -15,4 +15,12 @@ std::shared_ptr<const Function> wrap(std::string name, UserFunction function);
 /// Its derivative by another argument leaves out the jumps that move with that argument.
 Term integral(const Law& law, std::span<const Term> arguments, std::size_t variable, Term from);
 
+/// What a call that integral() has made integrates. The call's arguments are the law's, then the lower end.
+struct Integrand {
+  const Law* law;
+  std::size_t variable;
+};
+/// None for any other function.
+std::optional<Integrand> integrand_of(const Function& function);
+
 }  // namespace bondsim::core

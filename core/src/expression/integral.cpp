@@ -85,6 +85,8 @@ class Integral final : public Function {
     return -builder.insert(law_, at_start);
   }
 
+  [[nodiscard]] Integrand integrand() const { return {&law_, variable_}; }
+
  private:
   Law law_;
   std::size_t variable_;
@@ -138,6 +140,11 @@ std::optional<Term> closed_form(const Law& law, std::span<const Term> arguments,
 }
 
 }  // namespace
+
+std::optional<Integrand> integrand_of(const Function& function) {
+  const auto* found = dynamic_cast<const Integral*>(&function);
+  return found == nullptr ? std::nullopt : std::optional(found->integrand());
+}
 
 Term integral(const Law& law, std::span<const Term> arguments, std::size_t variable, Term from) {
   if (law.is_zero()) return from.literal(0);

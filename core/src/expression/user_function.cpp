@@ -32,6 +32,13 @@ class UserDerivative final : public Function {
     return arguments[which].builder().call(std::make_shared<UserDerivative>(source_, std::move(by)), arguments);
   }
 
+  /// "force_d2" is the derivative of "force" by its second argument.
+  [[nodiscard]] std::string name() const override {
+    std::string text = source_->name;
+    for (const std::size_t which : by_) text += "_d" + std::to_string(which + 1);
+    return text;
+  }
+
  private:
   [[noreturn]] void refuse(const std::string& why) const {
     throw Error(Finding{.message = "the C++ function " + in_quotes(source_->name) + ": " + why});

@@ -1,0 +1,119 @@
+#include "core/src/data/csv.hpp"
+
+#include <gmock/gmock.h>
+
+#include <string>
+#include <vector>
+
+#include "tests/support/models.hpp"
+
+namespace bondsim::test {
+namespace {
+
+using testing::AllOf;
+using testing::DoubleEq;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsNan;
+
+std::vector<double> column_of(const std::string& text, const std::string& name, const std::string& unit = "") {
+  const Data data = core::parse_csv(text, "bench.csv");
+  core::ColumnFinder columns(data);
+  return columns.filled_values(name == "t" ? columns.time() : columns.require(name), unit);
+}
+
+std::string fault_of(const std::string& text, const std::string& name = "x", const std::string& unit = "") {
+  return described(errors_of([&] { column_of(text, name, unit); }));
+}
+
+TEST(Csv, ReadsTheSameTableHoweverItWasSaved) {
+  for (const char* text : {
+           "t,x\n0,1.5\n0.5,-2\n",
+           "\xEF\xBB\xBFt,x\r\n0,1.5\r\n0.5,-2",
+           "t,x\r0,1.5\r0.5,-2\r",
+           "Time;X\n0;1,5\n0,5;-2\n",
+           "t\tx\n0\t1,5\n0,5\t-2\n",
+           "sep=|\nt|x\n0|1.5\n0.5|-2\n",
+           "\"t\",\"x\"\n\"0\",\"1,5\"\n\"0,5\",\"-2\"\n",
+           " t , x \n 0 ,\t+1.5\n 5.0D-1 , \xE2\x88\x92"
+           "2\xC2\xA0\n",
+           "Bench 4, left side;\n;\nRate;1000\n2024\nt;x;\n\n0;1,5;\n;;\n0,5;-2;\n;\n",
+           "# made by hand\nt,x\n# at rest, 0\n0,1.5\n% more\n0.5,-2\n",
+           "# run 7\n# t,x\n0,1.5\n0.5,-2\n",
+           "remark,t,x\n\"a, \"\"b\"\"\nc\",0,1.5\n,0.5,-2\n",
+           ",t,x\n0,0,1.5\n1,0.5,-2\n",
+           "Time [s],x (m)\n0,1.5\n0.5,-2\n",
+           "time,x\ns,m\n0,1.5\n0.5,-2\n",
+           "Time,T,x\n0,300,1.5\n0.5,301,-2\n",
+       }) {
+    EXPECT_THAT(column_of(text, "t"), ElementsAre(0, 0.5)) << text;
+    EXPECT_THAT(column_of(text, "x"), ElementsAre(1.5, -2)) << text;
+  }
+}
+
+TEST(Csv, KeepsEmptyCellsAndTheLineOfEachRow) {
+  const Data data = core::parse_csv("Title\n\nt,x\n0,\n\n1,#N/A\n2\n3,4\n", "bench.csv");
+  EXPECT_THAT(data.columns.at(1).values, ElementsAre(IsNan(), IsNan(), IsNan(), 4));
+  EXPECT_THAT(data.lines, ElementsAre(4, 6, 7, 8));
+  EXPECT_EQ(data.header_line, 3);
+}
+
+TEST(Csv, LetsOtherCellsSettleWhatAMarkMeans) {
+  EXPECT_THAT(column_of("t;x\n0;1,234\n", "x"), ElementsAre(DoubleEq(1.234)));
+  EXPECT_THAT(column_of("t;x\n0.5;1.234\n", "x"), ElementsAre(DoubleEq(1.234)));
+  EXPECT_THAT(column_of("t\tx\n0,5\t1,234\n", "x"), ElementsAre(DoubleEq(1.234)));
+  for (const char* text : {"t,x\n0,\"1,234\"\n", "t\tx\n0\t1,234\n", "t;x\n0,5;1.234\n", "t;x\n0.5;1,234\n"}) {
+    EXPECT_THAT(fault_of(text), AllOf(HasSubstr("bench.csv:2"), HasSubstr("ambiguous"))) << text;
+  }
+}
+
+TEST(Csv, NamesTheLineAndTheCauseOfAFault) {
+  const std::vector<std::vector<std::string>> cases{
+      {"t;x\n0;1.234,5\n", ":2", "thousands"},
+      {"t,x\n0,oops\n1,2\n", ":2", "'oops'"},
+      {"t,x\n0,1\nt,x\n1,2\n", ":3", "not a number"},
+      {"t,x\n0,1\n1,\n", ":3", "gap"},
+      {"t,x\n0,1\n1,1e999\n", ":3", "finite"},
+      {"t,x\n0,1\n0,5,1,5\n", ":3", "decimal commas"},
+      {"t,x\n0,1\n1,\"2\n", ":3", "never closed"},
+      {"t,x,x\n0,1,2\n", ":1", "both named 'x'"},
+      {"t,x [blips]\n0,1\n", ":1", "blips"},
+      {"0,1\n1,2\n", ":1", "no names"},
+      {"\n;;\n", "bench.csv", "empty"},
+      {std::string("\xFF\xFEt\0,\0x\0", 8), "bench.csv", "UTF-16"},
+  };
+  for (const auto& parts : cases) EXPECT_THAT(fault_of(parts[0]), AllOf(HasSubstr(parts[1]), HasSubstr(parts[2])));
+  EXPECT_THAT(fault_of("t,heigth\n0,1\n", "height"), AllOf(HasSubstr("'t' and"), HasSubstr("did you mean 'heigth'")));
+  EXPECT_THAT(described(errors_of([] { read_csv(BONDSIM_SOURCE_DIR); })), HasSubstr("cannot read"));
+}
+
+TEST(Csv, ConvertsByTheUnitInTheHeader) {
+  EXPECT_THAT(column_of("Time [ms],x\n250,1\n", "t", "s"), ElementsAre(DoubleEq(0.25)));
+  EXPECT_THAT(column_of("t,wall(degC)\n1,20\n", "wall", "K"), ElementsAre(DoubleEq(293.15)));
+  EXPECT_THAT(column_of("time,x\nms,mm\n1,1\n", "x"), ElementsAre(DoubleEq(1e-3)));
+  EXPECT_THAT(column_of("time,x\n[-],[kN]\n1,1\n", "x"), ElementsAre(DoubleEq(1e3)));
+  EXPECT_THAT(fault_of("t,x [kg]\n0,1\n", "x", "m"), HasSubstr("should be in m"));
+}
+
+TEST(Csv, TakesBracketsInNamesForNoUnit) {
+  const std::string text = "t,T,v(out),d(mass.f)/d(k),q[1]\n0,1,2,3,4\n";
+  EXPECT_THAT(column_of(text, "T"), ElementsAre(1));
+  EXPECT_THAT(column_of(text, "V(OUT)"), ElementsAre(2));
+  EXPECT_THAT(column_of(text, "d(mass.f)/d(k)"), ElementsAre(3));
+  EXPECT_THAT(column_of(text, "q[1]"), ElementsAre(4));
+  EXPECT_THAT(fault_of(text, "v"), HasSubstr("no column 'v'"));
+}
+
+TEST(Csv, RefusesTooManyColumns) {
+  std::string text = "t";
+  for (int i = 0; i < 1'000'001; ++i) text += ",x";
+  EXPECT_THAT(fault_of(text), HasSubstr("limit"));
+}
+
+TEST(Csv, RefusesColumnsOfUnequalLength) {
+  const Data data{.columns = {{"t", {0, 1}}, {"x", {1}}}};
+  EXPECT_THAT(described(errors_of([&] { core::ColumnFinder{data}; })), HasSubstr("has 1 values"));
+}
+
+}  // namespace
+}  // namespace bondsim::test
