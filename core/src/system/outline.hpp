@@ -145,6 +145,7 @@ struct Settings {
   Var step = none<Var>;
   Method method = Method::automatic;
   bool from_steady = false;
+  bool from_given = false;  ///< Every state begins at its `initial` or 0, and those that disagree jump.
   std::map<std::string, Location, std::less<>> places;  ///< Of the numbers, by key.
 };
 
