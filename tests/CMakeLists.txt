@@ -37,6 +37,10 @@ foreach(folder IN LISTS folders)
     NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)
 endforeach()
 
+# The plots are part of the program, not of the library.
+file(GLOB plot_sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/tools/src/plot/*.cpp")
+target_sources(drawing_tests PRIVATE tools/program.cpp ${plot_sources})
+
 add_subdirectory(package)
 
 # The example is a project of its own. This target, which nothing builds, gives the linter its compiler flags.

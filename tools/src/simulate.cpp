@@ -5,14 +5,17 @@
 #include "tools/src/csv_output.hpp"
 #include "tools/src/destination.hpp"
 #include "tools/src/json_output.hpp"
+#include "tools/src/plot/row_curves.hpp"
 #include "tools/src/report_text.hpp"
 #include "tools/src/run_monitor.hpp"
+#include "tools/src/side_file.hpp"
 
 namespace bondsim::cli {
 namespace {
 
 struct Choices {
   std::vector<std::string> variables;
+  std::optional<std::filesystem::path> plot;
 };
 
 std::vector<Output> choose_columns(const System& system, const std::vector<std::string>& names) {
@@ -36,9 +39,15 @@ ExitCode run_simulate(const Request& request, const Choices& choices) {
   log::findings(warnings);
   const std::vector<Output> columns = choose_columns(system, choices.variables);
 
+  std::optional<Destination> picture;
+  plot::RowCurves curves;
+  if (choices.plot) {
+    picture.emplace(side_file(request, "--plot", *choices.plot, ".svg"));
+    for (const Output& column : columns) curves.add_column(column.name, system.unit(column.variable));
+  }
   Destination destination(request.output);
   const auto table = request.json ? json_table(destination, columns) : csv_table(destination, columns);
-  const RowSink sink = [&](double time, std::span<const double> values) { table->row(time, values); };
+  const RowSink sink = [&](double time, std::span<const double> values) { table->row(time, values); curves.add_row(time, values); };
   SolverSummary solver;
   try {
     solver = simulate(system, columns, sink, RunMonitor(request.options, destination.is_terminal()).options());
@@ -52,6 +61,10 @@ ExitCode run_simulate(const Request& request, const Choices& choices) {
   }
   table->close(solver, warnings);
   destination.finish();
+  if (picture) {
+    picture->write(plot::to_svg(curves.figure(title_of(request, system))));
+    picture->finish();
+  }
   log::note("solver: " + solver_text(solver));
   if (solver.stop_estimated) log::note(estimated_stop_notice);
   return ExitCode::done;
@@ -67,6 +80,7 @@ Run declare_simulate(Flags& flags, Request& request) {
   flags.each("--vars", "A,B", "The columns, in place of the model's outputs", [choices](Flags::Text text) {
     for (Flags::Text name : read_names("--vars", text)) choices->variables.push_back(name);
   });
+  flags.text("--plot", "FILE.svg", "Plot the columns too", choices->plot);
   return [&request, choices] { return run_simulate(request, *choices); };
 }
 

@@ -57,9 +57,8 @@ std::vector<PortId> ports_of(const CausalGraph& causal, const Table<WireId, bool
   return ports;
 }
 
-/// One line for each bond on the way from `source` to `target`, over bonds that carry one of these wires.
-std::string hops(const BondGraph& graph, const Table<WireId, bool>& wires, Owner source, Owner target) {
-  constexpr std::size_t most_shown = 8;
+/// The shortest way from `source` to `target` over bonds that carry one of these wires; empty if there is none.
+std::vector<BondId> way(const BondGraph& graph, const Table<WireId, bool>& wires, Owner source, Owner target) {
   std::unordered_map<Owner, BondId> came_by{{target, none<BondId>}};
   std::vector<Owner> queue{target};
   for (std::size_t i = 0; i < queue.size() && !came_by.contains(source); ++i) {
@@ -70,9 +69,20 @@ std::string hops(const BondGraph& graph, const Table<WireId, bool>& wires, Owner
       }
     }
   }
+  std::vector<BondId> bonds;
+  for (Owner at = source; came_by.contains(source) && at != target; at = graph.bonds[bonds.back()].other_end(at)) {
+    bonds.push_back(came_by[at]);
+  }
+  return bonds;
+}
+
+/// One line for each bond on that way.
+std::string hops(const BondGraph& graph, const Table<WireId, bool>& wires, Owner source, Owner target) {
+  constexpr std::size_t most_shown = 8;
   std::vector<std::string> lines;
-  for (Owner at = source; came_by.contains(source) && at != target;) {
-    const Bond& bond = graph.bonds[came_by[at]];
+  Owner at = source;
+  for (const BondId id : way(graph, wires, source, target)) {
+    const Bond& bond = graph.bonds[id];
     const Owner next = bond.other_end(at);
     lines.push_back("\n  " + graph.name(at) + " (" + std::string(graph.shape(at).type) + ") " +
                     (at == source ? "sets" : "passes on") + " the " +
@@ -160,12 +170,32 @@ std::vector<PortId> ports_behind(const CausalGraph& causal, WireId wire) {
   return ports_of(causal, influences(causal, wire));
 }
 
+std::vector<PortId> conflicting_ports(const CausalGraph& causal) {
+  std::vector<PortId> ports = causal.assignment.overruled;
+  std::erase_if(ports, [&](PortId id) {
+    const Port& port = causal.ports()[id];
+    return port.role != Port::Role::source || is_zero_source(port, causal.graph.outline.equations);
+  });
+  return ports;
+}
+
+std::vector<BondId> bonds_in_conflict(const CausalGraph& causal, PortId id) {
+  constexpr std::size_t most_ways = 20;
+  const Port& port = causal.ports()[id];
+  const Table<WireId, bool> wires = influences(causal, port.wire(port.sets));
+  const std::vector<PortId> others = ports_of(causal, wires);
+  std::vector<BondId> bonds;
+  for (const PortId other : std::span(others).first(std::min(others.size(), most_ways))) {
+    const std::vector<BondId> found = way(causal.graph, wires, causal.ports()[other].owner, port.owner);
+    bonds.insert(bonds.end(), found.begin(), found.end());
+  }
+  return bonds;
+}
+
 core::Conflict explain_conflicts(const CausalGraph& causal, const core::Structure& structure) {
   constexpr std::size_t most_conflicts = 5;
   core::Conflict conflict;
-  for (const PortId id : causal.assignment.overruled) {
-    const Port& port = causal.ports()[id];
-    if (port.role != Port::Role::source || is_zero_source(port, causal.graph.outline.equations)) continue;
+  for (const PortId id : conflicting_ports(causal)) {
     conflict.findings.push_back(conflict_of(causal, structure, id, conflict.switches));
     if (conflict.findings.size() == most_conflicts) break;
   }
@@ -195,7 +225,7 @@ std::vector<Finding> floating_warnings(const CausalGraph& causal, const core::St
           " set to 0. No energy depends on that. In a circuit, ground a node with an Se of effort 0")};
 }
 
-std::vector<BondCausality> causal_strokes(const CausalGraph& causal) {
+Table<BondId, Owner> effort_setters(const CausalGraph& causal) {
   const BondGraph& graph = causal.graph;
   const Assignment& assignment = causal.assignment;
   Table<BondId, Owner> setter(graph.bonds.size(), none<Owner>);
@@ -223,12 +253,21 @@ std::vector<BondCausality> causal_strokes(const CausalGraph& causal) {
                                               : none<Owner>;
     if (setter[id] == none<Owner> && (origin == bond.from || origin == bond.to)) spread_from(id, origin);
   }
-  std::vector<BondCausality> strokes;
   for (const BondId id : graph.bonds.ids()) {
     const Bond& bond = graph.bonds[id];
     // A floating effort starts at its junction.
     if (setter[id] == none<Owner>)
       setter[id] = graph.shape(bond.to).kind == Shape::Class::zero_junction ? bond.to : bond.from;
+  }
+  return setter;
+}
+
+std::vector<BondCausality> causal_strokes(const CausalGraph& causal) {
+  const BondGraph& graph = causal.graph;
+  const Table<BondId, Owner> setter = effort_setters(causal);
+  std::vector<BondCausality> strokes;
+  for (const BondId id : graph.bonds.ids()) {
+    const Bond& bond = graph.bonds[id];
     strokes.push_back({graph.name(bond.from), graph.name(bond.to), graph.name(setter[id])});
   }
   return strokes;

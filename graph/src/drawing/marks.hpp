@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+
+#include "graph/src/network/bond_graph.hpp"
+
+namespace bondsim::graph {
+
+/// Why an element stands out, from the least to the most urgent.
+enum class Mark : std::uint8_t { none, derivative, loop, warning, error };
+
+/// What a drawing shows beyond the elements and their bonds.
+struct Marks {
+  Table<BondId, Owner> effort_setters;
+  Table<BondId, bool> is_in_conflict;
+  Table<Owner, Mark> worst;
+  std::map<Owner, std::vector<std::string>> remarks;  ///< Such as "derivative causality", or a finding's code.
+  std::vector<Owner> named;                           ///< By the findings, in their order.
+  bool knows_loops = false;
+
+  void add(Owner element, Mark mark, const std::string& remark);
+};
+
+/// Of a system at its start.
+Marks marks_of(const System& system, std::span<const Finding> findings);
+
+/// Of a graph that has no start, for these reasons.
+Marks marks_of(const BondGraph& graph, std::span<const Finding> errors);
+
+}  // namespace bondsim::graph

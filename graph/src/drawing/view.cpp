@@ -1,0 +1,140 @@
+#include "graph/src/drawing/view.hpp"
+
+namespace bondsim::graph {
+namespace {
+
+// The time of a layout grows far faster with the bonds than with the symbols.
+constexpr std::size_t most_bonds_per_symbol = 2;
+/// In a neighbourhood, one junction must not take all the room.
+constexpr std::size_t most_neighbours = 8;
+
+/// The graph with these instances open, whose parents must be open too.
+View view_with(const BondGraph& graph, const Table<InstanceId, bool>& is_open) {
+  View view;
+  Table<InstanceId, SymbolId> symbol_of_instance(graph.instances.size(), none<SymbolId>);
+  for (const Owner element : graph.elements.ids()) {
+    InstanceId closed = none<InstanceId>;
+    InstanceId home = graph.instances.empty() ? none<InstanceId> : graph.homes[element];
+    for (; home != none<InstanceId> && !is_open[home]; home = graph.instances[home].parent) closed = home;
+    SymbolId own = none<SymbolId>;
+    SymbolId& symbol = closed == none<InstanceId> ? own : symbol_of_instance[closed];
+    if (symbol == none<SymbolId>) symbol = view.symbols.add({element, closed, home});
+    ++view.symbols[symbol].element_count;
+    view.symbol_of.add(symbol);
+  }
+  for (const BondId id : graph.bonds.ids()) {
+    if (view.symbol_of[graph.bonds[id].from] != view.symbol_of[graph.bonds[id].to]) view.bonds.push_back(id);
+  }
+  return view;
+}
+
+bool fits(const View& view, std::size_t limit) {
+  return view.symbols.size() <= limit && view.bonds.size() / most_bonds_per_symbol <= limit;
+}
+
+/// Opens the instances around the focus, then level after level for as long as the result fits.
+View most_open_view(const BondGraph& graph, std::span<const Owner> focus, std::size_t limit) {
+  Table<InstanceId, bool> is_open(graph.instances.size(), false);
+  for (const Owner element : graph.instances.empty() ? std::span<const Owner>() : focus) {
+    for (InstanceId at = graph.homes[element]; at != none<InstanceId>; at = graph.instances[at].parent) is_open[at] = true;
+  }
+  View view = view_with(graph, is_open);
+  while (fits(view, limit)) {
+    bool has_opened = false;
+    for (const View::Symbol& symbol : view.symbols) {
+      if (symbol.instance != none<InstanceId>) is_open[symbol.instance] = has_opened = true;
+    }
+    if (!has_opened) break;
+    View wider = view_with(graph, is_open);
+    if (!fits(wider, limit)) break;
+    view = std::move(wider);
+  }
+  return view;
+}
+
+/// Cuts a view down to the symbols nearest to the focus.
+class Neighbourhood {
+ public:
+  Neighbourhood(const BondGraph& graph, const View& whole, std::size_t limit)
+      : graph_(graph),
+        whole_(whole),
+        limit_(limit),
+        bonds_at_(whole.symbols.size(),
+                  [&](const auto& add) {
+                    for (const BondId id : whole.bonds) {
+                      for (const SymbolId end : ends(id)) add(end, id);
+                    }
+                  }),
+        kept_as_(whole.symbols.size(), none<SymbolId>),
+        is_drawn_(graph.bonds.size(), false) {}
+
+  View around(std::span<const Owner> focus) {
+    for (const Owner element : focus) keep(whole_.symbol_of[element]);
+    if (focus.empty()) keep(SymbolId{});
+    // Breadth first; the list grows on the way.
+    for (std::size_t next = 0; next < kept_.size();) reach_from(kept_[next++]);
+    for (const SymbolId symbol : kept_) close_rings_at(symbol);
+    for (const SymbolId symbol : whole_.symbol_of) view_.symbol_of.add(kept_as_[symbol]);
+    std::ranges::sort(view_.bonds);
+    view_.is_partial = true;
+    return std::move(view_);
+  }
+
+ private:
+  [[nodiscard]] std::array<SymbolId, 2> ends(BondId id) const {
+    return {whole_.symbol_of[graph_.bonds[id].from], whole_.symbol_of[graph_.bonds[id].to]};
+  }
+  [[nodiscard]] SymbolId other_end(BondId id, SymbolId end) const { return ends(id)[ends(id)[0] == end ? 1 : 0]; }
+
+  /// False if it is there already, or there is no room.
+  bool keep(SymbolId symbol) {
+    if (kept_as_[symbol] != none<SymbolId> || kept_.size() >= limit_) return false;
+    kept_as_[symbol] = view_.symbols.add(whole_.symbols[symbol]);
+    kept_.push_back(symbol);
+    return true;
+  }
+
+  void draw(BondId id) {
+    view_.bonds.push_back(id);
+    is_drawn_[id] = true;
+  }
+
+  void reach_from(SymbolId symbol) {
+    std::size_t count = 0;
+    for (const BondId id : bonds_at_[symbol]) {
+      if (!keep(other_end(id, symbol))) continue;
+      draw(id);
+      if (++count == most_neighbours) return;
+    }
+  }
+
+  void close_rings_at(SymbolId symbol) {
+    for (const BondId id : bonds_at_[symbol]) {
+      if (is_drawn_[id]) continue;
+      if (kept_as_[other_end(id, symbol)] != none<SymbolId> && view_.bonds.size() < most_bonds_per_symbol * limit_) {
+        draw(id);
+      } else {
+        ++view_.symbols[kept_as_[symbol]].bonds_left_out;
+      }
+    }
+  }
+
+  const BondGraph& graph_;
+  const View& whole_;
+  std::size_t limit_;
+  Groups<SymbolId, BondId> bonds_at_;
+  Table<SymbolId, SymbolId> kept_as_;
+  Table<BondId, bool> is_drawn_;
+  std::vector<SymbolId> kept_;
+  View view_;
+};
+
+}  // namespace
+
+View choose_view(const BondGraph& graph, std::span<const Owner> focus, std::size_t limit) {
+  View view = most_open_view(graph, focus, limit);
+  if (fits(view, limit)) return view;
+  return Neighbourhood(graph, view, std::max<std::size_t>(limit / 4, 1)).around(focus);
+}
+
+}  // namespace bondsim::graph

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "graph/src/network/bond_graph.hpp"
+
+namespace bondsim::graph {
+
+enum class SymbolId : std::uint32_t {};
+
+/// The part of a bond graph that a drawing has room for.
+struct View {
+  /// An element, or a closed instance of a component.
+  struct Symbol {
+    Owner element;        ///< The first of a closed instance's.
+    InstanceId instance;  ///< None for an element.
+    InstanceId home;      ///< The open instance around it, or none.
+    std::size_t element_count = 0;
+    std::size_t bonds_left_out = 0;
+  };
+
+  Table<SymbolId, Symbol> symbols;
+  Table<Owner, SymbolId> symbol_of;  ///< None for an element that is left out.
+  std::vector<BondId> bonds;
+  bool is_partial = false;  ///< Some elements or bonds are left out, other than inside closed instances.
+};
+
+/// All of the graph if it has at most `limit` elements. Otherwise the instances that hold nothing of `focus` are
+/// closed, the innermost first; and if that is not enough, it is the neighbourhood of `focus`.
+View choose_view(const BondGraph& graph, std::span<const Owner> focus, std::size_t limit);
+
+}  // namespace bondsim::graph

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "bondsim/report.hpp"
+
+namespace bondsim::cli::page {
+
+/// Where the energy went: the elements that matter most, one row for the rest, and the totals.
+std::string ledger_table(const Report& report);
+
+}  // namespace bondsim::cli::page
