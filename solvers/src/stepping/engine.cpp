@@ -53,6 +53,7 @@ void Engine::restart(double stop) {
 
   integrator_ = integrator.get();
   rates_ = &machine_.evaluator(Purpose::rates);
+  if (settings_.companion != nullptr) settings_.companion->restart(machine_, *integrator_);
   integrator_->restart(machine_.now().coordinates, is_recovering ? 1e-20 * (stop - origin_) : 0);
   needs_restart_ = false;
   steps_since_restart_ = 0;

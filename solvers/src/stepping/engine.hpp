@@ -33,6 +33,9 @@ class Engine final : private Problem {
   bool rates(double clock, std::span<const double> x, std::span<double> out) override;
   void linearise(double clock, std::span<const double> x, core::NewtonMatrix& matrix) override;
   void weights(std::span<const double> x, std::span<double> out) override;
+  Companion* companion() override { return settings_.companion; }
+  core::Point point(double clock, std::span<const double> x) override { return machine_.at(origin_ + clock, x); }
+  std::vector<double> allowed() override { return tolerances_.allowed(); }
 
   void restart(double stop);
   void switch_to(Method method, std::string_view why);

@@ -12,7 +12,9 @@ SundialsIntegrator::SundialsIntegrator(Problem& problem, std::shared_ptr<const c
       mode_(std::move(mode)),
       context_(make_context()),
       state_(make_vector(std::max<std::size_t>(mode_->size(), 1), context_.get())),
-      scratch_(new_vector()) {}
+      scratch_(new_vector()),
+ companion_(problem.companion()),
+ companions_(new_array()) {}
 
 void SundialsIntegrator::rethrow() {
   if (thrown_) std::rethrow_exception(std::exchange(thrown_, nullptr));
@@ -35,6 +37,41 @@ int SundialsIntegrator::fill_weights(N_Vector x, N_Vector weights) {
 bool SundialsIntegrator::evaluate(double clock, N_Vector x, N_Vector out) {
   entries(out)[0] = 0;
   return problem_.rates(clock, used(x), used(out));
+}
+
+SundialsIntegrator::VectorArray SundialsIntegrator::new_array() const {
+  VectorArray array;
+  while (companion_ != nullptr && array.owned.size() < companion_->count()) {
+    array.handles.push_back(array.owned.emplace_back(new_vector()).get());
+  }
+  return array;
+}
+
+N_Vector* SundialsIntegrator::companion_values() {
+  for (std::size_t k = 0; k < companion_->count(); ++k) {
+    const std::span<const double> values = companion_->values(k);
+    entries(companions_.handles[k])[0] = 0;
+    std::copy(values.begin(), values.end(), used(companions_.handles[k]).begin());
+  }
+  return companions_.handles.data();
+}
+
+N_Vector* SundialsIntegrator::companion_errors() {
+  const std::vector<double> allowed = problem_.allowed();
+  for (std::size_t k = 0; k < companion_->count(); ++k) {
+    entries(companions_.handles[k])[0] = 1;
+    companion_->errors(k, allowed, used(companions_.handles[k]));
+  }
+  return companions_.handles.data();
+}
+
+bool SundialsIntegrator::evaluate_companions(double clock, N_Vector x, N_Vector* s, N_Vector* out) {
+  const core::Point point = problem_.point(clock, used(x));
+  for (std::size_t k = 0; k < companion_->count(); ++k) {
+    entries(out[k])[0] = 0;
+    if (!companion_->rates(k, point, used(s[k]), used(out[k]))) return false;
+  }
+  return true;
 }
 
 void SundialsIntegrator::make_linear_solver() {

@@ -48,6 +48,18 @@ class SundialsIntegrator : public Integrator {
   void make_linear_solver();
   [[nodiscard]] std::vector<double> product(N_Vector errors, N_Vector weights) const;
 
+  /// A vector for each of the companion's, as SUNDIALS takes them.
+  struct VectorArray {
+    std::vector<Vector> owned;
+    std::vector<N_Vector> handles;
+  };
+  [[nodiscard]] VectorArray new_array() const;
+  [[nodiscard]] int companion_count() const { return static_cast<int>(companions_.handles.size()); }
+  /// These fill `companions_` with the companion's values, and with the errors that it allows.
+  N_Vector* companion_values();
+  N_Vector* companion_errors();
+  bool evaluate_companions(double clock, N_Vector x, N_Vector* s, N_Vector* out);
+
   struct SolverDeleter {
     void operator()(SUNLinearSolver solver) const { SUNLinSolFreeEmpty(solver); }
     void operator()(SUNMatrix matrix) const { SUNMatFreeEmpty(matrix); }
@@ -58,6 +70,8 @@ class SundialsIntegrator : public Integrator {
   Context context_;
   Vector state_;
   Vector scratch_;
+  Companion* companion_;
+  VectorArray companions_;
   std::optional<core::NewtonMatrix> matrix_;
   std::unique_ptr<std::remove_pointer_t<SUNLinearSolver>, SolverDeleter> linear_solver_;
   std::unique_ptr<std::remove_pointer_t<SUNMatrix>, SolverDeleter> placeholder_;

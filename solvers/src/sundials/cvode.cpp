@@ -33,18 +33,21 @@ class Cvode final : public SundialsIntegrator {
       require(CVodeSetEtaFixedStepBounds(memory(), 0, 1.15));
     }
     if (iteration_) require(CVodeSetNonlinearSolver(memory(), iteration_.get()));
+    if (companion_ != nullptr) add_companion(method);
   }
 
   void restart(std::span<const double> x, double first_step) override {
     std::copy(x.begin(), x.end(), used(state_.get()).begin());
     clock_ = 0;
     require(CVodeReInit(memory(), 0, state_.get()));
+    if (companion_ != nullptr) require(CVodeSensReInit(memory(), CV_STAGGERED, companion_values()));
     require(CVodeSetInitStep(memory(), first_step));
   }
 
   Outcome step(double stop, double longest) override {
     CVodeSetStopTime(memory(), stop);
     CVodeSetMaxStep(memory(), longest);
+    if (companion_ != nullptr) require(CVodeSensSVtolerances(memory(), companion_->rtol(), companion_errors()));
     const int status = CVode(memory(), stop, state_.get(), &clock_, CV_ONE_STEP);
     rethrow();
     if (status >= 0) return Outcome::stepped;
@@ -53,13 +56,14 @@ class Cvode final : public SundialsIntegrator {
   }
 
   std::span<const double> interpolate(double clock, bool derivative) override {
-    // It refuses a time that rounding has put outside the step.
-    double end = 0;
-    double length = 0;
-    CVodeGetCurrentTime(memory(), &end);
-    CVodeGetLastStep(memory(), &length);
-    CVodeGetDky(memory(), std::clamp(clock, end - length, end), derivative ? 1 : 0, scratch_.get());
+    CVodeGetDky(memory(), within_step(clock), derivative ? 1 : 0, scratch_.get());
     return used(scratch_.get());
+  }
+
+  void interpolate_companion(std::size_t which, double clock, bool derivative, std::vector<double>& out) override {
+    N_Vector result = companions_.handles[which];
+    CVodeGetSensDky1(memory(), within_step(clock), derivative ? 1 : 0, static_cast<int>(which), result);
+    out.assign(used(result).begin(), used(result).end());
   }
 
   std::vector<double> weighted_errors() override {
@@ -91,6 +95,30 @@ class Cvode final : public SundialsIntegrator {
   static Cvode& of(void* self) { return *static_cast<Cvode*>(self); }
   [[nodiscard]] void* memory() const { return memory_.get(); }
 
+  /// It refuses a time that rounding has put outside the step.
+  [[nodiscard]] double within_step(double clock) const {
+    double end = 0;
+    double length = 0;
+    CVodeGetCurrentTime(memory(), &end);
+    CVodeGetLastStep(memory(), &length);
+    return std::clamp(clock, end - length, end);
+  }
+
+  /// Staggered: the companion's iteration begins once that of the coordinates is done, and uses its matrix.
+  void add_companion(Method method) {
+    require(CVodeSensInit(memory(), companion_count(), CV_STAGGERED, companion_rates, companions_.handles.data()));
+    require(CVodeSetSensErrCon(memory(), SUNTRUE));
+    if (method == Method::bdf) return;
+    companion_iteration_.reset(SUNNonlinSol_FixedPointSens(companion_count(), state_.get(), 0, context_.get()));
+    require(companion_iteration_ ? CVodeSetNonlinearSolverSensStg(memory(), companion_iteration_.get()) : -1);
+  }
+
+  static int companion_rates(int /*count*/, double clock, N_Vector x, N_Vector /*rates*/, N_Vector* s, N_Vector* out,
+                             void* user, N_Vector /*scratch*/, N_Vector /*scratch*/) {
+    Cvode& self = of(user);
+    return self.guarded([&] { return self.evaluate_companions(clock, x, s, out); });
+  }
+
   static int rates(double clock, N_Vector x, N_Vector out, void* user) {
     Cvode& self = of(user);
     return self.guarded([&] { return self.evaluate(clock, x, out); });
@@ -107,6 +135,7 @@ class Cvode final : public SundialsIntegrator {
     });
   }
 
+  Iteration companion_iteration_;
   std::unique_ptr<void, Deleter> memory_;
 };
 

@@ -12,6 +12,7 @@ class Ida final : public SundialsIntegrator {
       : SundialsIntegrator(problem, std::move(mode)),
         states_(mode_->mode().coordinates.size()),
         slope_(new_vector()),
+ companion_slopes_(new_array()),
         memory_(IDACreate(context_.get())) {
     require(memory_ ? 0 : -1);
     BONDSIM_SILENCE(IDA, memory());
@@ -26,6 +27,11 @@ class Ida final : public SundialsIntegrator {
     require(IDASetJacFn(memory(), prepare_matrix));
     require(IDASetNonlinConvCoef(memory(), iteration_ ? 0.01 : 0.33));
     if (iteration_) require(IDASetNonlinearSolver(memory(), iteration_.get()));
+    if (companion_ != nullptr) {
+      require(IDASensInit(memory(), companion_count(), IDA_STAGGERED, companion_residuals, companions_.handles.data(),
+                          companion_slopes_.handles.data()));
+      require(IDASetSensErrCon(memory(), SUNTRUE));
+    }
     if (mode_->size() == states_) return;
     // An algebraic coordinate may all but jump, as a diode's voltage does when an inductor's current ends. It is left
     // out of the error test, and whoever reads it solves for it again.
@@ -37,16 +43,16 @@ class Ida final : public SundialsIntegrator {
   void restart(std::span<const double> x, double first_step) override {
     std::copy(x.begin(), x.end(), used(state_.get()).begin());
     clock_ = 0;
-    const std::span<double> slope = used(slope_.get());
-    const bool is_finite = problem_.rates(0, x, slope);
-    std::fill(slope.begin() + (is_finite ? static_cast<std::ptrdiff_t>(states_) : 0), slope.end(), 0.0);
+    keep_rates(slope_.get(), problem_.rates(0, x, used(slope_.get())));
     require(IDAReInit(memory(), 0, state_.get(), slope_.get()));
+    if (companion_ != nullptr) restart_companion();
     require(IDASetInitStep(memory(), first_step));
   }
 
   Outcome step(double stop, double longest) override {
     IDASetStopTime(memory(), stop);
     IDASetMaxStep(memory(), longest);
+    if (companion_ != nullptr) require(IDASensSVtolerances(memory(), companion_->rtol(), companion_errors()));
     const int status = IDASolve(memory(), stop, &clock_, state_.get(), slope_.get(), IDA_ONE_STEP);
     rethrow();
     if (status >= 0) return Outcome::stepped;
@@ -55,12 +61,14 @@ class Ida final : public SundialsIntegrator {
   }
 
   std::span<const double> interpolate(double clock, bool derivative) override {
-    double end = 0;
-    double length = 0;
-    IDAGetCurrentTime(memory(), &end);
-    IDAGetLastStep(memory(), &length);
-    IDAGetDky(memory(), std::max(clock, end - length), derivative ? 1 : 0, scratch_.get());
+    IDAGetDky(memory(), within_step(clock), derivative ? 1 : 0, scratch_.get());
     return used(scratch_.get());
+  }
+
+  void interpolate_companion(std::size_t which, double clock, bool derivative, std::vector<double>& out) override {
+    N_Vector result = companions_.handles[which];
+    IDAGetSensDky1(memory(), within_step(clock), derivative ? 1 : 0, static_cast<int>(which), result);
+    out.assign(used(result).begin(), used(result).end());
   }
 
   std::vector<double> weighted_errors() override {
@@ -92,11 +100,47 @@ class Ida final : public SundialsIntegrator {
   static Ida& of(void* self) { return *static_cast<Ida*>(self); }
   [[nodiscard]] void* memory() const { return memory_.get(); }
 
+  [[nodiscard]] double within_step(double clock) const {
+    double end = 0;
+    double length = 0;
+    IDAGetCurrentTime(memory(), &end);
+    IDAGetLastStep(memory(), &length);
+    return std::max(clock, end - length);
+  }
+
+  void restart_companion() {
+    N_Vector* values = companion_values();
+    const bool is_finite = evaluate_companions(0, state_.get(), values, companion_slopes_.handles.data());
+    for (N_Vector slope : companion_slopes_.handles) keep_rates(slope, is_finite);
+    require(IDASensReInit(memory(), IDA_STAGGERED, values, companion_slopes_.handles.data()));
+  }
+
+  /// What is in the rows of the algebraic coordinates is no slope.
+  void keep_rates(N_Vector slope, bool is_finite) const {
+    std::fill(used(slope).begin() + (is_finite ? static_cast<std::ptrdiff_t>(states_) : 0), used(slope).end(), 0.0);
+  }
+
+  /// Turns the rates in `out` into residuals.
+  void subtract_from(N_Vector slope, N_Vector out) const {
+    for (std::size_t i = 0; i < states_; ++i) entries(out)[i] = entries(slope)[i] - entries(out)[i];
+  }
+
+  static int companion_residuals(int count, double clock, N_Vector x, N_Vector /*slope*/, N_Vector /*residual*/,
+                                 N_Vector* s, N_Vector* slopes, N_Vector* out, void* user, N_Vector /*scratch*/,
+                                 N_Vector /*scratch*/, N_Vector /*scratch*/) {
+    Ida& self = of(user);
+    return self.guarded([&] {
+      if (!self.evaluate_companions(clock, x, s, out)) return false;
+      for (int k = 0; k < count; ++k) self.subtract_from(slopes[k], out[k]);
+      return true;
+    });
+  }
+
   static int residual(double clock, N_Vector x, N_Vector slope, N_Vector out, void* user) {
     Ida& self = of(user);
     return self.guarded([&] {
       if (!self.evaluate(clock, x, out)) return false;
-      for (std::size_t i = 0; i < self.states_; ++i) entries(out)[i] = entries(slope)[i] - entries(out)[i];
+      self.subtract_from(slope, out);
       return true;
     });
   }
@@ -115,6 +159,7 @@ class Ida final : public SundialsIntegrator {
 
   std::size_t states_;
   Vector slope_;
+  VectorArray companion_slopes_;
   std::unique_ptr<void, Deleter> memory_;
 };
 

@@ -7,6 +7,31 @@
 // SUNDIALS, behind one interface.
 namespace bondsim::solvers {
 
+class Integrator;
+
+/// Vectors s that are integrated beside the coordinates x, under error control of their own. Their rates are linear in
+/// s, with the same Jacobian as those of x, and x does not depend on them.
+class Companion {
+ public:
+  Companion() = default;
+  Companion(const Companion&) = delete;
+  Companion(Companion&&) = delete;
+  Companion& operator=(const Companion&) = delete;
+  Companion& operator=(Companion&&) = delete;
+  virtual ~Companion() = default;
+
+  [[nodiscard]] virtual std::size_t count() const = 0;
+  [[nodiscard]] virtual double rtol() const = 0;
+  /// Says that this integrator is about to start afresh from the machine.
+  virtual void restart(core::Machine& machine, Integrator& integrator) = 0;
+  /// One vector, where the machine is.
+  virtual std::span<const double> values(std::size_t which) = 0;
+  /// As Problem::rates().
+  virtual bool rates(std::size_t which, const core::Point& point, std::span<const double> s, std::span<double> out) = 0;
+  /// The absolute errors allowed in the next step, given those of the states' coordinates.
+  virtual void errors(std::size_t which, std::span<const double> allowed, std::span<double> out) = 0;
+};
+
 /// What an integrator integrates. Its clock starts at 0 at each restart, so that a transient late in a run can be
 /// resolved however short it is.
 class Problem {
@@ -23,6 +48,12 @@ class Problem {
   virtual void linearise(double clock, std::span<const double> x, core::NewtonMatrix& matrix) = 0;
   /// The reciprocal of the error allowed in each coordinate, at the accepted point x.
   virtual void weights(std::span<const double> x, std::span<double> out) = 0;
+
+  /// Null if there is none.
+  virtual Companion* companion() = 0;
+  virtual core::Point point(double clock, std::span<const double> x) = 0;
+  /// The error allowed in each state's coordinate, where the next step begins.
+  virtual std::vector<double> allowed() = 0;
 };
 
 class Integrator {
@@ -49,6 +80,8 @@ class Integrator {
   [[nodiscard]] virtual std::span<const double> state() const = 0;
   /// x, or its derivative, within the last step. Valid until the next call.
   virtual std::span<const double> interpolate(double clock, bool derivative) = 0;
+  /// The same for one of the companion's vectors.
+  virtual void interpolate_companion(std::size_t which, double clock, bool derivative, std::vector<double>& out) = 0;
   /// Each coordinate's last error estimate, over what was allowed.
   virtual std::vector<double> weighted_errors() = 0;
 

@@ -1,0 +1,63 @@
+#include "core/src/equations/tangent.hpp"
+
+#include "core/src/equations/derivatives.hpp"
+#include "core/src/expression/law_builder.hpp"
+#include "core/src/support/traversal.hpp"
+
+namespace bondsim::core {
+namespace {
+
+/// A slope that is not a number is 0 · ∞, as that of sqrt(max(q, 0)) below 0.
+Law bounded_slope() {
+  return make_law(1, [](std::span<const Term> x) {
+    const Term below = apply(Op::min, x[0], x[0].literal(steepest_slope));
+    return apply(Op::or_else, apply(Op::max, below, x[0].literal(-steepest_slope)), x[0].literal(0));
+  });
+}
+
+/// Unlike evaluation_order(), it goes on into the constants.
+std::vector<Var> definition_order(const Equations& equations, std::span<const Var> targets) {
+  const auto needed = post_order(equations.size(), targets, [&](Var variable) { return equations.operands(variable); });
+  return post_order(equations.size(), std::span(needed), [&](Var variable) {
+    return equations.kind(variable) == Kind::unknown ? std::span<const Var>() : equations.operands(variable);
+  });
+}
+
+}  // namespace
+
+std::vector<Var> add_tangents(Equations& equations, std::span<const Var> targets, const Seed& seed,
+                              const std::function<bool(Var parameter)>& is_set) {
+  const std::vector<Var> order = definition_order(equations, targets);
+  const LawId bounded = equations.intern(bounded_slope()).law;
+  Table<Var, Var> tangents(equations.size(), Equations::zero);
+  const auto varies = [&](Var operand) { return tangents[operand] != Equations::zero; };
+  std::vector<Product> terms;
+  for (const Var variable : order) {
+    const Kind kind = equations.kind(variable);
+    equations.set_owner(equations.owner(variable));
+    terms.clear();
+    const auto add = [&](Var slope, Var change) {
+      if (change != Equations::zero) terms.push_back({slope, change});
+    };
+    if (kind == Kind::sum || kind == Kind::law) {
+      for_each_slope(equations, variable, varies, [&](Var slope, Var operand) {
+        const bool may_be_infinite = kind == Kind::law && !equations.is_constant(slope);
+        add(may_be_infinite ? equations.apply(bounded, std::array{slope}) : slope, tangents[operand]);
+      });
+    } else if (kind != Kind::literal && kind != Kind::pending) {
+      add(Equations::one, kind == Kind::unknown ? equations.declare() : seed(variable));
+      if (kind == Kind::parameter && !is_set(variable)) add(Equations::one, tangents[equations.operands(variable)[0]]);
+    }
+    if (!terms.empty()) tangents[variable] = equations.sum(terms);
+  }
+  for (const Var variable : order) {
+    if (equations.kind(variable) != Kind::unknown) continue;
+    equations.set_owner(equations.owner(variable));
+    equations.define_unknown(tangents[variable], tangents[equations.operands(variable)[0]]);
+  }
+  std::vector<Var> result;
+  for (const Var target : targets) result.push_back(tangents[target]);
+  return result;
+}
+
+}  // namespace bondsim::core

@@ -1,0 +1,101 @@
+// The part of the Variation that finds how an instant moves in time. Where a guard g passes 0 at τ, dτ = −∂g / g'.
+// The jumps then act on s + x' dτ, the change at the moving instant, and x' dτ is taken off again after them.
+#include "core/src/diagnostics/wording.hpp"
+#include "solvers/src/sensitivity/variation.hpp"
+
+namespace bondsim::solvers {
+
+/// The direction of time itself.
+Direction Variation::motion() {
+  const std::span<const double> rates = differential_->value(Subject::rates, frame_.point());
+  Direction direction{.time = 1, .coordinates = {rates.begin(), rates.end()}};
+  differential_->complete(frame_.point(), direction);
+  return direction;
+}
+
+/// The samplers, latches and switches that changed.
+std::vector<Variation::Cause> Variation::causes(const std::vector<Frame>& jumps, const Direction& motion) {
+  const core::Outline& outline = system_.outline();
+  const core::Snapshot& before = frame_.snapshot;
+  const auto has_changed = [&](const auto& part_of) {
+    return std::any_of(jumps.begin(), jumps.end(), [&](const Frame& jump) { return part_of(jump.snapshot) != part_of(before); });
+  };
+  const auto changes_of = [&](Subject subject) {
+    std::vector<std::vector<double>> changes;
+    for (const Direction& direction : directions_) {
+      const std::span<const double> change = differential_->change(subject, frame_.point(), direction);
+      changes.emplace_back(change.begin(), change.end());
+    }
+    return changes;
+  };
+  std::vector<Cause> found;
+  const auto add = [&](core::Owner owner, double age, const auto& changes, std::size_t index, double factor) {
+    if (!std::isfinite(age)) return;
+    found.push_back({owner, age, {}});
+    for (const std::vector<double>& change : changes) found.back().shifts.push_back(factor * change[index]);
+  };
+
+  const auto periods = changes_of(Subject::periods);
+  for (std::size_t i = 0; i < outline.samplers.size(); ++i) {
+    if (has_changed([&](const core::Snapshot& at) { return at.samples_taken[i]; }))
+      add(outline.samplers[i].owner, 0, periods, i, static_cast<double>(before.samples_taken[i]));
+  }
+  const auto guards = changes_of(Subject::guards);
+  const std::span<const double> values = differential_->value(Subject::guards, frame_.point());
+  const std::span<const double> speeds = differential_->change(Subject::guards, frame_.point(), motion);
+  const std::vector<core::Latch>& latches = outline.jumps.latches;
+  for (std::size_t i = 0; i < latches.size(); ++i) {
+    const std::size_t held = outline.held.size() + i;
+    if (!has_changed([&](const core::Snapshot& at) { return at.held[held]; })) continue;
+    const double margin = latches[i].margin(before.held[held], values[i]);
+    add(outline.equations.owner(latches[i].held), std::abs(margin / speeds[i]), guards, i, -1 / speeds[i]);
+  }
+  for (const core::SwitchId id : outline.switches.ids()) {
+    const std::size_t i = latches.size() + core::position(id);
+    if (has_changed([&](const core::Snapshot& at) { return at.key.switches[id]; }))
+      add(outline.switches[id].owner, std::abs(values[i] / speeds[i]), guards, i, -1 / speeds[i]);
+  }
+  return found;
+}
+
+/// What merely follows from another jump is far from its own threshold. The others must move together.
+std::vector<double> Variation::common_shifts(std::vector<Cause> causes, double span) const {
+  if (causes.empty()) return std::vector<double>(parameters_.size());
+  const Cause first =
+      *std::min_element(causes.begin(), causes.end(), [](const Cause& a, const Cause& b) { return a.age < b.age; });
+  const double oldest = 4 * first.age + 1e-13 * std::max(std::abs(frame_.snapshot.time), span / 100);
+  std::erase_if(causes, [&](const Cause& cause) { return cause.age > oldest; });
+  for (const Cause& other : causes) {
+    for (std::size_t k = 0; k < parameters_.size(); ++k) {
+      const double allowed = 1e-5 * std::abs(first.shifts[k]) + 1e-8 * span / parameters_[k].size;
+      if (std::abs(other.shifts[k] - first.shifts[k]) <= allowed) continue;
+      std::vector<core::Owner> owners{first.owner};
+      if (other.owner != first.owner) owners.push_back(other.owner);
+      std::erase(owners, core::none<core::Owner>);
+      throw refusal(k, owners,
+                    "two jumps of " + (owners.empty() ? "the outputs" : system_.structure().quoted_names(owners)) +
+                        " fall on one instant, and it moves them apart. Change the time of either a little");
+    }
+  }
+  return first.shifts;
+}
+
+void Variation::shift(const std::vector<double>& shifts, const Direction& motion, double sign) {
+  for (std::size_t k = 0; k < shifts.size(); ++k) {
+    if (shifts[k] == 0) continue;
+    Direction& direction = directions_[k];
+    direction.time += sign * shifts[k];
+    for (std::size_t i = 0; i < direction.coordinates.size(); ++i)
+      direction.coordinates[i] += sign * shifts[k] * motion.coordinates[i];
+  }
+}
+
+void Variation::cross(std::vector<Frame> jumps, double span) {
+  const Direction before = motion();
+  const std::vector<double> shifts = common_shifts(causes(jumps, before), span);
+  shift(shifts, before, 1);
+  for (Frame& jump : jumps) jump_to(std::move(jump));
+  shift(shifts, motion(), -1);
+}
+
+}  // namespace bondsim::solvers

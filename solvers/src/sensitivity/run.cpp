@@ -1,0 +1,183 @@
+#include "solvers/src/sensitivity/run.hpp"
+
+#include "bondsim/sensitivity.hpp"
+#include "core/src/diagnostics/wording.hpp"
+#include "core/src/equations/tangent.hpp"
+#include "core/src/system/free_machine.hpp"
+#include "solvers/src/sensitivity/accuracy.hpp"
+#include "solvers/src/sensitivity/variation.hpp"
+#include "solvers/src/stepping/stepper.hpp"
+
+namespace bondsim {
+namespace solvers {
+namespace {
+
+bool is_bounded(double change) { return std::abs(change) < 1e-50 * core::steepest_slope; }
+
+/// Keeps a Variation beside a run: the integrator moves it over the steps, and it crosses the jumps itself.
+class Sensitivities final : public Companion {
+ public:
+  Sensitivities(const System& system, const std::vector<Output>& columns, const std::vector<std::string>& parameters,
+                const RunSettings& settings)
+      : columns_(columns),
+        rtol_(settings.rtol),
+        span_(settings.span()),
+        variation_(*system.data(), smooth_parameters(system, parameters), columns),
+        slopes_(parameters.size()) {
+    for (const Parameter& each : variation_.parameters()) accuracies_.emplace_back(*system.data(), each.size, rtol_);
+  }
+
+  [[nodiscard]] std::size_t count() const override { return slopes_.size(); }
+  [[nodiscard]] double rtol() const override { return rtol_; }
+
+  void restart(core::Machine& machine, Integrator& integrator) override {
+    correct_frame();
+    variation_.follow(machine);
+    integrator_ = &integrator;
+    trials_ = variation_.directions();
+    for (std::size_t k = 0; k < count(); ++k) require_finite_rates(k);
+  }
+
+  std::span<const double> values(std::size_t which) override { return variation_.directions()[which].coordinates; }
+
+  bool rates(std::size_t which, const core::Point& point, std::span<const double> s, std::span<double> out) override {
+    trials_[which].coordinates.assign(s.begin(), s.end());
+    const std::span<const double> changes = variation_.differential().change(Subject::rates, point, trials_[which]);
+    std::copy(changes.begin(), changes.end(), out.begin());
+    return core::all_finite(out);
+  }
+
+  void errors(std::size_t which, std::span<const double> allowed, std::span<double> out) override {
+    const Frame& frame = variation_.frame();
+    accuracies_[which].errors(frame.mode->mode(), frame.snapshot.coordinates, allowed, values(which), out);
+  }
+
+  void end_step(core::Machine& machine, double clock) {
+    variation_.frame().take(machine);
+    gamma_ = interpolate(clock, variation_.directions());
+  }
+
+  void cross(std::vector<Frame> jumps) {
+    correct_frame();
+    variation_.cross(std::move(jumps), span_);
+  }
+
+  /// The row's values, then their derivatives.
+  std::span<const double> extend(const Sampling::Row& row) {
+    if (row.clock) {
+      correct(row.point, trials_, interpolate(*row.clock, trials_));
+    } else {
+      correct_frame();
+    }
+    const core::Point point = row.clock ? row.point : variation_.frame().point();
+    row_.assign(row.values.begin(), row.values.end());
+    row_.resize(columns_.size() * (1 + count()));
+    for (std::size_t k = 0; k < count(); ++k) {
+      const Direction& direction = (row.clock ? trials_ : variation_.directions())[k];
+      const std::span<const double> changes = variation_.differential().change(Subject::columns, point, direction);
+      for (std::size_t i = 0; i < changes.size(); ++i) {
+        if (!is_bounded(changes[i]))
+          throw variation_.refusal(k, {}, "the column " + core::in_quotes(columns_[i].name) + " changes infinitely fast with it");
+        row_[columns_.size() + i * count() + k] = changes[i] + 0.0;
+      }
+    }
+    return row_;
+  }
+
+ private:
+  /// Gives the length of the implicit step that corrects them, or 0 for an explicit method.
+  double interpolate(double clock, std::vector<Direction>& directions) {
+    const double gamma = integrator_->matrix() == nullptr ? 0 : integrator_->matrix()->gamma();
+    for (std::size_t k = 0; k < count(); ++k) {
+      integrator_->interpolate_companion(k, clock, false, directions[k].coordinates);
+      if (gamma != 0) integrator_->interpolate_companion(k, clock, true, slopes_[k]);
+    }
+    return gamma;
+  }
+
+  /// Does for the derivatives what the Corrector does for the coordinates.
+  void correct(const core::Point& point, std::vector<Direction>& directions, double gamma) {
+    if (gamma == 0 || !variation_.differential().prepare(point, gamma)) return;
+    for (std::size_t k = 0; k < count(); ++k) variation_.differential().correct(point, directions[k], slopes_[k]);
+  }
+
+  /// Put off until the frame is read, which most are not.
+  void correct_frame() { correct(variation_.frame().point(), variation_.directions(), std::exchange(gamma_, 0)); }
+
+  void require_finite_rates(std::size_t which) {
+    Differential& differential = variation_.differential();
+    const std::span<const double> changes = differential.change(Subject::rates, variation_.frame().point(), trials_[which]);
+    const auto fault = std::find_if_not(changes.begin(), changes.end(), is_bounded);
+    if (fault == changes.end()) return;
+    const core::Var coordinate = differential.mode().coordinate(static_cast<std::size_t>(fault - changes.begin()));
+    std::vector<core::Owner> owners{differential.mode().equations().owner(coordinate)};
+    std::erase(owners, core::none<core::Owner>);
+    throw variation_.refusal(which, owners,
+                             "a rate changes infinitely fast with it. Look for a root of 0, such as an orifice with no "
+                             "flow, or for a comparison that only just touches its threshold");
+  }
+
+  const std::vector<Output>& columns_;
+  double rtol_;
+  double span_;
+  Variation variation_;
+  std::vector<Accuracy> accuracies_;
+  Integrator* integrator_ = nullptr;
+  std::vector<Direction> trials_;  ///< The directions at points other than the frame.
+  std::vector<std::vector<double>> slopes_;
+  double gamma_ = 0;  ///< Of the correction that the frame still waits for.
+  std::vector<double> row_;
+};
+
+}  // namespace
+
+SolverSummary run_sensitivities(const System& system, const std::vector<Output>& columns,
+                                const std::vector<std::string>& parameters, RunSettings settings, const RowTimes& times,
+                                const RowSink& sink) {
+  if (settings.method == Method::discrete_gradient) {
+    throw Error(Finding{.message = "the method discrete-gradient gives no sensitivities; choose auto, bdf, adams or ida"});
+  }
+  for (const Output& column : columns) core::checked_variable(system.data()->outline(), column.variable);
+  Sensitivities sensitivities(system, columns, parameters, settings);
+  settings.companion = &sensitivities;
+  Stepper stepper(system, settings);
+  core::Machine& machine = stepper.machine();
+  Sampling sampling(machine, columns, times, [&](const Sampling::Row& row) { sink(row.time, sensitivities.extend(row)); });
+  std::vector<Frame> jumps;
+  stepper.open({.on_step =
+                    [&](const Step& step) {
+                      sampling.within(step);
+                      sensitivities.end_step(machine, step.to);
+                    },
+                .on_jump =
+                    [&](const core::Jump& jump) {
+                      jumps.emplace_back().take(machine);
+                      jumps.back().events = jump.events;
+                    },
+                .on_settled = [&](bool /*is_scheduled*/) { sensitivities.cross(std::exchange(jumps, {})); }});
+  // The Variation has made the jumps of the start already.
+  jumps.clear();
+  for (sampling.now(); stepper.time() < settings.stop; sampling.now()) stepper.step(settings.stop);
+  return stepper.summary();
+}
+
+}  // namespace solvers
+
+std::vector<Output> sensitivity_columns(const std::vector<Output>& columns, const std::vector<std::string>& parameters) {
+  std::vector<Output> all = columns;
+  for (const Output& column : columns) {
+    for (const std::string& parameter : parameters)
+      all.push_back({"d(" + column.name + ")/d(" + parameter + ")", column.variable});
+  }
+  return all;
+}
+
+SolverSummary simulate_sensitivities(const System& system, const std::vector<Output>& columns,
+                                     const std::vector<std::string>& parameters, const RowSink& sink,
+                                     const Options& options) {
+  if (parameters.empty()) return simulate(system, columns, sink, options);
+  const solvers::RunSettings settings = solvers::settings_for(*system.data(), options);
+  return solvers::run_sensitivities(system, columns, parameters, settings, solvers::even_times(settings), sink);
+}
+
+}  // namespace bondsim

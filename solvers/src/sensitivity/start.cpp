@@ -1,0 +1,99 @@
+// The part of the Variation that differentiates the search for the start, stage by stage. Following the steps to a
+// steady state, and not just solving at its end, keeps the derivative of whatever the model conserves on the way.
+#include "core/src/diagnostics/wording.hpp"
+#include "solvers/src/sensitivity/variation.hpp"
+
+namespace bondsim::solvers {
+
+Variation::Variation(const core::SystemData& system, std::vector<Parameter> parameters,
+                     const std::vector<Output>& columns)
+    : system_(system), parameters_(std::move(parameters)), columns_(columns) {
+  for (std::size_t k = 0; k < parameters_.size(); ++k) directions_.push_back({.parameter = k});
+  core::find_start(system, [this](core::Machine& machine, core::StartStage stage, double length) {
+    follow_start(machine, stage, length);
+  });
+}
+
+void Variation::follow_start(core::Machine& machine, core::StartStage stage, double length) {
+  const auto take_changes = [&](Subject subject, std::vector<double> Direction::*part) {
+    for (Direction& direction : directions_) {
+      const std::span<const double> changes = differential_->change(subject, frame_.point(), direction);
+      (direction.*part).assign(changes.begin(), changes.end());
+    }
+  };
+  Frame next;
+  next.take(machine);
+  if (differential_ == nullptr) {
+    enter(std::move(next));
+    take_changes(Subject::initial_states, &Direction::previous);
+    take_changes(Subject::initial_held, &Direction::held);
+    // One that reads the model's variables is 0 until it is referenced.
+    for (std::size_t i = 0; i < system_.outline().held.size(); ++i) {
+      if (system_.outline().equations.is_constant(system_.outline().held[i].initial)) continue;
+      for (Direction& direction : directions_) direction.held[i] = 0;
+    }
+    for (Direction& direction : directions_) project(direction);
+  } else if (stage == core::StartStage::placed) {
+    jump_to(std::move(next));
+  } else {
+    frame_ = std::move(next);
+    if (stage == core::StartStage::referenced) take_changes(Subject::initial_held, &Direction::held);
+    if (stage == core::StartStage::relaxed) relax(length);
+    if (stage == core::StartStage::steady) come_to_rest();
+  }
+}
+
+/// A backward Euler step of each direction, to the frame.
+void Variation::relax(double length) {
+  peaks_.resize(directions_.size() + 1, core::Table<core::StateId, double>(system_.outline().states.size()));
+  const auto note = [&](std::size_t which, const std::vector<double>& values) {
+    const std::vector<core::Coordinate>& coordinates = frame_.mode->mode().coordinates;
+    for (std::size_t i = 0; i < coordinates.size(); ++i) {
+      double& peak = peaks_[which][coordinates[i].state];
+      peak = std::max(peak, std::abs(values[i]));
+    }
+  };
+  note(0, frame_.snapshot.coordinates);
+  const bool is_regular = differential_->prepare(frame_.point(), length);
+  for (std::size_t k = 0; k < directions_.size(); ++k) {
+    if (is_regular) differential_->correct(frame_.point(), directions_[k], {});
+    note(k + 1, directions_[k].coordinates);
+  }
+}
+
+/// Whether the change of each rate is no more than a few roundings would make it.
+bool Variation::is_at_rest(const Direction& direction) {
+  const std::vector<core::Coordinate>& coordinates = frame_.mode->mode().coordinates;
+  const std::span<const double> exact = differential_->change(Subject::rates, frame_.point(), direction);
+  const std::vector<double> rates(exact.begin(), exact.end());
+  std::vector<double> noise(rates.size());
+  const std::size_t k = direction.parameter.value_or(0);
+  for (std::uint64_t trial = 0; trial < 3; ++trial) {
+    Direction moved = direction;
+    for (std::size_t i = 0; i < coordinates.size(); ++i) {
+      const core::StateId state = coordinates[i].state;
+      const double size = peaks_[k + 1][state] + peaks_[0][state] / parameters_[k].size;
+      moved.coordinates[i] += 256 * core::epsilon * size * core::scatter(3 * i + trial);
+    }
+    const std::span<const double> other = differential_->change(Subject::rates, frame_.point(), moved);
+    for (std::size_t i = 0; i < noise.size(); ++i) noise[i] = std::max(noise[i], std::abs(other[i] - rates[i]));
+  }
+  return std::equal(rates.begin(), rates.end(), noise.begin(), [](double rate, double most) { return std::abs(rate) <= most; });
+}
+
+/// The state may be at rest long before its change is: at once, if it was given so.
+void Variation::come_to_rest() {
+  constexpr int max_steps = 60;
+  double length = 1e-15;
+  for (int steps = 0;; ++steps, length *= 4) {
+    relax(length);
+    const auto restless = std::find_if_not(directions_.begin(), directions_.end(),
+                                           [&](const Direction& direction) { return is_at_rest(direction); });
+    if (restless == directions_.end()) return;
+    if (steps < max_steps) continue;
+    throw refusal(static_cast<std::size_t>(restless - directions_.begin()), {},
+                  "the least change of it leaves no steady state nearby. Give initial values in place of 'from: steady'");
+  }
+}
+
+}  // namespace bondsim::solvers

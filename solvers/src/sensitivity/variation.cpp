@@ -1,0 +1,85 @@
+// The derivative of what core::Settler and core::Machine do at one jump.
+#include "solvers/src/sensitivity/variation.hpp"
+
+#include "core/src/diagnostics/wording.hpp"
+
+namespace bondsim::solvers {
+
+void Frame::take(core::Machine& machine) {
+  mode = machine.mode_handle();
+  snapshot = machine.now();
+  previous.assign(machine.here().previous.begin(), machine.here().previous.end());
+}
+
+Error Variation::refusal(std::size_t parameter, std::span<const core::Owner> owners, const std::string& why) const {
+  Finding finding = system_.structure().finding(Severity::error, Code::invalid_model, owners,
+                                                "at t = " + core::number_text(frame_.snapshot.time) +
+                                                    " s, there is no derivative by " +
+                                                    core::in_quotes(parameters_[parameter].name) + ": " + why);
+  finding.time = frame_.snapshot.time;
+  return Error(std::move(finding));
+}
+
+void Variation::enter(Frame frame) {
+  frame_ = std::move(frame);
+  if (differentials_.size() > core::mode_cache_size(system_.outline())) differentials_.clear();
+  differential_ = &differentials_.try_emplace(frame_.mode, system_, frame_.mode, parameters_, columns_).first->second;
+}
+
+void Variation::follow(core::Machine& machine) {
+  if (machine.now().key == frame_.snapshot.key) return;
+  Frame next;
+  next.take(machine);
+  jump_to(std::move(next));
+}
+
+void Variation::jump_to(Frame next) {
+  for (Direction& direction : directions_) update(direction, next);
+  enter(std::move(next));
+  for (Direction& direction : directions_) project(direction);
+}
+
+/// Remembers the states, takes the samples, and makes the events' assignments.
+void Variation::update(Direction& direction, const Frame& next) {
+  const core::Outline& outline = system_.outline();
+  const std::span<const double> states = differential_->change(Subject::states, frame_.point(), direction);
+  direction.previous.assign(states.begin(), states.end());
+  if (next.events.empty() && next.snapshot.samples_taken == frame_.snapshot.samples_taken) return;
+
+  std::span<const double> updates = differential_->change(Subject::updates, frame_.point(), direction);
+  for (std::size_t i = 0; i < outline.samplers.size(); ++i) {
+    if (next.snapshot.samples_taken[i] != frame_.snapshot.samples_taken[i])
+      direction.held[outline.samplers[i].held] = updates[i];
+  }
+  updates = updates.subspan(outline.samplers.size());
+  for (const core::Event& event : outline.events) {
+    const bool has_fired = std::find(next.events.begin(), next.events.end(), event.owner) != next.events.end();
+    for (std::size_t k = 0; has_fired && k < event.assignments.size(); ++k) {
+      direction.previous[core::position(event.assignments[k].state)] = updates[k];
+    }
+    updates = updates.subspan(event.assignments.size());
+  }
+}
+
+/// z = q + Tᵀ q_d at the previous states, where T may read z.
+void Variation::project(Direction& direction) {
+  constexpr int max_rounds = 50;
+  const core::Mode& mode = frame_.mode->mode();
+  const auto own = [&](std::size_t i) { return direction.previous[core::position(mode.coordinates[i].state)]; };
+  direction.coordinates.assign(frame_.mode->size(), 0);
+  for (std::size_t i = 0; i < mode.coordinates.size(); ++i) direction.coordinates[i] = own(i);
+  differential_->complete(frame_.point(), direction);
+  bool has_changed = !mode.dependents.empty();
+  for (int round = 0; round < max_rounds && has_changed; ++round) {
+    const std::span<const double> carried = differential_->change(Subject::carried, frame_.point(), direction);
+    has_changed = false;
+    for (std::size_t i = 0; i < carried.size(); ++i) {
+      const double value = own(i) + carried[i];
+      has_changed = has_changed || std::abs(value - direction.coordinates[i]) > 1e-13 * std::abs(value);
+      direction.coordinates[i] = value;
+    }
+    if (has_changed) differential_->complete(frame_.point(), direction);
+  }
+}
+
+}  // namespace bondsim::solvers

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "solvers/src/stepping/run_settings.hpp"
+#include "solvers/src/stepping/step.hpp"
+
+namespace bondsim::solvers {
+
+/// The time of each row, never falling; infinity past the last.
+using RowTimes = std::function<double(std::size_t row)>;
+
+/// `points` times from start to stop.
+RowTimes even_times(const RunSettings& settings);
+
+/// Gives out the rows of a run as it passes their times.
+class Sampling {
+ public:
+  struct Row {
+    double time;
+    std::span<const double> values;
+    core::Point point;
+    std::optional<double> clock;  ///< Within the last step; none if the point is the machine's own.
+  };
+  using Receiver = std::function<void(const Row&)>;
+
+  Sampling(core::Machine& machine, const std::vector<Output>& columns, RowTimes times, Receiver receiver);
+
+  /// The rows before the step's end, where something may still jump.
+  void within(const Step& step);
+  /// The rows up to the machine's time.
+  void now();
+
+ private:
+  void emit(const core::Point& point, std::optional<double> clock);
+
+  core::Machine& machine_;
+  const std::vector<Output>& columns_;
+  RowTimes times_;
+  Receiver receiver_;
+  std::vector<core::Var> variables_;
+  std::size_t row_ = 0;
+  double next_time_;
+};
+
+}  // namespace bondsim::solvers
