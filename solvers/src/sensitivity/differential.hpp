@@ -16,7 +16,7 @@ struct Direction {
 
 /// Lists of variables whose changes are needed.
 enum class Subject : std::uint8_t {
-  rates,    ///< As Purpose has these four.
+  rates,  ///< As Purpose has these four.
   states,
   carried,
   updates,

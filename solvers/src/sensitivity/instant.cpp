@@ -18,7 +18,8 @@ std::vector<Variation::Cause> Variation::causes(const std::vector<Frame>& jumps,
   const core::Outline& outline = system_.outline();
   const core::Snapshot& before = frame_.snapshot;
   const auto has_changed = [&](const auto& part_of) {
-    return std::any_of(jumps.begin(), jumps.end(), [&](const Frame& jump) { return part_of(jump.snapshot) != part_of(before); });
+    return std::any_of(jumps.begin(), jumps.end(),
+                       [&](const Frame& jump) { return part_of(jump.snapshot) != part_of(before); });
   };
   const auto changes_of = [&](Subject subject) {
     std::vector<std::vector<double>> changes;

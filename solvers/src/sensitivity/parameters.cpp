@@ -46,9 +46,11 @@ std::vector<std::size_t> wiring(const System& system) {
 /// A pin may guard no more than a proof, as those of a matrix do; compiling with another value tells.
 bool changes_structure(const System& system, const Parameter& parameter) {
   try {
-    const System moved = system.with_parameters({{parameter.name, system.parameter(parameter.name) + 1e-7 * parameter.size}});
+    const System moved =
+        system.with_parameters({{parameter.name, system.parameter(parameter.name) + 1e-7 * parameter.size}});
     if (moved.shares_structure_with(system)) return false;
-    return moved.data()->start().key.switches.size() != system.data()->start().key.switches.size() || wiring(moved) != wiring(system);
+    return moved.data()->start().key.switches.size() != system.data()->start().key.switches.size() ||
+           wiring(moved) != wiring(system);
   } catch (const Error&) {
     return true;
   }
@@ -77,10 +79,11 @@ std::vector<Parameter> smooth_parameters(const System& system, const std::vector
     if (in_start.contains(parameter.variable))
       refuse("sets the start of the run, so nothing is differentiated by it. Give 'start' a value of its own");
     if (pinned.contains(parameter.variable) && changes_structure(system, parameter)) {
-      refuse(value == 0 ? "is 0, and any other value gives the model another structure, so there is no derivative by it. "
-                          "Give it a small value, with --set"
-                        : "fixes the model's structure, as a 'repeat' bound or an index does, so there is no derivative by "
-                          "it. Compare its values with 'sweep'");
+      refuse(value == 0
+                 ? "is 0, and any other value gives the model another structure, so there is no derivative by it. "
+                   "Give it a small value, with --set"
+                 : "fixes the model's structure, as a 'repeat' bound or an index does, so there is no derivative by "
+                   "it. Compare its values with 'sweep'");
     }
     parameters.push_back(parameter);
   }

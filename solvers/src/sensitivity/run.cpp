@@ -77,7 +77,8 @@ class Sensitivities final : public Companion {
       const std::span<const double> changes = variation_.differential().change(Subject::columns, point, direction);
       for (std::size_t i = 0; i < changes.size(); ++i) {
         if (!is_bounded(changes[i]))
-          throw variation_.refusal(k, {}, "the column " + core::in_quotes(columns_[i].name) + " changes infinitely fast with it");
+          throw variation_.refusal(
+              k, {}, "the column " + core::in_quotes(columns_[i].name) + " changes infinitely fast with it");
         row_[columns_.size() + i * count() + k] = changes[i] + 0.0;
       }
     }
@@ -106,7 +107,8 @@ class Sensitivities final : public Companion {
 
   void require_finite_rates(std::size_t which) {
     Differential& differential = variation_.differential();
-    const std::span<const double> changes = differential.change(Subject::rates, variation_.frame().point(), trials_[which]);
+    const std::span<const double> changes =
+        differential.change(Subject::rates, variation_.frame().point(), trials_[which]);
     const auto fault = std::find_if_not(changes.begin(), changes.end(), is_bounded);
     if (fault == changes.end()) return;
     const core::Var coordinate = differential.mode().coordinate(static_cast<std::size_t>(fault - changes.begin()));
@@ -134,15 +136,18 @@ class Sensitivities final : public Companion {
 SolverSummary run_sensitivities(const System& system, const std::vector<Output>& columns,
                                 const std::vector<std::string>& parameters, RunSettings settings, const RowTimes& times,
                                 const RowSink& sink) {
+  if (parameters.empty()) return run_sampled(system, columns, settings, times, sink);
   if (settings.method == Method::discrete_gradient) {
-    throw Error(Finding{.message = "the method discrete-gradient gives no sensitivities; choose auto, bdf, adams or ida"});
+    throw Error(
+        Finding{.message = "the method discrete-gradient gives no sensitivities; choose auto, bdf, adams or ida"});
   }
   for (const Output& column : columns) core::checked_variable(system.data()->outline(), column.variable);
   Sensitivities sensitivities(system, columns, parameters, settings);
   settings.companion = &sensitivities;
   Stepper stepper(system, settings);
   core::Machine& machine = stepper.machine();
-  Sampling sampling(machine, columns, times, [&](const Sampling::Row& row) { sink(row.time, sensitivities.extend(row)); });
+  Sampling sampling(machine, columns, times,
+                    [&](const Sampling::Row& row) { sink(row.time, sensitivities.extend(row)); });
   std::vector<Frame> jumps;
   stepper.open({.on_step =
                     [&](const Step& step) {
@@ -163,7 +168,8 @@ SolverSummary run_sensitivities(const System& system, const std::vector<Output>&
 
 }  // namespace solvers
 
-std::vector<Output> sensitivity_columns(const std::vector<Output>& columns, const std::vector<std::string>& parameters) {
+std::vector<Output> sensitivity_columns(const std::vector<Output>& columns,
+                                        const std::vector<std::string>& parameters) {
   std::vector<Output> all = columns;
   for (const Output& column : columns) {
     for (const std::string& parameter : parameters)
@@ -175,7 +181,6 @@ std::vector<Output> sensitivity_columns(const std::vector<Output>& columns, cons
 SolverSummary simulate_sensitivities(const System& system, const std::vector<Output>& columns,
                                      const std::vector<std::string>& parameters, const RowSink& sink,
                                      const Options& options) {
-  if (parameters.empty()) return simulate(system, columns, sink, options);
   const solvers::RunSettings settings = solvers::settings_for(*system.data(), options);
   return solvers::run_sensitivities(system, columns, parameters, settings, solvers::even_times(settings), sink);
 }

@@ -78,7 +78,8 @@ bool Variation::is_at_rest(const Direction& direction) {
     const std::span<const double> other = differential_->change(Subject::rates, frame_.point(), moved);
     for (std::size_t i = 0; i < noise.size(); ++i) noise[i] = std::max(noise[i], std::abs(other[i] - rates[i]));
   }
-  return std::equal(rates.begin(), rates.end(), noise.begin(), [](double rate, double most) { return std::abs(rate) <= most; });
+  return std::equal(rates.begin(), rates.end(), noise.begin(),
+                    [](double rate, double most) { return std::abs(rate) <= most; });
 }
 
 /// The state may be at rest long before its change is: at once, if it was given so.
@@ -91,8 +92,9 @@ void Variation::come_to_rest() {
                                            [&](const Direction& direction) { return is_at_rest(direction); });
     if (restless == directions_.end()) return;
     if (steps < max_steps) continue;
-    throw refusal(static_cast<std::size_t>(restless - directions_.begin()), {},
-                  "the least change of it leaves no steady state nearby. Give initial values in place of 'from: steady'");
+    throw refusal(
+        static_cast<std::size_t>(restless - directions_.begin()), {},
+        "the least change of it leaves no steady state nearby. Give initial values in place of 'from: steady'");
   }
 }
 

@@ -3,6 +3,7 @@
 #include "core/src/diagnostics/wording.hpp"
 #include "core/src/system/blame.hpp"
 #include "core/src/system/free_machine.hpp"
+#include "solvers/src/stepping/stepper.hpp"
 
 namespace bondsim::solvers {
 
@@ -16,7 +17,11 @@ RowTimes even_times(const RunSettings& settings) {
 }
 
 Sampling::Sampling(core::Machine& machine, const std::vector<Output>& columns, RowTimes times, Receiver receiver)
-    : machine_(machine), columns_(columns), times_(std::move(times)), receiver_(std::move(receiver)), next_time_(times_(0)) {
+    : machine_(machine),
+      columns_(columns),
+      times_(std::move(times)),
+      receiver_(std::move(receiver)),
+      next_time_(times_(0)) {
   for (const Output& column : columns) variables_.push_back(core::checked_variable(machine.outline(), column.variable));
 }
 
@@ -43,6 +48,15 @@ void Sampling::emit(const core::Point& point, std::optional<double> clock) {
   }
   receiver_({next_time_, values, point, clock});
   next_time_ = times_(++row_);
+}
+
+SolverSummary run_sampled(const System& system, const std::vector<Output>& columns, const RunSettings& settings,
+                          const RowTimes& times, const RowSink& sink) {
+  Stepper stepper(system, settings);
+  Sampling sampling(stepper.machine(), columns, times, [&](const Sampling::Row& row) { sink(row.time, row.values); });
+  stepper.open({.on_step = [&](const Step& step) { sampling.within(step); }});
+  for (sampling.now(); stepper.time() < settings.stop; sampling.now()) stepper.step(settings.stop);
+  return stepper.summary();
 }
 
 }  // namespace bondsim::solvers

@@ -41,4 +41,8 @@ class Sampling {
   double next_time_;
 };
 
+/// simulate(), with rows at any times from the start to the stop.
+SolverSummary run_sampled(const System& system, const std::vector<Output>& columns, const RunSettings& settings,
+                          const RowTimes& times, const RowSink& sink);
+
 }  // namespace bondsim::solvers

@@ -13,8 +13,8 @@ SundialsIntegrator::SundialsIntegrator(Problem& problem, std::shared_ptr<const c
       context_(make_context()),
       state_(make_vector(std::max<std::size_t>(mode_->size(), 1), context_.get())),
       scratch_(new_vector()),
- companion_(problem.companion()),
- companions_(new_array()) {}
+      companion_(problem.companion()),
+      companions_(new_array()) {}
 
 void SundialsIntegrator::rethrow() {
   if (thrown_) std::rethrow_exception(std::exchange(thrown_, nullptr));

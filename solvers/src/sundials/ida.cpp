@@ -12,7 +12,7 @@ class Ida final : public SundialsIntegrator {
       : SundialsIntegrator(problem, std::move(mode)),
         states_(mode_->mode().coordinates.size()),
         slope_(new_vector()),
- companion_slopes_(new_array()),
+        companion_slopes_(new_array()),
         memory_(IDACreate(context_.get())) {
     require(memory_ ? 0 : -1);
     BONDSIM_SILENCE(IDA, memory());

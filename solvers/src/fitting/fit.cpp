@@ -1,0 +1,213 @@
+#include "bondsim/fit.hpp"
+
+#include <numeric>
+
+#include "core/src/diagnostics/wording.hpp"
+#include "solvers/src/fitting/least_squares.hpp"
+#include "solvers/src/fitting/measurements.hpp"
+#include "solvers/src/sensitivity/parameters.hpp"
+
+namespace bondsim {
+namespace solvers {
+namespace {
+
+using core::in_quotes;
+
+double norm_of(std::span<const double> values) {
+  return std::sqrt(std::inner_product(values.begin(), values.end(), values.begin(), 0.0));
+}
+
+/// A parameter as a function of the search's unknown, which starts at 0.
+struct Unknown {
+  double initial;
+  double scale;  ///< Where it is not positive.
+
+  [[nodiscard]] double value(double x) const { return initial > 0 ? initial * std::exp(x) : initial + scale * x; }
+  [[nodiscard]] double slope(double x) const { return initial > 0 ? value(x) : scale; }
+};
+
+class Fitter {
+ public:
+  Fitter(const System& system, const Data& data, const std::vector<std::string>& names, const Options& options)
+      : system_(system), names_(names), options_(options), measurements_(system, data, options.stop) {
+    for (const Parameter& parameter : smooth_parameters(system, names))
+      unknowns_.push_back({system.parameter(parameter.name), parameter.size});
+    const std::size_t count = measurements_.values().size();
+    if (names.empty()) throw Error(Finding{.message = "name at least one parameter to estimate"});
+    if (count < names.size()) {
+      throw Error(Finding{.message = std::to_string(names.size()) +
+                                     " parameters need at least as many values, and the data have " +
+                                     std::to_string(count),
+                          .location = {data.file}});
+    }
+    Options bounded = options;
+    bounded.stop = system.data()->start().time + 1;
+    rtol_ = settings_for(*system.data(), bounded).rtol;
+  }
+
+  Fit run() {
+    const std::vector<double> origin(names_.size());
+    const Measurements::Run first = simulate(origin);
+    most_steps_ = 100 * steps_ + 100'000;
+    choose_scales(residuals(origin, first));
+    const double size = measurements_.size(measurements_.values());
+    const Minimum minimum = minimise({.residuals = [this](std::span<const double> x) { return try_point(x); },
+                                      .least_error = rtol_ * size,
+                                      .most_error = std::clamp(1e4 * rtol_, 1e-6, 1e-2) * size,
+                                      .resolution = std::clamp(1e3 * rtol_, 1e-6, 1e-3)},
+                                     names_.size(), residuals(origin, first));
+    if (!minimum.has_converged) throw Error(divergence(minimum));
+    Fit result{.system = system_at(minimum.x), .runs = runs_};
+    std::vector<double> values = measurements_.values();
+    for (std::size_t i = 0; i < values.size(); ++i)
+      values[i] += minimum.residuals.values[i] / measurements_.weights()[i];
+    result.comparison = measurements_.comparison(result.system, values);
+    for (std::size_t k = 0; k < names_.size(); ++k) result.parameters.push_back(estimate(minimum, k));
+    result.warnings = doubts(minimum);
+    return result;
+  }
+
+ private:
+  [[nodiscard]] System system_at(std::span<const double> x) const {
+    std::map<std::string, double> values;
+    for (std::size_t k = 0; k < x.size(); ++k) values[names_[k]] = unknowns_[k].value(x[k]);
+    return system_.with_parameters(values);
+  }
+
+  Measurements::Run simulate(std::span<const double> x) {
+    ++runs_;
+    steps_ = 0;
+    Options options = options_;
+    options.log = {};
+    options.progress = [this](const Progress& progress) {
+      if (++steps_ > most_steps_)
+        throw Error(
+            Finding{.code = Code::solver_failure, .message = "the run took a hundred times the steps of the first"});
+      return !options_.progress || options_.progress(progress);
+    };
+    return measurements_.run(system_at(x), names_, options);
+  }
+
+  [[nodiscard]] Residuals residuals(std::span<const double> x, Measurements::Run run) const {
+    const double size = std::min(measurements_.size(run.values), measurements_.size(measurements_.values()));
+    const std::vector<double>& weights = measurements_.weights();
+    for (std::size_t i = 0; i < weights.size(); ++i) {
+      run.values[i] = weights[i] * (run.values[i] - measurements_.values()[i]);
+      for (std::size_t k = 0; k < x.size(); ++k)
+        run.slopes[k * weights.size() + i] *= weights[i] * unknowns_[k].slope(x[k]);
+    }
+    return {std::move(run.values), std::move(run.slopes), std::clamp(100 * rtol_, 1e-9, 1e-4) * size};
+  }
+
+  /// A parameter that starts at 0 has no size of its own. It gets the one that would move the model as the data move.
+  void choose_scales(const Residuals& first) {
+    const std::size_t count = first.values.size();
+    for (std::size_t k = 0; k < unknowns_.size(); ++k) {
+      const double effect = norm_of(std::span(first.jacobian).subspan(k * count, count));
+      if (unknowns_[k].initial == 0 && effect > 0) unknowns_[k].scale = std::sqrt(static_cast<double>(count)) / effect;
+    }
+  }
+
+  std::optional<Residuals> try_point(std::span<const double> x) {
+    std::optional<Residuals> found;
+    std::string outcome;
+    try {
+      for (std::size_t k = 0; k < x.size(); ++k) {
+        if (unknowns_[k].initial > 0 && unknowns_[k].value(x[k]) == 0) return std::nullopt;
+      }
+      found = residuals(x, simulate(x));
+      outcome = "weighted residual " + core::number_text(norm_of(found->values));
+    } catch (const Error& error) {
+      if (error.findings().front().code == Code::interrupted) throw;
+      outcome = last_failure_ = error.findings().front().message;
+    }
+    if (options_.log) options_.log("run " + std::to_string(runs_) + ", " + values_text(x) + ": " + outcome);
+    return found;
+  }
+
+  [[nodiscard]] std::string values_text(std::span<const double> x) const {
+    std::vector<std::string> items;
+    for (std::size_t k = 0; k < x.size(); ++k)
+      items.push_back(names_[k] + " = " + core::number_text(unknowns_[k].value(x[k])));
+    return core::listed(items, "and", items.size());
+  }
+
+  [[nodiscard]] Finding divergence(const Minimum& minimum) const {
+    return {.code = Code::solver_failure,
+            .message =
+                "the fit did not converge in " + std::to_string(runs_) + " runs. It came as far as " +
+                values_text(minimum.x) +
+                ", which is no minimum. Try other starting values with --set, fewer parameters, or a smaller --rtol" +
+                (last_failure_.empty() ? "" : ".\nThe last run that failed: " + last_failure_)};
+  }
+
+  [[nodiscard]] double covariance(const Minimum& minimum, std::size_t i, std::size_t k) const {
+    return minimum.covariance[i * names_.size() + k];
+  }
+
+  [[nodiscard]] Estimate estimate(const Minimum& minimum, std::size_t k) const {
+    const Unknown& unknown = unknowns_[k];
+    const double error = std::sqrt(covariance(minimum, k, k)) * unknown.slope(minimum.x[k]);
+    return {names_[k], system_.unit(system_.data()->parameter(names_[k])), unknown.initial, unknown.value(minimum.x[k]),
+            std::isfinite(error) ? std::optional(error) : std::nullopt};
+  }
+
+  [[nodiscard]] Finding doubt(std::span<const std::size_t> which, const std::string& before,
+                              const std::string& after) const {
+    Finding finding{.severity = Severity::warning, .code = Code::unidentifiable};
+    std::vector<std::string> quoted;
+    for (const std::size_t k : which) {
+      finding.elements.push_back(names_[k]);
+      quoted.push_back(in_quotes(names_[k]));
+    }
+    finding.message = before + core::listed(quoted, "and", quoted.size()) + after;
+    return finding;
+  }
+
+  [[nodiscard]] std::vector<Finding> doubts(const Minimum& minimum) const {
+    const std::string remedy = " Hold one at a known value, or measure another output";
+    std::vector<Finding> found;
+    for (const std::size_t k : minimum.idle) {
+      const bool has_vanished = unknowns_[k].initial > 0 && minimum.x[k] < -5;
+      found.push_back(doubt(std::array{k}, "",
+                            has_vanished
+                                ? " has gone towards 0, where it has no effect on the data's columns. If it may "
+                                  "be negative, start it at 0 or below"
+                                : " has no effect on the data's columns near this value, so the value means nothing"));
+    }
+    for (const std::vector<std::size_t>& set : minimum.confounded) {
+      found.push_back(doubt(set, "the data cannot tell ", " apart: other values of them fit as well." + remedy));
+    }
+    // A standard error of the logarithm above 1 leaves even the size open.
+    std::vector<std::size_t> vague;
+    for (std::size_t k = 0; k < names_.size(); ++k) {
+      if (unknowns_[k].initial > 0 && covariance(minimum, k, k) > 1) vague.push_back(k);
+    }
+    if (!vague.empty()) {
+      found.push_back(doubt(vague, "the data barely determine ",
+                            ": the standard error exceeds the value." +
+                                (vague.size() > 1 ? remedy : " Measure for longer, or another output")));
+    }
+    return found;
+  }
+
+  const System& system_;
+  const std::vector<std::string>& names_;
+  const Options& options_;
+  Measurements measurements_;
+  std::vector<Unknown> unknowns_;
+  double rtol_ = 0;
+  std::size_t runs_ = 0;
+  std::size_t steps_ = 0;  ///< Of the present run.
+  std::size_t most_steps_ = std::numeric_limits<std::size_t>::max();
+  std::string last_failure_;
+};
+
+}  // namespace
+}  // namespace solvers
+
+Fit fit(const System& system, const Data& data, const std::vector<std::string>& parameters, const Options& options) {
+  return solvers::Fitter(system, data, parameters, options).run();
+}
+
+}  // namespace bondsim
