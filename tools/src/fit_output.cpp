@@ -1,6 +1,6 @@
 #include "tools/src/fit_output.hpp"
 
-#include <fmt/format.h>
+#include <spdlog/fmt/fmt.h>
 
 #include <algorithm>
 #include <array>
