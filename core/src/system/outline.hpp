@@ -24,6 +24,9 @@ struct State {
   Var capacity = Equations::one;  ///< A constant.
   IslandId island{};
   bool is_signal = false;
+  Var rate = none<Var>;         ///< Of a storage: the side of its port that the state integrates.
+  Var co_variable = none<Var>;  ///< ∂energy/∂state; none for heat, which is an energy itself.
+  Var law = none<Var>;          ///< What the co-variable must be, unless a coefficient or a matrix gives it.
 };
 
 /// A value that only events change. It starts as `initial`, which is evaluated once the states are known.

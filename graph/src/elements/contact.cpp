@@ -57,6 +57,7 @@ void build(Site& site, const Contact& contact) {
   const Var initial = contact.initial[0] ? site(contact.initial[0]->value) : Equations::zero;
   site.network.integrators.push_back({id, flow, initial});
   site.shop.outline.states[id].initial = equations.is_constant(initial) ? initial : none<Var>;
+  site.shop.outline.states[id].co_variable = site.shop.outline.states[id].law = elastic;
   site.shop.outline.states[id].island = site.shop.island_of(site.key());
 
   site.publish_power(site.power(0));

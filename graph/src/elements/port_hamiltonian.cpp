@@ -1,5 +1,6 @@
-// x' = (J − R) ∇H + G u and y = Gᵀ ∇H, built from ordinary parts: a storage port for each state, J and G as rows of
-// the junction structure, and R as a field of resistors. Causality then treats it like any other graph.
+// x' = (J − R) ∇H + (G − P) u and y = (G + P)ᵀ ∇H + (S − N) u, built from ordinary parts: a storage port for each
+// state, J, G and N as rows of the junction structure, and R, P and S as a field of resistors. Causality then treats
+// it like any other graph.
 #include "graph/src/elements/stored_energy.hpp"
 
 namespace bondsim::graph {
@@ -12,6 +13,9 @@ struct Block {
   MatrixDescription j;
   MatrixDescription r;
   MatrixDescription g;
+  MatrixDescription p;
+  MatrixDescription s;
+  MatrixDescription n;
 };
 
 void read_states(Description& description, std::size_t implied) {
@@ -34,20 +38,35 @@ void read_states(Description& description, std::size_t implied) {
   }
 }
 
-/// Gives each state's share of R ∇H a wire and a port; none where that row of R is empty.
-std::vector<WireId> add_losses(Site& site, const Matrix& r, std::span<const Port> storages) {
+/// [R P; Pᵀ S], whose quadratic form in ∇H and u is the loss.
+Matrix loss_matrix(Site& site, const Block& block) {
+  Matrix w = instantiate(site, block.r);
+  const std::uint32_t states = narrow(w.rows);
+  w.rows = w.columns = states + block.inputs.size();
+  for (const auto& [row, port, value] : instantiate(site, block.p).entries)
+    w.entries.insert(w.entries.end(), {{row, states + port, value}, {states + port, row, value}});
+  for (const auto& [row, column, value] : instantiate(site, block.s).entries)
+    w.entries.push_back({states + row, states + column, value});
+  std::sort(w.entries.begin(), w.entries.end(), [](const Matrix::Entry& a, const Matrix::Entry& b) {
+    return std::pair{a.row, a.column} < std::pair{b.row, b.column};
+  });
+  return w;
+}
+
+/// Gives each row of the loss matrix that is not empty a wire and a port. `drives` are the wires of ∇H and u.
+std::vector<WireId> add_losses(Site& site, const Matrix& r, std::span<const WireId> drives) {
   std::vector<Var> gradient;
-  for (const Port& port : storages) gradient.push_back(site.network.wires[port.effort]);
+  for (const WireId wire : drives) gradient.push_back(site.network.wires[wire]);
   const std::vector<Var> flows = multiply(site.equations, r, gradient);
-  std::vector<WireId> wires(storages.size(), none<WireId>);
+  std::vector<WireId> wires(drives.size(), none<WireId>);
   std::vector<Product> losses;
-  for (std::size_t i = 0; i < storages.size(); ++i) {
+  for (std::size_t i = 0; i < drives.size(); ++i) {
     if (flows[i] == Equations::zero) continue;
     wires[i] = site.add_wire();
     site.network.ports.add({site.owner(),
                             Port::Role::resistor,
                             Side::flow,
-                            storages[i].effort,
+                            drives[i],
                             wires[i],
                             {.result = site.network.wires[wires[i]], .value = flows[i]}});
     losses.push_back({gradient[i], flows[i]});
@@ -56,9 +75,10 @@ std::vector<WireId> add_losses(Site& site, const Matrix& r, std::span<const Port
   const core::Proof proof = is_semidefinite(site, r);
   site.ledger.proofs.emplace_back(site.owner(), proof);
   if (proof == core::Proof::fails) {
-    site.add_finding(
-        Severity::warning, Code::not_passive, r.node,
-        "'R' of " + site.subject() + " is not positive semidefinite, so it can give out power. Check its signs");
+    const bool is_of_states = r.entries.back().row < site.shape().states.size();
+    site.add_finding(Severity::warning, Code::not_passive, r.node,
+                     std::string(is_of_states ? "'R' of " : "the matrix of 'R', 'P' and 'S' of ") + site.subject() +
+                         " is not positive semidefinite, so it can give out power. Check its signs");
   }
   return wires;
 }
@@ -67,14 +87,19 @@ void build(Site& site, const Block& block) {
   site.refuse_thermal();
   const Matrix j = instantiate(site, block.j);
   const Matrix g = instantiate(site, block.g);
+  const Matrix n = instantiate(site, block.n);
   require_symmetry(site, j, Symmetry::skew, "J");
+  require_symmetry(site, n, Symmetry::skew, "N");
   std::vector<Port> storages;
   std::vector<Product> stored;
   for (std::size_t i = 0; i < j.rows; ++i) {
     storages.push_back({site.owner(), Port::Role::storage, Side::effort, site.add_wire(), site.add_wire()});
     stored.push_back({site.network.wires[storages[i].effort], site.network.wires[storages[i].flow]});
   }
-  const std::vector<WireId> losses = add_losses(site, instantiate(site, block.r), storages);
+  std::vector<WireId> drives;
+  for (const Port& port : storages) drives.push_back(port.effort);
+  for (std::size_t port = 0; port < g.columns; ++port) drives.push_back(site.wire(port, block.inputs[port]));
+  const std::vector<WireId> losses = add_losses(site, loss_matrix(site, block), drives);
 
   std::vector<std::vector<RowTerm>> rows(j.rows + g.columns);
   for (const auto& [row, column, value] : j.entries) rows[row].push_back({value, storages[column].effort});
@@ -82,6 +107,8 @@ void build(Site& site, const Block& block) {
     rows[row].push_back({value, site.wire(port, block.inputs[port])});
     rows[j.rows + port].push_back({value, storages[row].effort});
   }
+  for (const auto& [row, column, value] : n.entries)
+    rows[j.rows + row].push_back({site.equations.negative(value), drives[j.rows + column]});
   std::vector<Product> powers;
   for (std::size_t i = 0; i < rows.size(); ++i) {
     site.terms() = std::move(rows[i]);
@@ -89,6 +116,7 @@ void build(Site& site, const Block& block) {
       site.terms().push_back({Equations::minus_one, storages[i].flow});
       if (losses[i] != none<WireId>) site.terms().push_back({Equations::minus_one, losses[i]});
     } else {
+      if (losses[i] != none<WireId>) site.terms().push_back({Equations::one, losses[i]});
       site.terms().push_back({Equations::minus_one, site.wire(i - j.rows, opposite(block.inputs[i - j.rows]))});
       powers.push_back({Equations::one, site.power(i - j.rows)});
     }
@@ -101,12 +129,17 @@ void build(Site& site, const Block& block) {
 }  // namespace
 
 Builder read_port_hamiltonian(Description& description) {
-  description.allow({"states", "energy", "Q", "J", "R", "G", "ports", "initial"});
+  description.allow({"states", "energy", "Q", "J", "R", "G", "P", "S", "N", "ports", "initial"});
   description.shape.stores_energy = true;
   const bool is_quadratic = description.one_of({"energy", "Q"}) == "Q";
   const MatrixDescription empty{description.key};
-  Block block{
-      .law = {StorageLaw::Form::energy, "energy", Expression{description.key}}, .j = empty, .r = empty, .g = empty};
+  Block block{.law = {StorageLaw::Form::energy, "energy", Expression{description.key}},
+              .j = empty,
+              .r = empty,
+              .g = empty,
+              .p = empty,
+              .s = empty,
+              .n = empty};
   const MatrixDescription q = is_quadratic ? read_matrix(description, "Q") : empty;
   read_states(description, q.rows);
   const std::size_t states = description.shape.states.size();
@@ -126,15 +159,19 @@ Builder read_port_hamiltonian(Description& description) {
           id_at<Side>(choice_of(ports.value(i), std::array<std::string_view, 2>{"effort", "flow"}, "a port's input")));
     }
   }
-  const auto read = [&](std::string_view key, std::size_t columns, std::string_view why) {
+  const auto read = [&](std::string_view key, std::size_t rows, std::size_t columns, std::string_view why) {
     MatrixDescription matrix =
-        description.map.find(key) ? read_matrix(description, key) : MatrixDescription{description.key, states, columns};
-    require_size(description, key, matrix, states, columns, why);
+        description.map.find(key) ? read_matrix(description, key) : MatrixDescription{description.key, rows, columns};
+    require_size(description, key, matrix, rows, columns, why);
     return matrix;
   };
-  block.j = read("J", states, "a row and a column for each state");
-  block.r = read("R", states, "a row and a column for each state");
-  block.g = read("G", block.inputs.size(), "a row for each state and a column for each port");
+  block.j = read("J", states, states, "a row and a column for each state");
+  block.r = read("R", states, states, "a row and a column for each state");
+  const std::size_t port_count = block.inputs.size();
+  block.g = read("G", states, port_count, "a row for each state and a column for each port");
+  block.p = read("P", states, port_count, "a row for each state and a column for each port");
+  block.s = read("S", port_count, port_count, "a row and a column for each port");
+  block.n = read("N", port_count, port_count, "a row and a column for each port");
   block.initial = read_initial_values(description, {});
   return [block = std::move(block)](Site& site) { build(site, block); };
 }

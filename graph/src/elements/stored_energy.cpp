@@ -294,18 +294,12 @@ class StorageBuilder {
   bool is_thermal_ = false;
 };
 
-void give_initial_value(Site& site, Port& port, const InitialValue& given) {
-  Equations& equations = site.equations;
+void link_state(Site& site, const Port& port, const StorageLaw& law) {
   core::State& state = site.shop.outline.states[port.state];
-  port.initial = site(given.value);
-  site.shop.outline.gives_storage_values = true;
-  port.is_initial_state = given.is_state;
-  const bool is_linear =
-      port.relation.form == Relation::Form::proportional && equations.is_constant(port.relation.value);
-  const bool is_known = equations.is_constant(port.initial) && (given.is_state || is_linear);
-  state.initial = !is_known        ? none<Var>
-                  : given.is_state ? port.initial
-                                   : equations.product(state.capacity, port.initial);
+  state.rate = site.network.wires[port.wire(opposite(port.sets))];
+  if (port.is_thermal) return;
+  state.co_variable = site.network.wires[port.wire(port.sets)];
+  if (law.form == Form::energy || law.form == Form::co_variable) state.law = port.relation.value;
 }
 
 /// A storage that is a source of 0 keeps its state outside causality.
@@ -329,36 +323,6 @@ void detach_state(Site& site, Port& port, const StorageLaw& law) {
 }
 
 }  // namespace
-
-InitialValues read_initial_values(Description& description, std::span<const std::string> co_variables) {
-  const Shape& shape = description.shape;
-  InitialValues values(shape.states.size());
-  const std::optional<Node> map = description.map.find("initial");
-  if (!map) return values;
-  if (!map->is_map()) {
-    const std::string number = map->is_scalar() ? std::string(map->text()) : "…";
-    fail(*map, "'initial' must say which variable it gives: write {" + shape.states[0] + ": " + number + "}" +
-                   (co_variables.empty() ? "" : " or {" + co_variables[0] + ": " + number + "}"));
-  }
-  for (std::size_t i = 0; i < map->size(); ++i) {
-    const Node key = map->key(i);
-    const auto state = shape.state_places.find(key.text());
-    const bool is_state = state != shape.state_places.end();
-    const auto co_variable =
-        is_state ? co_variables.end() : std::find(co_variables.begin(), co_variables.end(), key.text());
-    if (!is_state && co_variable == co_variables.end()) {
-      std::vector<std::string> known = shape.states;
-      known.insert(known.end(), co_variables.begin(), co_variables.end());
-      fail(key, "the 'initial' of " + description.subject() + " cannot give " + in_quotes(key.text()) + "; it takes " +
-                    core::listed(known, "or"));
-    }
-    std::optional<InitialValue>& value =
-        values[is_state ? state->second : static_cast<std::size_t>(co_variable - co_variables.begin())];
-    if (value) fail(key, "the 'initial' of " + description.subject() + " gives one state in two ways; keep one");
-    value = {description.shop.expressions.read(map->value(i), "an initial value"), is_state};
-  }
-  return values;
-}
 
 void book_energy(Site& site, std::span<const StateId> states, const std::function<Var(std::span<const Var>)>& energy_of,
                  bool is_modulated, Var port_power) {
@@ -401,8 +365,9 @@ void build_storage(Site& site, const StorageLaw& law, const InitialValues& initi
   }
   site.ledger.stores.back().exchange = site.equations.sum(exchange);
   for (std::size_t i = 0; i < ports.size(); ++i) {
-    if (initial[i]) give_initial_value(site, ports[i], *initial[i]);
+    if (initial[i]) give_initial_value(site.shop.outline, ports[i], site(initial[i]->value), initial[i]->is_state);
     if (ports[i].role == Port::Role::source) detach_state(site, ports[i], law);
+    if (ports[i].role == Port::Role::storage) link_state(site, ports[i], law);
     site.network.ports.add(ports[i]);
   }
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "graph/src/elements/initial_values.hpp"
 #include "graph/src/elements/matrix.hpp"
 
 // The laws of storages, for C, I, storage, PH and contact.
@@ -18,16 +19,6 @@ struct StorageLaw {
   std::string_view key;
   std::variant<Expression, MatrixDescription> value;
 };
-
-/// A given initial value of one state, or of its co-variable.
-struct InitialValue {
-  Expression value;
-  bool is_state;
-};
-using InitialValues = std::vector<std::optional<InitialValue>>;
-
-/// Reads the key `initial`, for the states of the shape. `co_variables` names theirs, or is empty.
-InitialValues read_initial_values(Description& description, std::span<const std::string> co_variables);
 
 /// Gives the ports, one for each state, their relations and initial values, adds them, and books the energy.
 void build_storage(Site& site, const StorageLaw& law, const InitialValues& initial, std::span<Port> ports,
