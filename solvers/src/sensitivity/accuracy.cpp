@@ -11,14 +11,14 @@ void Accuracy::errors(const core::Mode& mode, std::span<const double> x, std::sp
     return std::sqrt(std::abs(system_->constant(system_->outline().states[state].capacity)));
   };
   double level = 0;
-  for (std::size_t i = 0; i < allowed.size(); ++i) {
+  for (std::size_t i = 0; i < mode.coordinates.size(); ++i) {
     const core::StateId state = mode.coordinates[i].state;
     peaks_[state] = std::max(peaks_[state], std::abs(s[i]));
     effect_ = std::max(effect_, std::abs(s[i]) * parameter_size_ * rtol_ / allowed[i]);
     level = std::max(level, peaks_[state] / root_capacity(state));
   }
   const double share = std::clamp(effect_, 1e-3, 1.0);
-  for (std::size_t i = 0; i < allowed.size(); ++i) {
+  for (std::size_t i = 0; i < mode.coordinates.size(); ++i) {
     const core::StateId state = mode.coordinates[i].state;
     // Where the model rests, as it does if p is the size of its one source and is 0, the coordinates give no floor.
     const double floor = std::max((share * allowed[i] + 1e-13 * std::abs(x[i])) / parameter_size_,
@@ -26,7 +26,7 @@ void Accuracy::errors(const core::Mode& mode, std::span<const double> x, std::sp
     out[i] = rtol_ / 100 * peaks_[state] + floor;
   }
   // Algebraic coordinates are solved for again wherever they are read.
-  std::fill(out.begin() + std::ssize(allowed), out.end(), 1e100);
+  std::fill(out.begin() + std::ssize(mode.coordinates), out.end(), 1e100);
 }
 
 }  // namespace bondsim::solvers
