@@ -1,3 +1,4 @@
+#include "bondsim/data_audit.hpp"
 #include "tools/src/commands.hpp"
 #include "tools/src/run_monitor.hpp"
 #include "tools/src/verdict_writer.hpp"
@@ -8,13 +9,17 @@ namespace {
 struct Choices {
   VerdictStyle style;
   std::optional<std::string> boundary;
+  std::optional<std::filesystem::path> trajectory;
 };
 
 ExitCode run_check(const Request& request, const Choices& choices) {
   System system = load_system(request);
   if (choices.boundary) system = system.with_boundary(*choices.boundary);
+  if (choices.trajectory) protect_input(*choices.trajectory, "-o", request.output);
   VerdictWriter writer(request, choices.style);
-  Report report = check(system, RunMonitor(request.options).options());
+  Report report = choices.trajectory
+                      ? check_trajectory(system, read_csv(*choices.trajectory), RunMonitor(request.options).options())
+                      : check(system, RunMonitor(request.options).options());
   return writer.write(title_of(request, system), std::move(report), &system);
 }
 
@@ -28,6 +33,7 @@ Run declare_check(Flags& flags, Request& request) {
   add_verdict_flags(flags, request, choices->style);
   flags.text("--boundary", "INSTANCE", "Audit one instance of a component, with its ports as the sources",
              choices->boundary);
+  flags.text("--trajectory", "FILE.csv", "Audit the states that another program computed", choices->trajectory);
   return [&request, choices] { return run_check(request, *choices); };
 }
 

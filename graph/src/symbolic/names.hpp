@@ -1,0 +1,40 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <unordered_map>
+
+#include "core/src/system/system_data.hpp"
+#include "graph/src/network/bond_graph.hpp"
+
+namespace bondsim::graph::symbolic {
+
+/// What the model calls the variables of one mode.
+class Names {
+ public:
+  struct Name {
+    std::string text;
+    Var source;    ///< The outline's variable of that name, which has the unit.
+    bool is_kept;  ///< A parameter, state or signal: it is never replaced by its formula.
+  };
+
+  Names(const BondGraph& graph, const core::Structure& structure, const core::CompiledMode& mode);
+
+  /// The variable that this one merely repeats, or else itself.
+  [[nodiscard]] Var original(Var variable) const { return originals_[variable]; }
+  /// Of an original; null if the model has no name for it.
+  [[nodiscard]] const Name* find(Var variable) const;
+  /// `wish`, with as many '_' after it as make it differ from every name of the model and all that this has given.
+  std::string fresh(std::string wish);
+
+ private:
+  void keep(Var variable, std::string text);
+  void find_originals(const Equations& equations);
+  void name_bonds(const BondGraph& graph, const Equations& equations);
+
+  std::unordered_map<Var, Name> names_;
+  Table<Var, Var> originals_;
+  std::set<std::string> taken_;
+};
+
+}  // namespace bondsim::graph::symbolic

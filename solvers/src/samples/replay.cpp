@@ -1,0 +1,127 @@
+#include "solvers/src/samples/replay.hpp"
+
+#include "core/src/diagnostics/wording.hpp"
+#include "solvers/src/audit/audit.hpp"
+#include "solvers/src/samples/follower.hpp"
+#include "solvers/src/samples/samples.hpp"
+
+namespace bondsim::solvers {
+namespace {
+
+class Player {
+ public:
+  Player(const Trajectory& trajectory, double blur)
+      : trajectory_(trajectory),
+        blur_(blur),
+        finder_(*trajectory.system.data(), trajectory.readings),
+        follower_(trajectory.system, trajectory.settings, trajectory.readings, trajectory.rows[0]),
+        audit_(started(), trajectory.settings.rtol, trajectory.settings.span()),
+        powers_(powers()),
+        works_(Eigen::ArrayXd::Zero(powers_.size())),
+        surpluses_(Eigen::ArrayXd::Zero(audit_.evidence().energies.size())) {
+    if (trajectory.settings.keeps_history) audit_.keep_history(trajectory.system);
+    Observer observer = audit_.observer();
+    observer.on_step = [this](const Step& step) {
+      audit_.on_step(step);
+      works_ += audit_.evidence().works.increments();
+    };
+    follower_.observe(std::move(observer));
+  }
+
+  Replay run() && {
+    for (std::size_t i = 1; i < trajectory_.rows.size() && !result_.failure; ++i) {
+      try {
+        cross(trajectory_.rows[i - 1], trajectory_.rows[i]);
+      } catch (const Error& error) {
+        const Finding& cause = error.findings()[0];
+        if (cause.code != Code::solver_failure) throw;
+        result_.failure = trajectory_.finding(Severity::error, cause.code, trajectory_.rows[i - 1],
+                                              "the model cannot go on from this row: " + cause.message, cause.elements);
+      }
+    }
+    const Evidence& evidence = audit_.evidence();
+    result_.report = report_from(evidence, trajectory_.system, trajectory_.settings.tolerance).report;
+    result_.residual = evidence.residuals.peak();
+    const Eigen::ArrayXd ranges = evidence.highest_energies - evidence.lowest_energies;
+    result_.ranges.assign(ranges.begin(), ranges.end());
+    result_.surpluses.assign(surpluses_.begin(), surpluses_.end());
+    return std::move(result_);
+  }
+
+ private:
+  core::Machine& started() {
+    result_.extents.resize(trajectory_.outline().states.size());
+    result_.agreements.resize(trajectory_.readings.spare.size());
+    for (const Reading& reading : trajectory_.readings.spare) spare_.push_back(reading.variable);
+    take_row(trajectory_.rows[0]);
+    return follower_.machine();
+  }
+
+  Eigen::ArrayXd powers() {
+    const std::span<const double> ledger = follower_.machine().evaluate(core::Purpose::ledger);
+    return Eigen::Map<const Eigen::ArrayXd>(ledger.data(), std::ssize(trajectory_.outline().ledger.flows));
+  }
+
+  void cross(std::size_t from, std::size_t to) {
+    works_.setZero();
+    follower_.advance(to, trajectory_.times[to]);
+    const Eigen::ArrayXd trapezoid = (trajectory_.times[to] - trajectory_.times[from]) * (powers_ + powers()) / 2;
+    result_.intervals.push_back({works_.abs().sum(), (trapezoid - works_).abs().min(works_.abs()).sum()});
+    surpluses_ -= audit_.evidence().energies;
+    take_row(to);
+    surpluses_ += audit_.evidence().energies;
+    powers_ = powers();
+  }
+
+  void take_row(std::size_t row) {
+    const States expected = follower_.states();
+    States states = finder_.find(row, follower_.machine(), expected);
+    for (const core::StateId state : states.ids()) {
+      if (!std::isfinite(states[state])) {
+        throw trajectory_.columns.error_at(
+            row, "no single value of " + core::in_quotes(trajectory_.structure().name(state)) +
+                     " gives the numbers in this row; check them, or write that state itself");
+      }
+      states[state] *= 1 + blur_ * core::scatter(core::position(state));
+      result_.extents[state].cover(states[state]);
+      if (!result_.states.empty()) result_.extents[state].cover(expected[state]);
+    }
+    follower_.restart(states);
+    result_.states.push_back(std::move(states));
+    if (!spare_.empty()) compare_spare(row);
+  }
+
+  void compare_spare(std::size_t row) {
+    core::Machine& machine = follower_.machine();
+    const std::span<const double> values = machine.evaluator(spare_)(machine.here());
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      Replay::Agreement& agreement = result_.agreements[i];
+      const double given = trajectory_.readings.spare[i].values[row];
+      const double difference = std::abs(given - values[i]);
+      if (!std::isfinite(difference)) continue;
+      agreement.extent.cover(given);
+      agreement.extent.cover(values[i]);
+      agreement.squares += difference * difference;
+      if (difference <= agreement.worst) continue;
+      agreement.worst = difference;
+      agreement.worst_row = row;
+    }
+  }
+
+  const Trajectory& trajectory_;
+  double blur_;
+  Replay result_;
+  std::vector<core::Var> spare_;
+  StateFinder finder_;
+  Follower follower_;
+  Audit audit_;
+  Eigen::ArrayXd powers_;  ///< At the last row.
+  Eigen::ArrayXd works_;   ///< Since the last row, without those of jumps.
+  Eigen::ArrayXd surpluses_;
+};
+
+}  // namespace
+
+Replay replay(const Trajectory& trajectory, double blur) { return Player(trajectory, blur).run(); }
+
+}  // namespace bondsim::solvers

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "solvers/src/samples/state_finder.hpp"
+#include "solvers/src/samples/trajectory.hpp"
+
+namespace bondsim::solvers {
+
+/// The least and the greatest of some values.
+struct Extent {
+  double low = core::infinity;
+  double high = -core::infinity;
+
+  void cover(double value) { *this = {std::min(low, value), std::max(high, value)}; }
+  [[nodiscard]] double range() const { return high - low; }
+  [[nodiscard]] double peak() const { return std::max(std::abs(low), std::abs(high)); }
+};
+
+/// The audit of a run that is put back onto the trajectory at every row. Its works are those of the model's own motion,
+/// so its residual is the sum of the energies by which the rows miss that motion.
+struct Replay {
+  Report report;
+  double residual = 0;             ///< The largest, in joules.
+  std::optional<Finding> failure;  ///< Why the model could not go on to the last row.
+
+  std::vector<States> states;                    ///< At each audited row.
+  core::Table<core::StateId, Extent> extents;    ///< Of the rows and of the model.
+  core::Table<core::StoreId, double> ranges;     ///< Of each store's energy.
+  core::Table<core::StoreId, double> surpluses;  ///< What the rows have added to each store, in all.
+
+  /// For each interval, the work that all sources and resistors did, and how much of it the powers at its ends miss.
+  struct Interval {
+    double work = 0;
+    double unseen = 0;
+  };
+  std::vector<Interval> intervals;
+
+  /// For each spare column, its values and the model's.
+  struct Agreement {
+    Extent extent;
+    double squares = 0;  ///< Of the differences.
+    double worst = 0;
+    std::size_t worst_row = 0;
+  };
+  std::vector<Agreement> agreements;
+};
+
+/// With `blur`, every state that the rows give is moved by about that part of itself.
+Replay replay(const Trajectory& trajectory, double blur = 0);
+
+}  // namespace bondsim::solvers

@@ -1,0 +1,54 @@
+#include "solvers/src/samples/state_finder.hpp"
+
+namespace bondsim::solvers {
+
+using core::Kind;
+using core::Var;
+
+StateFinder::StateFinder(const core::SystemData& system, const Readings& readings)
+    : readings_(readings), evaluator_(compile(system)) {}
+
+/// The model's equations, turned round: the readings take the place of the coordinates, which become unknowns.
+core::Evaluator StateFinder::compile(const core::SystemData& system) {
+  const core::Outline& outline = system.outline();
+  const std::shared_ptr<const core::CompiledMode> mode = free_mode(system);
+  core::Equations equations = mode->equations();
+  const auto seed = [&](Var variable, core::StateId state) {
+    if (equations.kind(variable) == Kind::unknown) seeds_.emplace_back(equations.index(variable), state);
+  };
+  for (std::size_t i = 0; i < readings_.of_coordinates.size(); ++i) {
+    const core::Coordinate& coordinate = mode->mode().coordinates[i];
+    const std::optional<Reading>& reading = readings_.of_coordinates[i];
+    equations.set_owner(outline.states[coordinate.state].owner);
+    if (!reading) {
+      equations.define_given(coordinate.value, Kind::previous, core::position(coordinate.state));
+    } else if (reading->variable != coordinate.value) {
+      equations.define_unknown(coordinate.value,
+                               equations.difference(reading->variable, equations.given(Kind::coordinate, i)));
+      seed(coordinate.value, coordinate.state);
+    }
+  }
+  core::unlatch_inverted_laws(equations, outline.jumps.latches);
+  std::vector<Var> states;
+  for (const core::StateId state : outline.states.ids()) {
+    states.push_back(outline.states[state].value);
+    seed(states.back(), state);
+  }
+  const core::SortedEquations sorted = core::sort_into_blocks(std::move(equations), states);
+  guesses_.resize(sorted.equations.unknown_count());
+  return core::Evaluator(std::make_shared<core::Program>(sorted, states));
+}
+
+States StateFinder::find(std::size_t row, const core::Machine& machine, const States& expected) {
+  std::vector<double> values;
+  values.reserve(readings_.of_coordinates.size());
+  for (const std::optional<Reading>& reading : readings_.of_coordinates) {
+    values.push_back(reading ? reading->values[row] : 0);
+  }
+  for (const auto& [unknown, state] : seeds_) guesses_[unknown] = expected[state];
+  States states(expected.size());
+  evaluator_.run({machine.now().time, values, machine.now().held, expected, guesses_}, states);
+  return states;
+}
+
+}  // namespace bondsim::solvers

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "core/src/system/machine.hpp"
+#include "solvers/src/samples/readings.hpp"
+
+namespace bondsim::solvers {
+
+using States = core::Table<core::StateId, double>;
+
+/// Solves the storages' laws for the states that one row of readings stands for.
+class StateFinder {
+ public:
+  /// The readings must outlive it.
+  StateFinder(const core::SystemData& system, const Readings& readings);
+
+  /// `machine` is at the row's time, and `expected` is where it has come to: the first guess, and the value of a signal
+  /// that has no column. A state is NaN where no value of it gives the reading.
+  States find(std::size_t row, const core::Machine& machine, const States& expected);
+
+ private:
+  core::Evaluator compile(const core::SystemData& system);
+
+  const Readings& readings_;
+  std::vector<std::pair<std::size_t, core::StateId>> seeds_;  ///< The unknowns that start from a state's value.
+  std::vector<double> guesses_;
+  core::Evaluator evaluator_;
+};
+
+}  // namespace bondsim::solvers

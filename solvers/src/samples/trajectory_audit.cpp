@@ -1,0 +1,138 @@
+#include <algorithm>
+
+#include "bondsim/data_audit.hpp"
+#include "core/src/diagnostics/wording.hpp"
+#include "solvers/src/samples/motion.hpp"
+#include "solvers/src/samples/samples.hpp"
+
+namespace bondsim {
+namespace solvers {
+namespace {
+
+using core::in_quotes;
+
+bool is_about_balance(const Finding& finding) {
+  return finding.code == Code::residual_drift || finding.code == Code::residual_spike;
+}
+
+/// Whether a change in the sixth digit of the rows changes the residual by much of its size. So it does where a chaotic
+/// motion is sampled seldom, and where all that moves is in the last digits.
+bool is_within_rounding(const Trajectory& trajectory, const Replay& exact) {
+  const Replay blurred = replay(trajectory, 1e-6);
+  const double change = std::max(std::abs(blurred.residual - exact.residual),
+                                 std::abs(blurred.report.energy.residual - exact.report.energy.residual));
+  return !blurred.failure && change > exact.residual / 4;
+}
+
+/// The audit's finding about the balance, in terms of the rows.
+Finding explain_balance(const Trajectory& trajectory, const Replay& replay, const Finding& found) {
+  const auto after = std::ranges::lower_bound(trajectory.times, found.time.value_or(trajectory.settings.stop));
+  const std::size_t row = std::min(static_cast<std::size_t>(after - trajectory.times.begin()), trajectory.rows.back());
+  std::string message = "the rows miss the energy balance by up to " + joules_text(replay.residual) + ", which is " +
+                        percent_text(replay.report.energy.relative_residual) +
+                        " of the energy scale; the tolerance is " + percent_text(replay.report.tolerance) + ". ";
+  if (found.severity == Severity::error && !replay.failure && replay.report.tolerance > 1e-4 &&
+      is_within_rounding(trajectory, replay)) {
+    return trajectory.finding(Severity::error, Code::coarse_sampling, row,
+                              message +
+                                  "That shows no drift, since a change in their sixth digit does as much: these "
+                                  "rows cannot be judged. Write more rows, with more digits");
+  }
+  const bool is_spike = found.code == Code::residual_spike;
+  message +=
+      is_spike ? "Most of that arises shortly before " + time_text(trajectory.times[row]) : "It builds up over the run";
+  std::vector<std::string> elements;
+  const auto most = std::ranges::max_element(replay.surpluses, {}, [](double energy) { return std::abs(energy); });
+  if (most != replay.surpluses.end() && std::abs(*most) > replay.residual / 10) {
+    const auto store = core::id_at<core::StoreId>(static_cast<std::size_t>(most - replay.surpluses.begin()));
+    elements.push_back(trajectory.structure().name(trajectory.outline().ledger.stores[store].owner));
+    message += ", and " + in_quotes(elements[0]) + (*most > 0 ? " gains " : " loses ") + joules_text(std::abs(*most)) +
+               " that the model does not explain";
+  }
+  message += is_spike ? ". Look at what the other program does then: a contact, a switch or a restart"
+                      : ". The spacing of the rows is not the cause: try a smaller step or a higher order in the other "
+                        "program, and compare its parameters with the model's";
+  return trajectory.finding(found.severity, found.code, row, message, elements);
+}
+
+/// The model bridges any gap between rows, but what the other program did there, and the model then forgot, is not
+/// seen.
+std::optional<Finding> judge_sampling(const Trajectory& trajectory, const Replay& replay) {
+  double work = 0;
+  double squares = 0;
+  double unseen = 0;
+  for (const Replay::Interval& interval : replay.intervals) {
+    work += interval.work;
+    squares += interval.work * interval.work;
+    unseen += interval.unseen;
+  }
+  if (replay.ranges.empty() || unseen <= 0.1 * std::max(work, std::ranges::max(replay.ranges))) return std::nullopt;
+  const auto worst = static_cast<std::size_t>(
+      std::ranges::max_element(replay.intervals, {}, &Replay::Interval::unseen) - replay.intervals.begin());
+  // (Σw)² / Σw² is the number of intervals that share the work.
+  const bool is_blind = work * work < 4 * squares;
+  const std::size_t row = trajectory.rows[worst + 1];
+  return trajectory.finding(
+      is_blind ? Severity::error : Severity::warning, Code::coarse_sampling, row,
+      "the rows are too far apart to show the motion: they miss " + joules_text(unseen) + " of the " +
+          joules_text(work) + " that sources and resistors move, most of all between " +
+          time_text(trajectory.times[trajectory.rows[worst]]) + " and " + time_text(trajectory.times[row]) + ". " +
+          (is_blind
+               ? "Nearly all of it falls between a few rows, so they cannot be judged"
+               : "Each row was checked against the one before, but an error that dies away between two goes unseen") +
+          ". Write more rows there");
+}
+
+void review_columns(const Trajectory& trajectory, const Replay& replay, std::vector<Finding>& findings) {
+  constexpr std::size_t most_findings = 5;
+  std::size_t count = 0;
+  for (std::size_t i = 0; i < replay.agreements.size() && count < most_findings; ++i) {
+    const Replay::Agreement& agreement = replay.agreements[i];
+    const double scale = std::max(agreement.extent.range(), 0.01 * agreement.extent.peak());
+    const double rms = std::sqrt(agreement.squares / static_cast<double>(replay.states.size()));
+    if (!(rms > trajectory.settings.tolerance * scale) || rms == 0) continue;
+    ++count;
+    const Reading& reading = trajectory.readings.spare[i];
+    findings.push_back(trajectory.finding(
+        Severity::warning, Code::poor_fit, agreement.worst_row,
+        "the column " + in_quotes(reading.name) + " differs from what the model makes of the other columns, by " +
+            core::quantity_text(agreement.worst, trajectory.structure().unit(reading.variable)) + " at " +
+            time_text(trajectory.times[agreement.worst_row]) +
+            ". The audit went by the others; check its unit and sign"));
+  }
+  if (std::vector<std::string> unused = trajectory.columns.unused(); !unused.empty()) {
+    findings.push_back(
+        unused_columns(trajectory.columns, std::move(unused), ": the model has no such variable or output"));
+  }
+}
+
+}  // namespace
+}  // namespace solvers
+
+Report check_trajectory(const System& system, const Data& data, const Options& options) {
+  const solvers::Trajectory trajectory(system, data, options);
+  const solvers::Replay replay = solvers::replay(trajectory);
+  if (replay.failure && replay.report.verdict == Verdict::pass) throw Error(*replay.failure);
+  Report report = replay.report;
+  report.origin = Origin::trajectory;
+  report.solver = {.steps = replay.intervals.size(),
+                   .start = trajectory.settings.start,
+                   .stop = trajectory.times[trajectory.rows[replay.intervals.size()]]};
+  bool is_open = !replay.failure;
+  for (Finding& finding : report.findings) {
+    if (!solvers::is_about_balance(finding)) continue;
+    finding = solvers::explain_balance(trajectory, replay, finding);
+    // Rows that fail the balance need no second test.
+    is_open = is_open && finding.severity != Severity::error;
+  }
+  for (const std::optional<Finding>& finding :
+       {replay.failure, is_open ? solvers::compare_motion(trajectory, replay) : std::nullopt,
+        solvers::judge_sampling(trajectory, replay)}) {
+    if (finding) report.findings.push_back(*finding);
+  }
+  solvers::review_columns(trajectory, replay, report.findings);
+  solvers::conclude(report);
+  return report;
+}
+
+}  // namespace bondsim
