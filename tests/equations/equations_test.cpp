@@ -63,7 +63,8 @@ class PrintedModel {
  private:
   void expect(const std::string& left, double expected) {
     ASSERT_TRUE(sides_.contains(left)) << left;
-    EXPECT_NEAR(value(left), expected, 1e-8 * std::abs(expected) + 1e-300) << left;
+    // Powers that cancel, as across a thermal resistor, leave their rounding.
+    EXPECT_NEAR(value(left), expected, expected == 0 ? 1e-10 : 1e-8 * std::abs(expected)) << left;
   }
 
   /// Only the unknown of an implicit equation comes from the engine.
@@ -128,7 +129,7 @@ TEST(Equations, OfTheExamplesGiveWhatTheEngineComputes) {
 }
 
 TEST(Equations, KeepTheMeaningOfEveryOperator) {
-  for (const char* law : {"-(t - x)^2", "(-x)^3 - 2^-t", "(t^2)^0.5 * t^x^2", "1/(1/(t + x)) / (t/(x - 3))",
+  for (const char* law : {"-(t - x)^2", "(-x)^3 - 2^-t", "(t^2)^0.5 * t^x^2", "1/(1/(t + x)) / ((t + 1)/(x - 3))",
                           "abs(t - 1) + min(t, 1) - max(2*t, x)", "if(t > 1 and not (x < 0 or t > 2), t, -x)",
                           "(t < 1) * 3 + (t >= x) - sign(t - 1)", "mod(t, 0.3) + floor(-t)", "if(floor(t), 1, x)",
                           "t/0.3/7 + 2*pi*t - t/(2*pi)", "x*(t/x + 1/x) - (t - x)*(x - t)", "(t + 1)^-2 + atan2(t, -x)",
@@ -163,7 +164,7 @@ TEST(Equations, GrowNoFasterThanTheModel) {
   // Written out, each stage would double the text.
   const auto size_with = [](int stages) {
     return equations(compiled("elements:\n  spring: {type: C, stiffness: 1}\n  n[0]: 0\nbonds:\n  - n[0] -> spring\n"
-                              "repeat:\n  - for: {i: [1, " + std::to_string(stages) + "]}\n"
+                              "repeat:\n  - for: {i: 1.." + std::to_string(stages) + "}\n"
                               "    elements:\n      n[i]: 0\n"
                               "      link[i]: {type: TF, ratio: 1 + 0.1 * sin(t + i)}\n"
                               "      leak[i]: {type: R, flow: tanh(e) + e}\n"
