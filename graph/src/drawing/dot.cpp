@@ -3,6 +3,7 @@
 #include <initializer_list>
 
 #include "core/src/diagnostics/utf8.hpp"
+#include "graph/src/drawing/arrangement.hpp"
 #include "graph/src/drawing/legend.hpp"
 #include "graph/src/drawing/style.hpp"
 
@@ -12,10 +13,13 @@ namespace {
 constexpr std::size_t longest_name = 40;
 constexpr std::size_t most_remarks = 3;
 
-constexpr std::string_view settings = R"(  rankdir=LR; newrank=true; nodesep=0.55; ranksep=0.65; pad=0.2; bgcolor=white; nslimit=20;
-  fontname=Helvetica; fontsize=13; labeljust=l;
-  node [fontname=Helvetica, fontsize=13, shape=box, color=none, width=0, height=0, margin="0.07,0.05"];
-  edge [fontname=Helvetica, fontsize=9, penwidth=1.4, arrowsize=1.3, dir=both, labeldistance=2.4, labelangle=32];
+constexpr std::string_view settings =
+    R"(  rankdir=LR; newrank=true; nodesep=0.55; ranksep=0.65; pad=0.2; bgcolor=white; nslimit=20;
+  fontname="Arial,Helvetica,sans-serif"; fontsize=13; labeljust=l;
+  node [fontname="Arial,Helvetica,sans-serif", fontsize=13, shape=box, color=none, width=0, height=0,
+        margin="0.11,0.11"];
+  edge [fontname="Arial,Helvetica,sans-serif", fontsize=9, penwidth=1.4, arrowsize=1.3, dir=both,
+        labeldistance=2.4, labelangle=32];
 )";
 
 /// A name in DOT's quotes.
@@ -31,11 +35,11 @@ std::string identifier(std::string_view name) {
 class DotWriter {
  public:
   DotWriter(const BondGraph& graph, const View& view, const Marks& marks)
-      : graph_(graph), view_(view), marks_(marks), degrees_(view.symbols.size(), 0), worst_(view.symbols.size(), Mark::none), remarks_(view.symbols.size()), beside_(view.symbols.size()) {
-    for (const BondId id : view.bonds) {
-      ++degrees_[view.symbol_of[graph.bonds[id].from]];
-      ++degrees_[view.symbol_of[graph.bonds[id].to]];
-    }
+      : graph_(graph),
+        view_(view),
+        marks_(marks),
+        worst_(view.symbols.size(), Mark::none),
+        remarks_(view.symbols.size()) {
     for (const auto& [element, remarks] : marks.remarks) {
       const SymbolId symbol = view.symbol_of[element];
       if (symbol == none<SymbolId>) continue;
@@ -50,11 +54,12 @@ class DotWriter {
   std::string write(const std::string& legend) {
     add({"digraph bond_graph {\n", settings, "  label=<", legend, ">;"});
     write_symbols();
-    for (const BondId id : view_.bonds) write_bond(id);
+    const Arrangement arrangement = arrange(graph_, view_);
+    for (const Arrangement::Edge& edge : arrangement.edges) write_bond(edge);
     for (const SymbolId id : view_.symbols.ids()) {
-      if (beside_[id].empty()) continue;
+      if (arrangement.beside[id].empty()) continue;
       std::string names = name_of(id);
-      for (const SymbolId leaf : beside_[id]) names += "; " + name_of(leaf);
+      for (const SymbolId leaf : arrangement.beside[id]) names += "; " + name_of(leaf);
       add({"  {rank=same; ", names, "}"});
     }
     add({"}"});
@@ -68,7 +73,7 @@ class DotWriter {
   }
 
   [[nodiscard]] std::string full_name(const View::Symbol& symbol) const {
-    return symbol.instance == none<InstanceId> ? graph_.name(symbol.element) : graph_.instances[symbol.instance].name;
+    return symbol.is_closed() ? graph_.instances[symbol.instance].name : graph_.name(symbol.element);
   }
   [[nodiscard]] std::string name_of(SymbolId id) const { return identifier(full_name(view_.symbols[id])); }
 
@@ -78,16 +83,13 @@ class DotWriter {
     return label_text(type, longest_name) + ": " + label_text(name, longest_name);
   }
 
-  [[nodiscard]] bool is_junction(SymbolId id) const {
-    return view_.symbols[id].instance == none<InstanceId> && graph_.shape(view_.symbols[id].element).is_junction();
-  }
-
   /// Each open instance is a cluster, inside that of its parent.
   void write_symbols() {
     std::vector<std::pair<std::vector<InstanceId>, SymbolId>> paths;
     for (const SymbolId id : view_.symbols.ids()) {
       std::vector<InstanceId> path;
-      for (InstanceId at = view_.symbols[id].home; at != none<InstanceId>; at = graph_.instances[at].parent) path.push_back(at);
+      for (InstanceId at = view_.symbols[id].home; at != none<InstanceId>; at = graph_.instances[at].parent)
+        path.push_back(at);
       std::ranges::reverse(path);
       paths.emplace_back(std::move(path), id);
     }
@@ -105,18 +107,23 @@ class DotWriter {
   void open_cluster(InstanceId id, std::size_t depth) {
     const Instance& instance = graph_.instances[id];
     const bool is_audited = instance.name == graph_.outline.ledger.instance;
-    const std::string label = caption(instance.component, instance.name, instance.parent) + (is_audited ? " (audited)" : "");
+    const std::string label =
+        caption(instance.component, instance.name, instance.parent) + (is_audited ? " (audited)" : "");
     add({"  subgraph ", identifier("cluster " + instance.name), " {\n  label=<", coloured(label, "#445566", 12),
-         R"(>; style="rounded,filled"; color="#9aa7b5"; margin=12; penwidth=)", is_audited ? "3" : "1", "; fillcolor=\"", depth % 2 == 0 ? "#f5f7fa" : "#ffffff", "\";"});
+         R"(>; style="rounded,filled"; color="#9aa7b5"; margin=12; penwidth=)", is_audited ? "3" : "1",
+         "; fillcolor=\"", depth % 2 == 0 ? "#f5f7fa" : "#ffffff", "\";"});
   }
 
   void write_symbol(SymbolId id) {
     const View::Symbol& symbol = view_.symbols[id];
-    const bool is_closed = symbol.instance != none<InstanceId>;
-    const std::string_view type = is_closed ? graph_.instances[symbol.instance].component : graph_.shape(symbol.element).type;
+    const bool is_closed = symbol.is_closed();
+    const std::string_view type =
+        is_closed ? graph_.instances[symbol.instance].component : graph_.shape(symbol.element).type;
     std::string label = caption(type, full_name(symbol), symbol.home);
-    if (is_junction(id)) label = "<b>" + label + "</b>";
-    const auto remark = [&](const std::string& text, std::string_view colour) { label += "<br/>" + coloured(text, colour, 10); };
+    if (symbol.is_junction(graph_)) label = "<b>" + label + "</b>";
+    const auto remark = [&](const std::string& text, std::string_view colour) {
+      label += "<br/>" + coloured(text, colour, 10);
+    };
     const MarkStyle style = style_of(worst_[id]);
     if (is_closed) remark(std::to_string(symbol.element_count) + " inside", faint_colour);
     for (const std::string& text : remarks_[id]) remark(text, style.ink);
@@ -125,22 +132,19 @@ class DotWriter {
     }
     std::string box;
     if (is_closed || worst_[id] != Mark::none) {
-      box.append(R"(, style="rounded,filled", margin="0.1,0.08", color=")").append(style.ink).append("\", fillcolor=\"").append(style.fill).append("\"");
+      box.append(R"(, style="rounded,filled", margin="0.1,0.08", color=")")
+          .append(style.ink)
+          .append("\", fillcolor=\"")
+          .append(style.fill)
+          .append("\"");
     }
     add({"  ", name_of(id), " [label=<", label, ">", box, "];"});
-  }
-
-  /// Whether `leaf` is a one-port that can stand above or below `junction`, as in a textbook. Sources stay in line.
-  [[nodiscard]] bool can_stand_beside(SymbolId leaf, SymbolId junction) const {
-    const View::Symbol& symbol = view_.symbols[leaf];
-    return degrees_[leaf] == 1 && !is_junction(leaf) && is_junction(junction) && beside_[junction].size() < 2 &&
-           symbol.home == view_.symbols[junction].home && symbol.instance == none<InstanceId>;
   }
 
   /// The name of the port at which a bond meets an element, where its direction does not tell.
   [[nodiscard]] std::string port_label(std::string_view key, BondId id, Owner element) const {
     const std::vector<Terminal>& terminals = graph_.shape(element).terminals;
-    if (terminals.size() < 2 || view_.symbols[view_.symbol_of[element]].instance != none<InstanceId>) return {};
+    if (terminals.size() < 2 || view_.symbols[view_.symbol_of[element]].is_closed()) return {};
     for (std::size_t i = 0; i < terminals.size(); ++i) {
       const std::string& name = terminals[i].name;
       if (graph_.bond_at(element, i) != id || name.empty() || name == "in" || name == "out") continue;
@@ -149,33 +153,26 @@ class DotWriter {
     return {};
   }
 
-  void write_bond(BondId id) {
+  void write_bond(const Arrangement::Edge& edge) {
+    const auto [id, is_backwards, is_backbone] = edge;
     const Bond& bond = graph_.bonds[id];
-    const SymbolId from = view_.symbol_of[bond.from];
-    const SymbolId to = view_.symbol_of[bond.to];
-    const bool is_beside = can_stand_beside(to, from);
-    // Within a rank, an edge runs downwards; so that to the upper one-port is written backwards.
-    const bool is_backwards = is_beside && beside_[from].empty();
-    if (is_beside) beside_[from].push_back(to);
-
     const bool has_stroke_at_arrow = marks_.effort_setters[id] == bond.from;
-    const std::string_view arrow = has_stroke_at_arrow ? "teelvee" : "lvee";
+    const std::string_view arrow = has_stroke_at_arrow ? "teelnormal" : "lnormal";
     const std::string_view plain = has_stroke_at_arrow ? "none" : "tee";
     const bool is_in_conflict = marks_.is_in_conflict[id];
     const std::string_view colour = is_in_conflict ? conflict_colour : colour_of(bond.domain);
     const auto [tail, head] = is_backwards ? std::pair(bond.to, bond.from) : std::pair(bond.from, bond.to);
-    add({"  ", name_of(view_.symbol_of[tail]), " -> ", name_of(view_.symbol_of[head]), " [arrowtail=", is_backwards ? arrow : plain,
-         ", arrowhead=", is_backwards ? plain : arrow, ", color=\"", colour, "\"", is_in_conflict ? ", penwidth=2.4" : "",
-         degrees_[from] > 1 && degrees_[to] > 1 ? ", weight=4" : "", port_label("taillabel", id, tail), port_label("headlabel", id, head), "];"});
+    add({"  ", name_of(view_.symbol_of[tail]), " -> ", name_of(view_.symbol_of[head]),
+         " [arrowtail=", is_backwards ? arrow : plain, ", arrowhead=", is_backwards ? plain : arrow, ", color=\"",
+         colour, "\"", is_in_conflict ? ", penwidth=2.4" : "", is_backbone ? ", weight=4" : "",
+         port_label("taillabel", id, tail), port_label("headlabel", id, head), "];"});
   }
 
   const BondGraph& graph_;
   const View& view_;
   const Marks& marks_;
-  Table<SymbolId, std::size_t> degrees_;
   Table<SymbolId, Mark> worst_;
   Table<SymbolId, std::vector<std::string>> remarks_;
-  Table<SymbolId, std::vector<SymbolId>> beside_;  ///< The one-ports above and below each junction.
   std::string text_;
 };
 

@@ -16,7 +16,9 @@ constexpr int small_print = 10;
 
 std::string row(const std::string& markup) { return "\n    <tr><td align=\"left\">" + markup + "</td></tr>"; }
 
-std::string note(std::string_view text) { return row(coloured(label_text(text, line_length), faint_colour, small_print)); }
+std::string note(std::string_view text) {
+  return row(coloured(label_text(text, line_length), faint_colour, small_print));
+}
 
 std::string colours_row(const BondGraph& graph, const View& view, const Marks& marks) {
   std::set<Domain> domains;
@@ -25,14 +27,14 @@ std::string colours_row(const BondGraph& graph, const View& view, const Marks& m
     if (!marks.is_in_conflict[id]) domains.insert(graph.bonds[id].domain);
     has_conflict = has_conflict || marks.is_in_conflict[id];
   }
-  std::string cells;
+  std::string samples;
   const auto add = [&](std::string_view name, std::string_view colour) {
-    cells += "<td>" + coloured("— " + std::string(name), colour, 11) + "</td>";
+    samples += coloured("— " + std::string(name) + "&nbsp;&nbsp;&nbsp;&nbsp;", colour, 11);
   };
-  for (const Domain domain : domains) add(domain == Domain::unknown ? "no domain given" : to_string(domain), colour_of(domain));
+  for (const Domain domain : domains)
+    add(domain == Domain::unknown ? "no domain given" : to_string(domain), colour_of(domain));
   if (has_conflict) add("causal conflict", conflict_colour);
-  // Cells of a fixed size keep to the left, instead of spreading over the legend's width.
-  return cells.empty() ? "" : row(R"(<table border="0" cellspacing="0" cellpadding="4" align="left"><tr>)" + cells + "</tr></table>");
+  return samples.empty() ? "" : row(samples);
 }
 
 std::string findings_rows(std::span<const Finding> findings) {
@@ -54,12 +56,13 @@ std::string omissions_rows(const BondGraph& graph, const View& view) {
   std::size_t closed = 0;
   for (const View::Symbol& symbol : view.symbols) {
     covered += symbol.element_count;
-    closed += symbol.instance == none<InstanceId> ? 0 : 1;
+    closed += symbol.is_closed() ? 1 : 0;
   }
   std::string rows;
   if (view.is_partial) {
     rows += note("The model is too large to draw whole. This part holds " + std::to_string(covered) + " of its " +
-                 std::to_string(graph.elements.size()) + " elements, around " + in_quotes(graph.name(view.symbols.front().element)) + ".");
+                 std::to_string(graph.elements.size()) + " elements, around " +
+                 in_quotes(graph.name(view.symbols.front().element)) + ".");
   }
   if (closed > 0) rows += note("Components drawn closed, for lack of room: " + std::to_string(closed) + ".");
   return rows;
@@ -77,20 +80,28 @@ std::string label_text(std::string_view text, std::size_t most_characters) {
 }
 
 std::string coloured(std::string_view markup, std::string_view colour, int points) {
-  return std::string("<font color=\"").append(colour).append("\" point-size=\"").append(std::to_string(points)).append("\">").append(markup).append("</font>");
+  return std::string("<font color=\"")
+      .append(colour)
+      .append("\" point-size=\"")
+      .append(std::to_string(points))
+      .append("\">")
+      .append(markup)
+      .append("</font>");
 }
 
 std::string legend_of(const BondGraph& graph, const View& view, const Marks& marks, std::span<const Finding> findings) {
   std::string rows = row(" ");
   if (!graph.outline.name.empty()) rows += row("<b>" + label_text(graph.outline.name, 80) + "</b>");
   rows += colours_row(graph, view, marks);
-  rows += note(graph.elements.empty() ? "The model has only signals." : "Half-arrow: positive power. Stroke: the end that receives the effort.");
+  rows += note(graph.elements.empty() ? "The model has only signals."
+                                      : "Half-arrow: positive power. Stroke: the end that receives the effort.");
   if (!graph.outline.switches.empty()) {
     rows += note(marks.knows_loops ? "Switches, diodes and friction are as at the start."
                                    : "Switches, diodes and friction that no conflict names give way to the storages.");
   }
   if (!marks.knows_loops) rows += note("The model does not compile, so algebraic loops were not looked for.");
-  return R"(<table border="0" cellspacing="0" cellpadding="1">)" + rows + omissions_rows(graph, view) + findings_rows(findings) + "</table>";
+  return R"(<table border="0" cellspacing="0" cellpadding="1">)" + rows + omissions_rows(graph, view) +
+         findings_rows(findings) + "</table>";
 }
 
 }  // namespace bondsim::graph

@@ -36,13 +36,14 @@ bool fits(const View& view, std::size_t limit) {
 View most_open_view(const BondGraph& graph, std::span<const Owner> focus, std::size_t limit) {
   Table<InstanceId, bool> is_open(graph.instances.size(), false);
   for (const Owner element : graph.instances.empty() ? std::span<const Owner>() : focus) {
-    for (InstanceId at = graph.homes[element]; at != none<InstanceId>; at = graph.instances[at].parent) is_open[at] = true;
+    for (InstanceId at = graph.homes[element]; at != none<InstanceId>; at = graph.instances[at].parent)
+      is_open[at] = true;
   }
   View view = view_with(graph, is_open);
   while (fits(view, limit)) {
     bool has_opened = false;
     for (const View::Symbol& symbol : view.symbols) {
-      if (symbol.instance != none<InstanceId>) is_open[symbol.instance] = has_opened = true;
+      if (symbol.is_closed()) is_open[symbol.instance] = has_opened = true;
     }
     if (!has_opened) break;
     View wider = view_with(graph, is_open);
@@ -59,12 +60,7 @@ class Neighbourhood {
       : graph_(graph),
         whole_(whole),
         limit_(limit),
-        bonds_at_(whole.symbols.size(),
-                  [&](const auto& add) {
-                    for (const BondId id : whole.bonds) {
-                      for (const SymbolId end : ends(id)) add(end, id);
-                    }
-                  }),
+        bonds_at_(whole.bonds_by_symbol(graph)),
         kept_as_(whole.symbols.size(), none<SymbolId>),
         is_drawn_(graph.bonds.size(), false) {}
 
@@ -81,10 +77,10 @@ class Neighbourhood {
   }
 
  private:
-  [[nodiscard]] std::array<SymbolId, 2> ends(BondId id) const {
-    return {whole_.symbol_of[graph_.bonds[id].from], whole_.symbol_of[graph_.bonds[id].to]};
+  [[nodiscard]] SymbolId other_end(BondId id, SymbolId end) const {
+    const auto [from, to] = whole_.ends(graph_.bonds[id]);
+    return from == end ? to : from;
   }
-  [[nodiscard]] SymbolId other_end(BondId id, SymbolId end) const { return ends(id)[ends(id)[0] == end ? 1 : 0]; }
 
   /// False if it is there already, or there is no room.
   bool keep(SymbolId symbol) {
@@ -130,6 +126,14 @@ class Neighbourhood {
 };
 
 }  // namespace
+
+Groups<SymbolId, BondId> View::bonds_by_symbol(const BondGraph& graph) const {
+  return {symbols.size(), [&](const auto& add) {
+            for (const BondId id : bonds) {
+              for (const SymbolId end : ends(graph.bonds[id])) add(end, id);
+            }
+          }};
+}
 
 View choose_view(const BondGraph& graph, std::span<const Owner> focus, std::size_t limit) {
   View view = most_open_view(graph, focus, limit);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "graph/src/network/bond_graph.hpp"
 
 namespace bondsim::graph {
@@ -15,12 +17,22 @@ struct View {
     InstanceId home;      ///< The open instance around it, or none.
     std::size_t element_count = 0;
     std::size_t bonds_left_out = 0;
+
+    [[nodiscard]] bool is_closed() const { return instance != none<InstanceId>; }
+    [[nodiscard]] bool is_junction(const BondGraph& graph) const {
+      return !is_closed() && graph.shape(element).is_junction();
+    }
   };
 
-  Table<SymbolId, Symbol> symbols;
+  Table<SymbolId, Symbol> symbols;   ///< A neighbourhood's start with those in its middle.
   Table<Owner, SymbolId> symbol_of;  ///< None for an element that is left out.
   std::vector<BondId> bonds;
   bool is_partial = false;  ///< Some elements or bonds are left out, other than inside closed instances.
+
+  [[nodiscard]] std::array<SymbolId, 2> ends(const Bond& bond) const {
+    return {symbol_of[bond.from], symbol_of[bond.to]};
+  }
+  [[nodiscard]] Groups<SymbolId, BondId> bonds_by_symbol(const BondGraph& graph) const;
 };
 
 /// All of the graph if it has at most `limit` elements. Otherwise the instances that hold nothing of `focus` are

@@ -10,7 +10,6 @@
 #include "tools/src/log.hpp"
 #include "tools/src/page/html.hpp"
 #include "tools/src/plot/plot.hpp"
-#include "tools/src/plot/ruler.hpp"
 
 namespace bondsim::cli::page {
 namespace {
@@ -19,22 +18,25 @@ constexpr std::size_t most_drawn = 100;
 constexpr std::chrono::seconds patience{10};
 constexpr std::size_t most_moments = 4;
 
-/// A wide graph shrinks to the page only while it can be read, and then scrolls.
+/// A large graph shrinks to the page, and gets a box to tick for its full size.
 std::string inline_graph(const std::string& file) {
-  constexpr double least_pixels_per_point = 0.8;
-  constexpr std::string_view start = "<svg";
-  constexpr std::string_view width_key = "width=\"";
-  const std::string rest = file.substr(file.find(start) + start.size());
-  const std::size_t width = rest.find(width_key);
-  const double points = width == std::string::npos ? 0 : std::strtod(&rest[width + width_key.size()], nullptr);
-  return "<svg style=\"min-width:" + plot::fixed_text(least_pixels_per_point * points, 0) + "px\"" + rest;
+  constexpr double most_points = 700;
+  const std::string svg = file.substr(file.find("<svg"));
+  const auto is_large = [&](std::string_view key) {
+    const std::size_t at = svg.find(key);
+    return at != std::string::npos && std::strtod(&svg[at + key.size()], nullptr) > most_points;
+  };
+  std::string figure = tag("figure", "graph", svg);
+  if (!is_large("width=\"") && !is_large("height=\"")) return figure;
+  return R"(<input type="checkbox" id="zoom"><label for="zoom" class="note">Full size</label>)" + figure;
 }
 
 /// With a line at the time of each of the first findings.
 std::string figure_of(const Report& report, std::vector<plot::Panel> panels) {
   plot::Figure figure{.panels = std::move(panels)};
   for (const Finding& finding : report.findings) {
-    if (finding.time && figure.moments.size() < most_moments) figure.moments.push_back({std::string(to_string(finding.code)), *finding.time});
+    if (finding.time && figure.moments.size() < most_moments)
+      figure.moments.push_back({std::string(to_string(finding.code)), *finding.time});
   }
   return tag("figure", plot::to_svg(figure));
 }
@@ -49,7 +51,7 @@ plot::Series named(const std::string& name, Curve curve) {
 std::string graph_figure(const System& system, const Report& report) {
   try {
     const Drawing drawing = draw(system, report.findings, {.limit = most_drawn, .around = report.instance});
-    return tag("figure", "graph", inline_graph(svg_from_dot(drawing.dot, patience)));
+    return inline_graph(svg_from_dot(drawing.dot, patience));
   } catch (const ProgramError& error) {
     log::note(std::string("the report has no graph: ") + error.what());
     return note(std::string("There is no graph: ") + error.what() + '.');
@@ -61,9 +63,10 @@ std::string ledger_figure(const Report& report) {
   // Beside a large store, such as a warm body, the energies that move would look flat.
   Curve change = report.history->stored;
   for (double& value : change.values) value -= report.energy.initial;
-  return figure_of(report, {{.y = {"energy", "J"},
-                             .series = {named("supplied", report.history->supplied), named("dissipated", report.history->dissipated),
-                                        named("stored, less the initial " + joules(report.energy.initial), std::move(change))}}});
+  return figure_of(
+      report, {{.y = {"energy", "J"},
+                .series = {named("supplied", report.history->supplied), named("dissipated", report.history->dissipated),
+                           named("stored, less the initial " + joules(report.energy.initial), std::move(change))}}});
 }
 
 std::string residual_figure(const Report& report) {
@@ -75,9 +78,11 @@ std::string residual_figure(const Report& report) {
                                    .band = plot::Band{"tolerance, ±" + joules(allowed), -allowed, allowed}}};
   double largest = 0;
   for (const double value : residual.values) largest = std::max(largest, std::abs(value));
-  if (largest > 0 && largest < allowed / 10) panels.push_back({.y = {"magnified", "J"}, .series = {named("", residual)}});
+  if (largest > 0 && largest < allowed / 10)
+    panels.push_back({.y = {"magnified", "J"}, .series = {named("", residual)}});
   return figure_of(report, std::move(panels)) +
-         note("The tolerance is " + core::number_text(report.tolerance) + " of the energy scale, " + joules(report.history->energy_scale) + '.');
+         note("The tolerance is " + core::number_text(report.tolerance) + " of the energy scale, " +
+              joules(report.history->energy_scale) + '.');
 }
 
 std::string outputs_figure(const Report& report, const System* system) {
@@ -85,7 +90,8 @@ std::string outputs_figure(const Report& report, const System* system) {
   const std::vector<Curve>& curves = report.history->outputs;
   std::string markup = figure_of(report, plot::panels_by_unit(curves));
   const std::size_t count = system == nullptr ? 0 : system->outputs().size();
-  if (count > curves.size()) markup += note("The first " + std::to_string(curves.size()) + " of " + std::to_string(count) + " outputs.");
+  if (count > curves.size())
+    markup += note("The first " + std::to_string(curves.size()) + " of " + std::to_string(count) + " outputs.");
   return markup;
 }
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <limits>
+#include <map>
 #include <span>
 
 #include "tools/src/page/html.hpp"
@@ -12,7 +13,8 @@
 namespace bondsim::cli::page {
 namespace {
 
-constexpr std::size_t most_rows = 25;
+constexpr std::size_t most_elements = 20;
+constexpr std::size_t most_families = 8;
 
 struct Column {
   std::string_view name;  ///< Its class in the style sheet too.
@@ -45,11 +47,49 @@ ElementLedger sum_of(std::string name, std::span<const ElementLedger* const> ele
   ElementLedger sum{std::move(name)};
   for (const ElementLedger* element : elements) {
     for (const Column& column : all_columns) {
-      if (const std::optional<double>& value = element->*column.entry) sum.*column.entry = (sum.*column.entry).value_or(0) + *value;
+      if (const std::optional<double>& value = element->*column.entry)
+        sum.*column.entry = (sum.*column.entry).value_or(0) + *value;
     }
     if (element->passivity) sum.passivity = std::min(*element->passivity, sum.passivity.value_or(Passivity::proved));
   }
   return sum;
+}
+
+/// "C[…]" for "C[12]".
+std::string family_of(std::string_view name) {
+  std::string family;
+  bool is_index = false;
+  for (const char character : name) {
+    is_index = is_index && character != ']';
+    if (!is_index) family += character;
+    if (character == '[') family += "…";
+    is_index = is_index || character == '[';
+  }
+  return family;
+}
+
+/// A row for each of the largest few families of repeated elements, and one for all the others.
+std::vector<ElementLedger> summary_of(std::span<const ElementLedger* const> elements) {
+  using Members = std::vector<const ElementLedger*>;
+  std::map<std::string, Members> families;
+  for (const ElementLedger* element : elements) families[family_of(element->name)].push_back(element);
+  std::vector<std::pair<ElementLedger, const Members*>> sums;
+  for (const auto& [family, members] : families) {
+    sums.emplace_back(sum_of(std::to_string(members.size()) + " more " + family, members), &members);
+  }
+  std::ranges::stable_sort(sums, std::greater{}, [](const auto& each) { return size_of(each.first); });
+  std::vector<ElementLedger> rows;
+  Members others;
+  for (const auto& [sum, members] : sums) {
+    if (rows.size() < most_families && members->size() > 1) {
+      rows.push_back(sum);
+    } else {
+      others.insert(others.end(), members->begin(), members->end());
+    }
+  }
+  if (!others.empty())
+    rows.push_back(sum_of(others.size() == 1 ? others[0]->name : std::to_string(others.size()) + " others", others));
+  return rows;
 }
 
 struct Layout {
@@ -60,7 +100,8 @@ struct Layout {
 
 std::string heading(const Layout& layout, std::string_view subject) {
   std::string cells = tag("th", subject);
-  for (const Column& column : layout.columns) cells += tag("th", "number", tag("i", column.name, "").append(column.name));
+  for (const Column& column : layout.columns)
+    cells += tag("th", "number", tag("i", column.name, "").append(column.name));
   cells += tag("th", "bars", "");
   return tag("tr", layout.has_passivity ? cells + tag("th", "passivity") : cells) + '\n';
 }
@@ -74,9 +115,13 @@ std::string row(const Layout& layout, const ElementLedger& element, bool is_tota
     cells += tag(cell, "number", value ? joules(*value) : "");
     const double part = std::abs(value.value_or(0)) / layout.full_bar;
     if (is_total || !std::isfinite(part) || part < 1e-3) continue;
-    bars.append("<div class=\"").append(column.name).append("\" style=\"width:").append(plot::fixed_text(100 * part, 1)).append("%\"></div>");
+    bars.append("<div class=\"")
+        .append(column.name)
+        .append("\" style=\"width:")
+        .append(plot::fixed_text(100 * part, 1))
+        .append("%\"></div>");
   }
-  cells += tag(cell, bars);
+  cells += tag(cell, "bars", bars);
   const std::string_view passivity = element.passivity && !is_total ? to_string(*element.passivity) : "";
   return tag("tr", layout.has_passivity ? cells + tag(cell, passivity, passivity) : cells) + '\n';
 }
@@ -86,10 +131,10 @@ std::string row(const Layout& layout, const ElementLedger& element, bool is_tota
 std::string ledger_table(const Report& report) {
   if (report.elements.empty()) return {};
   const std::vector<const ElementLedger*> sorted = by_importance(report.elements);
-  const std::size_t shown = sorted.size() > most_rows + 1 ? most_rows : sorted.size();
+  const std::size_t shown = sorted.size() > most_elements + most_families ? most_elements : sorted.size();
   std::vector<ElementLedger> rows;
   for (const ElementLedger* element : std::span(sorted).first(shown)) rows.push_back(*element);
-  if (shown < sorted.size()) rows.push_back(sum_of(std::to_string(sorted.size() - shown) + " others", std::span(sorted).subspan(shown)));
+  for (ElementLedger& sum : summary_of(std::span(sorted).subspan(shown))) rows.push_back(std::move(sum));
 
   const ElementLedger total = sum_of("total", sorted);
   Layout layout{.columns = {}, .has_passivity = total.passivity.has_value()};
@@ -102,7 +147,8 @@ std::string ledger_table(const Report& report) {
   for (const ElementLedger& element : rows) markup += row(layout, element, false);
   markup += row(layout, total, true);
   return tag("div", "wide", tag("table", markup)) +
-         note(std::string("Stored is the change over the run.") + (total.converted ? " Converted energy became heat that stays in the system." : ""));
+         note(std::string("Stored is the change over the run.") +
+              (total.converted ? " Converted energy became heat that stays in the system." : ""));
 }
 
 }  // namespace bondsim::cli::page

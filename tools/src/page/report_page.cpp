@@ -1,5 +1,7 @@
 #include "tools/src/page/report_page.hpp"
 
+#include <spdlog/fmt/fmt.h>
+
 #include <algorithm>
 #include <span>
 
@@ -35,15 +37,19 @@ std::string tiles(const Report& report) {
   const auto tile = [](const std::string& name, double value, const std::string& remark) {
     return tag("div", tag("span", "note", name) + tag("b", joules(value)) + tag("span", "note", remark));
   };
-  const std::string damping = report.damping_share ? core::quantity_text(100 * *report.damping_share, "") + "% of it by damping" : "";
-  return tag("div", "tiles",
-             tile("supplied", energy.supplied, joules(energy.in) + " in, " + joules(energy.out) + " out") +
-                 tile("− dissipated", energy.dissipated, damping) +
-                 tile("− change of stored", energy.change, "from " + joules(energy.initial) + " to " + joules(energy.final)) +
-                 tile("= residual", energy.residual, "at most " + core::quantity_text(energy.relative_residual, "") + " of the scale"));
+  const std::string damping =
+      report.damping_share ? fmt::format("{:.3g}% of it by damping", 100 * *report.damping_share) : "";
+  return tag(
+      "div", "tiles",
+      tile("supplied", energy.supplied, joules(energy.in) + " in, " + joules(energy.out) + " out") +
+          tile("− dissipated", energy.dissipated, damping) +
+          tile("− change of stored", energy.change, "from " + joules(energy.initial) + " to " + joules(energy.final)) +
+          tile("= residual", energy.residual, fmt::format("at most {:.2g} of the scale", energy.relative_residual)));
 }
 
-std::string fact(std::string_view name, const std::string& words) { return tag("dt", name) + tag("dd", text(words, 600)) + '\n'; }
+std::string fact(std::string_view name, const std::string& words) {
+  return tag("dt", name) + tag("dd", text(words, 600)) + '\n';
+}
 
 std::string boundary_words(const Report& report) {
   const std::string name(to_string(report.boundary));
@@ -62,20 +68,23 @@ std::string causality_words(const Causality& causality) {
 std::string facts(const Report& report) {
   std::string markup;
   if (report.origin != Origin::channels) {
-    markup += fact("Passivity", std::string(to_string(report.passivity)).append(": ").append(meaning_of(report.passivity)));
+    markup +=
+        fact("Passivity", std::string(to_string(report.passivity)).append(": ").append(meaning_of(report.passivity)));
     markup += fact("Causality", causality_words(report.causality));
   }
   markup += fact("Boundary", boundary_words(report)) + fact("Signs", std::string(sign_convention));
   const SolverSummary& solver = report.solver;
-  markup += report.origin == Origin::solver ? fact("Solver", solver_text(solver))
-                                            : fact("Samples", counted(solver.steps + 1, "row") + " " + span_text(solver));
+  markup += report.origin == Origin::solver
+                ? fact("Solver", solver_text(solver))
+                : fact("Samples", counted(solver.steps + 1, "row") + " " + span_text(solver));
   if (solver.stop_estimated) markup += fact("Stop time", std::string(estimated_stop_notice));
   return tag("dl", markup);
 }
 
 std::string place_of(const Location& location) {
   if (location.line <= 0) return {};
-  return tag("pre", tag("span", "note", text(location.file) + ':' + std::to_string(location.line) + "  ") + text(location.source_line));
+  return tag("pre", tag("span", "note", text(location.file) + ':' + std::to_string(location.line) + "  ") +
+                        text(location.source_line));
 }
 
 std::string more(std::size_t count) { return note("And " + std::to_string(count) + " more; --json lists them all."); }
@@ -87,7 +96,8 @@ std::string findings_list(std::span<const Finding> findings) {
     const std::string severity(to_string(finding.severity));
     std::string where = core::listed(finding.elements);
     if (finding.time) where += (where.empty() ? "at t = " : ", at t = ") + core::quantity_text(*finding.time, "s");
-    std::string body = tag("b", severity + ": " + std::string(to_string(finding.code))) + " &ensp;" + tag("span", "note", text(where));
+    std::string body =
+        tag("b", severity + ": " + std::string(to_string(finding.code))) + " &ensp;" + tag("span", "note", text(where));
     body += tag("p", text(finding.message, longest_passage)) + place_of(finding.location);
     if (!finding.related.empty()) body += place_of(finding.related.front());
     markup += tag("div", "finding " + severity, body) + '\n';

@@ -18,6 +18,7 @@ footer{margin-top:30px}
 .pass{background:#1b7a3d}.fail{background:#b71c1c}
 .tiles{display:grid;grid-template-columns:repeat(auto-fit,minmax(170px,1fr));gap:10px;margin-bottom:14px}
 .tiles div{border:1px solid #d8dde3;border-radius:6px;padding:8px 12px}
+.tiles .note{font-size:12px}
 .tiles b{display:block;font-size:20px}
 dl{display:grid;grid-template-columns:max-content 1fr;gap:3px 18px;margin:0}
 dt{color:#5b6670}dd{margin:0;overflow-wrap:anywhere}
@@ -27,7 +28,8 @@ dt{color:#5b6670}dd{margin:0;overflow-wrap:anywhere}
 pre{margin:4px 0;padding:4px 8px;background:#fff;font-size:12.5px;white-space:pre-wrap;overflow-wrap:anywhere}
 figure{margin:0;break-inside:avoid}
 figure svg{max-width:100%;height:auto}
-.graph{overflow:auto;max-height:900px}.graph svg{display:block}
+.graph{overflow:auto;max-height:1000px}.graph svg{display:block;max-height:1000px}
+#zoom:checked~.graph svg{max-width:none;max-height:none}
 .wide{overflow-x:auto}
 table{border-collapse:collapse;width:100%;font-size:14px;font-variant-numeric:tabular-nums}
 th,td{padding:3px 8px;text-align:left;border-bottom:1px solid #eceff2}
@@ -38,7 +40,7 @@ td:first-child{overflow-wrap:anywhere}
 .supplied{background:#0072b2}.dissipated{background:#d55e00}.stored{background:#009e73}.converted{background:#b5559b}
 th i{display:inline-block;width:9px;height:9px;margin-right:5px;border-radius:2px}
 .proved{color:#1b7a3d}.observed{color:#8a6100}.refuted{color:#b71c1c;font-weight:600}
-@media print{.graph{max-height:none}.graph svg{min-width:0!important}}
+@media print{#zoom,label{display:none}}
 )";
 
 }  // namespace bondsim::cli::page

@@ -120,7 +120,7 @@ class Painter {
     if (panel.band) shade(*panel.band, y);
     box({left, y_at(1)}, {right, y_at(0)}, R"(fill="none" stroke="#999")");
     for (std::size_t place = 0; place < panel.series.size(); ++place) trace(panel.series[place], place, y);
-    moments();
+    moments(&panel == &figure_.panels.front());
     const Point middle{20, y_at(0.5)};
     const std::size_t room = 32 - std::min<std::size_t>(core::character_count(y.unit()), 16);
     text(middle, title_of(panel.y.label, y, room),
@@ -189,12 +189,13 @@ class Painter {
          R"(class="series" )" + stroke_of(series, place));
   }
 
-  void moments() {
+  void moments(bool with_names) {
     double baseline = y_at(1);
     for (const Moment& moment : figure_.moments) {
       const double place = x_.place(moment.x);
       if (!std::isfinite(place) || place < 0 || place > 1) continue;
       line({x_at(place), y_at(0)}, {x_at(place), y_at(1)}, R"(stroke="#c62828" stroke-dasharray="2 4")");
+      if (!with_names) continue;
       const bool is_late = place > 0.7;
       text({x_at(place) + (is_late ? -5 : 5), baseline += 14}, core::shortened(moment.name, 32),
            std::string(R"(fill="#c62828" font-size="11" stroke="#fff" stroke-width="3" paint-order="stroke")") +

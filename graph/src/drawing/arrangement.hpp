@@ -1,0 +1,22 @@
+#pragma once
+
+#include "graph/src/drawing/view.hpp"
+
+namespace bondsim::graph {
+
+/// Hints that make Graphviz lay a view out as a textbook would: junctions in a line that leads away from a source, with
+/// their one-ports above and below.
+struct Arrangement {
+  struct Edge {
+    BondId bond;
+    bool is_backwards;  ///< Its `to` stands to the left of its `from`, or above it.
+    bool is_backbone;   ///< Neither end is a one-port, so it should be straight.
+  };
+
+  std::vector<Edge> edges;
+  Table<SymbolId, std::vector<SymbolId>> beside;  ///< The one-ports above and below each junction.
+};
+
+Arrangement arrange(const BondGraph& graph, const View& view);
+
+}  // namespace bondsim::graph
