@@ -15,10 +15,12 @@ elements:
   alpha:
     type: C
     energy: RT * q * (log(q) - 1)
+    range: {q: [0, inf]}
     initial: {q: alpha_start}
   beta:
     type: C
     energy: RT * q * (log(q / equilibrium) - 1)
+    range: {q: [0, inf]}
     initial: {q: beta_start}
   alpha_pool: {type: 0, domain: chemical}
   beta_pool: 0
@@ -27,6 +29,7 @@ elements:
     type: R
     # Mass action, written in the affinity e. Flow and affinity have one sign, so it only dissipates.
     flow: forward_rate * alpha.q * (1 - exp(-e / RT))
+    range: {alpha.q: [0, inf]}
 
 bonds:
   - alpha_pool -> conversion -> beta_pool

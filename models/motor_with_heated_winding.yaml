@@ -22,6 +22,7 @@ elements:
   winding:
     type: RS    # a resistor whose loss comes out of its second bond as heat
     resistance: cold_resistance * (1 + copper_slope * (copper.e - ambient))
+    range: {copper.e: [200, 500]}    # far colder, this straight line would give a negative resistance
   motor:  {type: GY, ratio: K}
 
   shaft:  {type: 1, domain: rotational}

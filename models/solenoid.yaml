@@ -24,6 +24,7 @@ elements:
     type: storage
     ports: {coil: I, gap: C}
     energy: coil.p^2 / (2 * L(gap.q))
+    range: {gap.q: [0, inf]}    # where its energy is to be bounded below
     initial: {gap.q: open_gap}
   motion:  {type: 1, domain: translational}    # positive as the gap opens
   plunger: {type: I, mass: plunger_mass}

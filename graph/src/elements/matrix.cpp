@@ -77,7 +77,13 @@ void require_symmetry(Site& site, const Matrix& matrix, Symmetry symmetry, std::
   std::vector<Var> varying;
   for (const Matrix::Entry& entry : matrix.entries) {
     site.shop.pin(entry.value, false);
-    if (!site.equations.is_constant(entry.value)) varying.push_back(entry.value);
+    if (site.equations.is_constant(entry.value)) continue;
+    varying.push_back(entry.value);
+    if (!is_skew) continue;
+    // The test below is at one point only.
+    const std::array<Product, 2> pair{
+        {{Equations::one, entry.value}, {Equations::one, entry_at(matrix, entry.column, entry.row)}}};
+    site.ledger.proofs.emplace_back(site.owner(), site.claim(core::Claim::Type::skew, pair));
   }
   const std::string fault = in_quotes(key) + " of " + site.subject() + " must be " +
                             (is_skew ? "skew-symmetric, or it would make or lose energy; losses belong in 'R'"

@@ -53,6 +53,13 @@ Matrix loss_matrix(Site& site, const Block& block) {
   return w;
 }
 
+core::Proof claim_losses(Site& site, std::span<const Product> losses, std::span<const Var> gradient) {
+  const std::string prefix = site.shop.graph.name(site.owner()) + ".";
+  for (std::size_t i = 0; i < site.shape().states.size(); ++i)
+    site.shop.outline.claims->names.emplace(gradient[i], "dH/d(" + prefix + site.shape().states[i] + ")");
+  return site.claim(core::Claim::Type::power, losses);
+}
+
 /// Gives each row of the loss matrix that is not empty a wire and a port. `drives` are the wires of ∇H and u.
 std::vector<WireId> add_losses(Site& site, const Matrix& r, std::span<const WireId> drives) {
   std::vector<Var> gradient;
@@ -73,7 +80,8 @@ std::vector<WireId> add_losses(Site& site, const Matrix& r, std::span<const Wire
   }
   site.book_sum_of_losses(losses);
   const core::Proof proof = is_semidefinite(site, r);
-  site.ledger.proofs.emplace_back(site.owner(), proof);
+  site.ledger.proofs.emplace_back(site.owner(),
+                                  proof == core::Proof::none ? claim_losses(site, losses, gradient) : proof);
   if (proof == core::Proof::fails) {
     const bool is_of_states = r.entries.back().row < site.shape().states.size();
     site.add_finding(Severity::warning, Code::not_passive, r.node,

@@ -3,6 +3,7 @@
 namespace bondsim::graph {
 namespace {
 
+using core::Claim;
 using core::Proof;
 using core::Term;
 using Booking = core::Flow::Booking;
@@ -75,25 +76,56 @@ void note_negative(Site& site, Node where, const std::string& what) {
       site.subject() + " has " + what + ", so it gives out power. Correct the sign, or mark it 'active: true'");
 }
 
-void note_if_negative(Site& site, const Resistance& resistance, const PortLaw& law) {
-  if (resistance.proof != Proof::fails) return;
-  note_negative(site, law.value.node,
-                "the negative coefficient " + core::number_text(site.equations.value(resistance.port.relation.value)));
+/// A constant coefficient speaks for itself; any other law is left to be proved.
+Proof judge(Site& site, const Resistance& resistance, const PortLaw& law) {
+  if (resistance.proof == Proof::none) return site.claim_resistive(resistance.port);
+  if (resistance.proof == Proof::fails) {
+    note_negative(
+        site, law.value.node,
+        "the negative coefficient " + core::number_text(site.equations.value(resistance.port.relation.value)));
+  }
+  return resistance.proof;
 }
 
+/// A wall between entropic ports keeps all the power whichever way it sends the heat, so that needs a claim of its own.
+Proof claim_second_law(Site& site, std::span<const Port> laws) {
+  static const core::Law lower =
+      core::make_law(2, [](std::span<const Term> x) { return apply(core::Op::min, x[0], x[1]); });
+  Var coldest = site.value(0, Side::effort);
+  for (std::size_t i = 1; i < laws.size(); ++i) coldest = site.apply(lower, {coldest, site.value(i, Side::effort)});
+  std::vector<Product> products;
+  for (std::size_t i = 0; i < laws.size(); ++i) {
+    products.push_back({site.equations.difference(site.value(i, Side::effort), coldest), site.value(i, Side::flow)});
+    site.limits.push_back({site.value(i, Side::effort), Equations::zero, none<Var>});
+  }
+  return site.claim(Claim::Type::downhill, products, laws);
+}
+
+/// Its ports are the network's newest. `proof` is what is known of Σ e · f.
 void book_multiport(Site& site, Proof proof, bool is_active) {
   Equations& equations = site.equations;
   std::vector<Product> powers;
   std::size_t thermal_ports = 0;
+  bool is_entropic = true;
   for (std::size_t i = 0; i < site.shape().terminals.size(); ++i) {
     powers.push_back({Equations::one, site.power(i)});
     thermal_ports += site.is_thermal(i) ? 1U : 0U;
+    is_entropic = is_entropic && site.domain(i) == Domain::entropic;
   }
   const Var power = equations.sum(powers);
   site.publish_power(power);
   if (is_active) return site.shop.supplies.push_back({site.book(Booking::supplied, equations.negative(power)), power});
-  site.ledger.proofs.emplace_back(site.owner(), thermal_ports == 0 ? proof : Proof::none);
-  if (thermal_ports < powers.size()) return site.book_sum_of_losses(powers);
+  const std::span<const Port> laws = std::span(site.network.ports).last(powers.size());
+  const auto require = [&](Claim::Type type, std::span<const Product> value, Proof known) {
+    site.ledger.proofs.emplace_back(site.owner(), known == Proof::none ? site.claim(type, value, laws) : known);
+  };
+  if (thermal_ports < powers.size()) {
+    require(Claim::Type::power, powers, thermal_ports == 0 ? proof : Proof::none);
+    if (is_entropic && proof == Proof::none)
+      site.ledger.proofs.emplace_back(site.owner(), claim_second_law(site, laws));
+    return site.book_sum_of_losses(powers);
+  }
+  require(Claim::Type::conservation, powers, Proof::none);
   std::vector<Product> allowance = site.rounding_of(powers);
   allowance.push_back({Equations::minus_one, site.magnitude(power)});
   site.ledger.watches.push_back({site.owner(), core::Watch::Meaning::conservation, equations.sum(allowance)});
@@ -104,6 +136,7 @@ void book_multiport(Site& site, Proof proof, bool is_active) {
         {equations.difference(site.value(i, Side::effort), site.value(0, Side::effort)), site.value(i, Side::flow)});
   }
   site.ledger.watches.push_back({site.owner(), core::Watch::Meaning::downhill, equations.sum(products)});
+  require(Claim::Type::downhill, products, proof);
 }
 
 Builder read_matrix_resistor(Description& description, std::string_view key, bool is_active) {
@@ -174,9 +207,8 @@ Builder read_resistor(Description& description) {
     Resistance resistance = make_resistance(site, 0, law);
     site.publish_power(site.is_thermal(0) ? site.power(0) : resistance.absorbed);
     if (!is_active) {
-      note_if_negative(site, resistance, law);
       if (law.form != Relation::Form::proportional) site.ledger.reversals.push_back(resistance.port.relation.argument);
-      site.book_resistive(resistance.port, resistance.absorbed, resistance.proof);
+      site.book_resistive(resistance.port, resistance.absorbed, judge(site, resistance, law));
     } else if (site.is_thermal(0)) {
       site.book_heat(resistance.port);
     } else {
@@ -205,10 +237,7 @@ Builder read_heating_resistor(Description& description) {
     site.network.ports.add(resistance.port);
     site.publish_power(resistance.absorbed);
     site.ledger.flows[site.book(Booking::converted, resistance.absorbed)].is_tested = !is_active;
-    if (!is_active) {
-      note_if_negative(site, resistance, law);
-      site.ledger.proofs.emplace_back(site.owner(), resistance.proof);
-    }
+    if (!is_active) site.ledger.proofs.emplace_back(site.owner(), judge(site, resistance, law));
     Port heat = site.port(1, Port::Role::source, Side::flow);
     heat.relation.value = out == Domain::entropic
                               ? site.apply(entropy, {resistance.absorbed, site.value(1, Side::effort)})

@@ -1,7 +1,10 @@
 #include "graph/src/elements/site.hpp"
 
+#include "graph/src/elements/surroundings.hpp"
+
 namespace bondsim::graph {
 
+using core::Claim;
 using Booking = core::Flow::Booking;
 
 Site::Site(Workshop& workshop, const Domains& domains)
@@ -9,11 +12,14 @@ Site::Site(Workshop& workshop, const Domains& domains)
       equations(shop.equations),
       network(shop.graph.network),
       ledger(shop.outline.ledger),
-      domains_(domains) {}
+      domains_(domains) {
+  if (!shop.outline.claims) shop.outline.claims = std::make_shared<core::Claims>();
+}
 
 void Site::move_to(Owner element) {
   owner_ = shop.scope.element = element;
   equations.set_owner(element);
+  limits.clear();
   terms_.clear();
   wires_.clear();
   for (std::size_t terminal = 0; terminal < shape().terminals.size(); ++terminal) {
@@ -127,6 +133,48 @@ void Site::book_sum_of_losses(std::span<const Product> powers) {
   std::vector<Product> allowed = rounding_of(powers);
   allowed.push_back({Equations::one, power});
   ledger.watches.push_back({owner_, core::Watch::Meaning::power, equations.sum(allowed)});
+}
+
+bool Site::is_self_contained(const Claim& claim) const {
+  const auto is_own = [&](Var variable) {
+    return equations.is_constant(variable) || variable == claim.own[0] || variable == claim.own[1];
+  };
+  const auto reads_own = [&](Var value) {
+    const std::span<const Var> inputs = equations.inputs(value);
+    return inputs.empty() ? is_own(value) : std::all_of(inputs.begin(), inputs.end(), is_own);
+  };
+  return claim.own[1] != none<Var> && reads_own(claim.links[0].right[0].coefficient) &&
+         std::all_of(limits.begin(), limits.end(), [&](const Claim::Limit& limit) { return is_own(limit.variable); });
+}
+
+core::Proof Site::claim(Claim::Type type, std::span<const Product> value, std::span<const Port> laws) {
+  std::vector<Claim>& claims = shop.outline.claims->all;
+  Claim& claim = claims.emplace_back(Claim{owner_, type, {value.begin(), value.end()}, {}, limits});
+  for (const Port& port : laws) {
+    const Relation& law = port.relation;
+    claim.links.push_back({Claim::Link::Origin::own_law,
+                           law.form == Relation::Form::implicit ? Equations::zero : law.result,
+                           {{law.value, law.form == Relation::Form::proportional ? law.argument : Equations::one}}});
+  }
+  if (laws.size() == 1) claim.own = {network.wires[laws[0].effort], network.wires[laws[0].flow]};
+  if (is_self_contained(claim)) return core::Proof::claimed;
+  if (!outward_) {
+    outward_ = std::make_shared<std::vector<std::size_t>>();
+    shop.finishing.emplace_back([&graph = shop.graph, outward = outward_] { add_surroundings(graph, *outward); });
+  }
+  outward_->push_back(claims.size() - 1);
+  return core::Proof::claimed;
+}
+
+core::Proof Site::claim_resistive(const Port& port, Var sign) {
+  const Product power{equations.product(sign, network.wires[port.effort]), network.wires[port.flow]};
+  return claim(port.is_thermal ? Claim::Type::downhill : Claim::Type::power, {&power, 1}, {&port, 1});
+}
+
+core::Proof Site::claim_bounded(Var value, Var state) {
+  const Claim::Type type = state == none<Var> ? Claim::Type::energy : Claim::Type::co_variable;
+  shop.outline.claims->all.push_back({owner_, type, {{Equations::one, value}}, {}, limits, {state, none<Var>}});
+  return core::Proof::claimed;
 }
 
 void Site::add_finding(Severity severity, Code code, Node where, std::string message) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/src/proof/claims.hpp"
 #include "graph/src/flatten/domains.hpp"
 
 namespace bondsim::graph {
@@ -16,6 +17,8 @@ class Site {
   core::Ledger& ledger;
   /// The integrals of a law over one of its arguments, from 0 and from a further argument, so that copies share them.
   std::map<std::pair<core::LawId, std::size_t>, std::pair<Equations::Template, Equations::Template>> integrals;
+  /// The element's `range`.
+  std::vector<core::Claim::Limit> limits;
 
   [[nodiscard]] Owner owner() const { return owner_; }
   [[nodiscard]] const Shape& shape() const { return shop.graph.shape(owner_); }
@@ -59,13 +62,24 @@ class Site {
   /// Terms whose sum is more than the rounding in the sum of these.
   std::vector<Product> rounding_of(std::span<const Product> terms);
   Var magnitude(Var value);
+  /// Leaves it to be proved, within the element's `range`, that the value is what its type says.
+  /// `laws` are the ports whose relations it may rely on.
+  core::Proof claim(core::Claim::Type type, std::span<const Product> value, std::span<const Port> laws = {});
+  /// The same for the power of a resistive one-port: the sign is that of e · f inwards.
+  core::Proof claim_resistive(const Port& port, Var sign = Equations::one);
+  /// The same for a storage's energy, or for its co-variable as a function of `state`.
+  core::Proof claim_bounded(Var value, Var state = none<Var>);
   void add_finding(Severity severity, Code code, Node where, std::string message);
 
   /// A law that lives as long as the program, applied here.
   Var apply(const core::Law& law, std::initializer_list<Var> arguments);
 
  private:
+  [[nodiscard]] bool is_self_contained(const core::Claim& claim) const;
+
   const Domains& domains_;
+  /// The claims that read more than their own port.
+  std::shared_ptr<std::vector<std::size_t>> outward_;
   Owner owner_{};
   std::vector<std::array<WireId, 2>> wires_;
   std::vector<RowTerm> terms_;

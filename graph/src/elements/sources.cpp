@@ -20,7 +20,7 @@ Builder read_source(Description& description, std::string_view key, Side sets) {
     site.publish_power(equations.negative(absorbed));
     if (is_passive) {
       site.book_resistive(port, inwards(equations.product(port.relation.value, site.value(0, opposite(sets)))),
-                          core::Proof::none);
+                          site.claim_resistive(port, inwards(Equations::one)));
     } else {
       site.book_source(port, absorbed);
     }

@@ -241,7 +241,11 @@ class StorageBuilder {
       ports_[i].relation = {.result = co_variable(i), .value = slopes.contains(i) ? slopes.at(i) : Equations::zero};
     }
     book(as_function(energy), is_modulated(energy));
-    return judge_slopes();
+    const Proof proof = judge_slopes();
+    if (proof == Proof::fails || is_modulated(energy)) return proof;
+    // A jump of the energy is no part of its slope, so that mod(q, 1) would hide a constant force.
+    if (!equations_.law(equations_.law_id(energy)).has_jump()) return site_.claim_bounded(energy);
+    return ports_.size() == 1 ? site_.claim_bounded(ports_[0].relation.value, states_[0]) : proof;
   }
 
   void refuse_co_variable(Var law, std::size_t port) const {
@@ -281,7 +285,8 @@ class StorageBuilder {
     refuse_co_variable(value, 0);
     ports_[0].relation = {.result = co_variable(0), .value = value};
     book(as_function(is_thermal_ ? Equations::zero : integral_of(value)), is_modulated(value));
-    return judge_slopes();
+    const Proof proof = judge_slopes();
+    return proof == Proof::fails || is_modulated(value) ? proof : site_.claim_bounded(value, states_[0]);
   }
 
   Site& site_;

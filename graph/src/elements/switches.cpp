@@ -65,7 +65,10 @@ Builder read_friction(Description& description) {
     Port port = switched_port(site, Switch::Type::friction, holding);
     port.relation.value = sliding;
     port.reversed_effort = equations.negative(sliding);
-    site.book_resistive(port, site.power(0), equations.is_constant(sliding) ? core::Proof::holds : core::Proof::none);
+    site.book_resistive(port, site.power(0),
+                        equations.is_constant(sliding)
+                            ? core::Proof::holds
+                            : site.claim(core::Claim::Type::force, std::array{Product{Equations::one, sliding}}));
     // It changes direction when the flow is seen to, which is the solver's error too late.
     site.ledger.flows[port.booked_to].is_tested = !equations.is_constant(sliding);
     site.network.ports.add(port);

@@ -1,0 +1,73 @@
+#include "core/src/proof/refutation.hpp"
+
+#include <charconv>
+
+#include "core/src/diagnostics/wording.hpp"
+
+namespace bondsim::core {
+namespace {
+
+std::string name_of(const Structure& structure, const Claim& claim, Var variable) {
+  const Outline& outline = structure.outline();
+  if (variable == Equations::time) return "t";
+  if (variable == claim.own[0]) return structure.name(claim.owner) + ".e";
+  if (variable == claim.own[1]) return structure.name(claim.owner) + ".f";
+  if (const StateId state = state_of(outline, variable); state != none<StateId>) return structure.name(state);
+  if (const auto found = outline.claims->names.find(variable); found != outline.claims->names.end())
+    return found->second;
+  const Owner owner = outline.equations.owner(variable);
+  return owner == none<Owner> ? "an inner variable" : structure.name(owner);
+}
+
+/// With every digit, so that it reads back as the number that was checked.
+std::string in_full(double value) {
+  std::array<char, 32> text{};
+  return {text.data(), std::to_chars(text.data(), text.data() + text.size(), value).ptr};
+}
+
+std::string offence(Claim::Type type, double value) {
+  const std::string size = number_text(std::abs(value));
+  switch (type) {
+    case Claim::Type::downhill:
+      return "moves heat from cold to hot";
+    case Claim::Type::force:
+      return "has the negative 'force' " + number_text(value) + ", and so drives the motion,";
+    case Claim::Type::conservation:
+      return (value < 0 ? "makes " : "loses ") + size + " W of heat";
+    case Claim::Type::skew:
+      return "has a matrix that is not skew-symmetric, by " + size + ",";
+    default:
+      return "gives out " + size + " W";
+  }
+}
+
+}  // namespace
+
+StateId state_of(const Outline& outline, Var variable) {
+  // States are declared in the order of their variables.
+  const auto found = std::lower_bound(outline.states.begin(), outline.states.end(), variable,
+                                      [](const State& state, Var value) { return state.value < value; });
+  if (found == outline.states.end() || found->value != variable) return none<StateId>;
+  return id_at<StateId>(static_cast<std::size_t>(found - outline.states.begin()));
+}
+
+Finding refutation(const Structure& structure, const Claim& claim, const Table<ArgumentId, Var>& arguments,
+                   const Counterexample& point) {
+  std::vector<std::string> chosen;
+  std::vector<std::string> following;
+  for (const ArgumentId id : arguments.ids()) {
+    if (structure.outline().equations.is_constant(arguments[id])) continue;
+    const bool is_chosen = std::find(point.chosen.begin(), point.chosen.end(), id) != point.chosen.end();
+    const double value = point.arguments[id] + 0.0;
+    (is_chosen ? chosen : following)
+        .push_back(name_of(structure, claim, arguments[id]) + " = " +
+                   (is_chosen ? in_full(value) : number_text(value)));
+  }
+  std::string message = in_quotes(structure.name(claim.owner)) + " " + offence(claim.type, point.value);
+  if (!chosen.empty()) message += " at " + listed(chosen, "and", chosen.size());
+  if (!following.empty()) message += ", where " + listed(following);
+  message += ". This run did not go there. Check its law; if that holds only for some values, give them under 'range'";
+  return structure.finding(Severity::warning, Code::not_passive, std::array{claim.owner}, std::move(message));
+}
+
+}  // namespace bondsim::core

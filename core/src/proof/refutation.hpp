@@ -1,0 +1,15 @@
+#pragma once
+
+#include "core/src/proof/counterexample.hpp"
+#include "core/src/system/structure.hpp"
+
+namespace bondsim::core {
+
+/// The warning that gives a counterexample in the model's own names. `arguments` are the variables of its values.
+Finding refutation(const Structure& structure, const Claim& claim, const Table<ArgumentId, Var>& arguments,
+                   const Counterexample& point);
+
+/// The state that the variable is; none if it is no state.
+StateId state_of(const Outline& outline, Var variable);
+
+}  // namespace bondsim::core

@@ -1,0 +1,134 @@
+#include "graph/src/elements/surroundings.hpp"
+
+#include <unordered_set>
+
+#include "core/src/proof/statement.hpp"
+
+namespace bondsim::graph {
+namespace {
+
+using core::Claim;
+
+class Surroundings {
+ public:
+  explicit Surroundings(BondGraph& graph)
+      : graph_(graph), network_(graph.network), equations_(graph.outline.equations), reader_(graph.outline) {
+    constexpr std::size_t longest_row = 8;
+    for (const RowId row : network_.rows.ids()) {
+      if (network_.rows[row].size() > longest_row) continue;
+      for (const RowTerm& term : network_.rows[row]) rows_[network_.wires[term.wire]].push_back(row);
+    }
+    for (const Port& port : network_.ports) {
+      const bool is_explicit = port.relation.result == network_.wires[port.wire(port.sets)];
+      if (is_explicit && port.role != Port::Role::resistor && graph.shape(port.owner).stores_energy)
+        storages_.emplace(port.relation.result, &port);
+    }
+  }
+
+  void link(Claim& claim) {
+    const std::vector<Var> read = variables_of(claim);
+    const std::size_t own_links = claim.links.size();
+    link_rows(claim, read);
+    for (const Var variable : read) link_storage(claim, variable, read);
+    for (const Var variable : claim.links.size() > own_links ? variables_of(claim) : read) unnamed_.insert(variable);
+  }
+
+  /// A wire has many names. That of a storage is the one that laws most often use.
+  void name_all() {
+    for (const bool only_storages : {true, false}) {
+      for (const Owner owner : graph_.elements.ids()) {
+        if (!only_storages || graph_.shape(owner).stores_energy) name_terminals(owner);
+      }
+    }
+  }
+
+ private:
+  std::vector<Var> variables_of(const Claim& claim) {
+    std::vector<Var> variables = reader_.read(claim).arguments;
+    std::erase_if(variables, [&](Var variable) { return equations_.is_constant(variable); });
+    std::sort(variables.begin(), variables.end());
+    return variables;
+  }
+
+  static bool holds(std::span<const Var> sorted, Var variable) {
+    return std::binary_search(sorted.begin(), sorted.end(), variable);
+  }
+
+  void link_rows(Claim& claim, std::span<const Var> read) {
+    // A wire that is in many rows, as a ground is, is found through the others of each.
+    constexpr std::size_t most_rows = 16;
+    std::vector<RowId> near;
+    for (const Var variable : read) {
+      const auto found = rows_.find(variable);
+      if (found != rows_.end() && found->second.size() <= most_rows)
+        near.insert(near.end(), found->second.begin(), found->second.end());
+    }
+    std::sort(near.begin(), near.end());
+    near.erase(std::unique(near.begin(), near.end()), near.end());
+    for (const RowId row : near) {
+      Claim::Link link{Claim::Link::Origin::model, Equations::zero, {}};
+      for (const auto [coefficient, wire] : network_.rows[row])
+        link.right.push_back({coefficient, network_.wires[wire]});
+      const auto is_known = [&](const Product& term) {
+        return equations_.is_constant(term.coefficient) && holds(read, term.variable);
+      };
+      if (std::all_of(link.right.begin(), link.right.end(), is_known)) claim.links.push_back(std::move(link));
+    }
+  }
+
+  void link_storage(Claim& claim, Var variable, std::span<const Var> read) const {
+    const auto found = storages_.find(variable);
+    if (found == storages_.end() || found->second->owner == claim.owner) return;
+    const bool is_limited = std::any_of(claim.limits.begin(), claim.limits.end(),
+                                        [&](const Claim::Limit& limit) { return limit.variable == variable; });
+    const Relation& law = found->second->relation;
+    if (law.form == Relation::Form::proportional) {
+      if (holds(read, law.argument))
+        claim.links.push_back({Claim::Link::Origin::model, variable, {{law.value, law.argument}}});
+      return;
+    }
+    // Writing out the law of a port's own variable would hide what the claim is about.
+    const Shape& shape = graph_.shape(claim.owner);
+    bool is_own = false;
+    for (std::size_t terminal = 0; terminal < shape.terminals.size(); ++terminal) {
+      const BondId bond = graph_.bond_at(claim.owner, terminal);
+      is_own =
+          is_own || (bond != none<BondId> && network_.wires[graph_.bonds[bond].wire(found->second->sets)] == variable);
+    }
+    if (!is_own && !is_limited && !equations_.is_constant(law.value))
+      claim.links.push_back({Claim::Link::Origin::model, variable, {{Equations::one, law.value}}});
+  }
+
+  void name_terminals(Owner owner) {
+    const Shape& shape = graph_.shape(owner);
+    for (std::size_t terminal = 0; terminal < shape.terminals.size(); ++terminal) {
+      const BondId bond = graph_.bond_at(owner, terminal);
+      if (bond == none<BondId>) continue;
+      const std::string& port = shape.terminals[terminal].name;
+      for (const Side side : {Side::effort, Side::flow}) {
+        const Var variable = network_.wires[graph_.bonds[bond].wire(side)];
+        if (unnamed_.erase(variable) == 0) continue;
+        graph_.outline.claims->names.emplace(
+            variable, graph_.name(owner) + (port.empty() ? "" : ".") + port + (side == Side::effort ? ".e" : ".f"));
+      }
+    }
+  }
+
+  BondGraph& graph_;
+  const Network& network_;
+  const Equations& equations_;
+  core::ClaimReader reader_;
+  std::unordered_map<Var, std::vector<RowId>> rows_;
+  std::unordered_map<Var, const Port*> storages_;  ///< By the variable that each sets.
+  std::unordered_set<Var> unnamed_;
+};
+
+}  // namespace
+
+void add_surroundings(BondGraph& graph, std::span<const std::size_t> claims) {
+  Surroundings surroundings(graph);
+  for (const std::size_t claim : claims) surroundings.link(graph.outline.claims->all[claim]);
+  surroundings.name_all();
+}
+
+}  // namespace bondsim::graph
