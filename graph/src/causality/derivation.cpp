@@ -5,6 +5,7 @@
 #include "core/src/expression/law_builder.hpp"
 #include "graph/src/causality/explanation.hpp"
 #include "graph/src/causality/junction_solution.hpp"
+#include "graph/src/causality/perturbation.hpp"
 
 namespace bondsim::graph {
 namespace {
@@ -43,6 +44,7 @@ class Derivation {
     define_margins();
     define_impulses();
     define_levers();
+    if (causal_.key.is_perturbed) define_perturbation();
     return define_derivatives();
   }
 
@@ -255,6 +257,16 @@ class Derivation {
         if (ratio == Equations::zero || capacity(dependent) == Equations::zero) continue;
         mode_.levers.push_back({dependent.state, port.state,
                                 equations_.apply(gain, std::array{ratio, capacity(dependent), capacity(port)})});
+      }
+    }
+  }
+
+  void define_perturbation() {
+    mode_.perturbation = std::make_shared<core::Perturbation>(perturb(causal_, mode_));
+    for (const core::Perturbation::Handle& handle : mode_.perturbation->handles) {
+      for (std::size_t i = 1; i < handle.changes.size(); ++i) {
+        rate_.assume(handle.changes[i - 1], handle.changes[i]);
+        frozen_rate_.assume(handle.changes[i - 1], handle.changes[i]);
       }
     }
   }

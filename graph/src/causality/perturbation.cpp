@@ -1,0 +1,107 @@
+#include "graph/src/causality/perturbation.hpp"
+
+#include "core/src/equations/derivatives.hpp"
+#include "graph/src/causality/explanation.hpp"
+
+namespace bondsim::graph {
+namespace {
+
+using Handle = core::Perturbation::Handle;
+using Potential = core::Perturbation::Potential;
+
+/// The sources that were overruled, and those that overruled them.
+Table<PortId, bool> tied_ports(const CausalGraph& causal) {
+  Table<PortId, bool> is_tied(causal.ports().size(), false);
+  for (const PortId id : causal.assignment.overruled) {
+    const Port& port = causal.ports()[id];
+    if (port.role != Port::Role::source) continue;
+    is_tied[id] = true;
+    for (const PortId other : ports_behind(causal, port.wire(port.sets))) is_tied[other] = true;
+  }
+  return is_tied;
+}
+
+std::vector<Handle> source_handles(const CausalGraph& causal, Equations& equations) {
+  const BondGraph& graph = causal.graph;
+  const Table<PortId, bool> is_tied = tied_ports(causal);
+  std::vector<Handle> handles;
+  for (const PortId id : causal.ports().ids()) {
+    const Port& port = causal.ports()[id];
+    const Shape& shape = graph.shape(port.owner);
+    if (shape.type != "Se" && shape.type != "Sf") continue;
+    equations.set_owner(port.owner);
+    const Var other = causal.network.wires[port.wire(opposite(port.sets))];
+    const bool points_in = graph.bonds[graph.bond_at(port.owner, 0)].to == port.owner;
+    handles.push_back({.owner = port.owner,
+                       .type = port.sets == Side::effort ? Handle::Type::effort : Handle::Type::flow,
+                       .value = causal.network.wires[port.wire(port.sets)],
+                       .conjugate = points_in ? equations.negative(other) : other,
+                       .is_thermal = port.is_thermal,
+                       .is_passive = shape.kind == Shape::Class::resistive,
+                       .is_tied = is_tied[id]});
+  }
+  return handles;
+}
+
+/// An integrated signal is a state, and no sum.
+void add_signal_handles(const CausalGraph& causal, const Equations& equations, std::vector<Handle>& handles) {
+  const BondGraph& graph = causal.graph;
+  const std::vector<Var>& wanted = causal.key.perturbed_signals;
+  for (std::size_t i = 0; i < graph.signals.size(); ++i) {
+    const Var signal = graph.signals[i];
+    if (equations.kind(signal) == core::Kind::sum && std::binary_search(wanted.begin(), wanted.end(), signal))
+      handles.push_back({id_at<Owner>(graph.elements.size() + i), Handle::Type::signal, signal});
+  }
+}
+
+void add_to_sum(Equations& equations, Var sum, Var addend) {
+  const std::span<const Var> operands = equations.operands(sum);
+  std::vector<Product> terms{{Equations::one, addend}};
+  for (std::size_t i = 0; i < operands.size(); i += 2) terms.push_back({operands[i], operands[i + 1]});
+  equations.define_sum(sum, terms);
+}
+
+/// A state that is behind no port, such as a contact's, has no wire for its force.
+Var slope_of_energy(const BondGraph& graph, const core::State& state, Equations& equations) {
+  if (!graph.is_element(state.owner) || graph.elements[state.owner].energy == none<Var>) return Equations::zero;
+  core::TimeDerivative by_state(equations);
+  by_state.assume(state.value, Equations::one);
+  const Var slope = by_state.of(graph.elements[state.owner].energy);
+  return by_state.finish() ? none<Var> : slope;
+}
+
+std::vector<Potential> potentials_of(const CausalGraph& causal, core::Mode& mode) {
+  const core::Outline& outline = causal.graph.outline;
+  Table<StateId, const Port*> ports(outline.states.size(), nullptr);
+  for (const Port& port : causal.ports()) {
+    if (port.role == Port::Role::storage) ports[port.state] = &port;
+  }
+  std::vector<Potential> potentials;
+  for (const core::Coordinate& coordinate : mode.coordinates) {
+    const Port* port = ports[coordinate.state];
+    potentials.push_back(
+        port != nullptr ? Potential{causal.network.wires[port->wire(port->sets)], port->is_thermal}
+                        : Potential{slope_of_energy(causal.graph, outline.states[coordinate.state], mode.equations)});
+  }
+  return potentials;
+}
+
+}  // namespace
+
+core::Perturbation perturb(const CausalGraph& causal, core::Mode& mode) {
+  Equations& equations = mode.equations;
+  core::Perturbation result{source_handles(causal, equations), potentials_of(causal, mode), mode.coordinates.size()};
+  add_signal_handles(causal, equations, result.handles);
+  // Each storage that a source forces, and each source that reads such a storage's flow, differentiates once more.
+  const std::size_t orders = mode.dependents.empty() && causal.network.modulations.empty() ? 1 : 6;
+  for (Handle& handle : result.handles) {
+    if (handle.is_tied) continue;
+    equations.set_owner(handle.owner);
+    for (std::size_t order = 0; order < orders; ++order)
+      handle.changes.push_back(equations.given(core::Kind::coordinate, result.coordinate_count++));
+    add_to_sum(equations, handle.value, handle.changes[0]);
+  }
+  return result;
+}
+
+}  // namespace bondsim::graph

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "bondsim/linearization.hpp"
+#include "solvers/src/linear/variants.hpp"
+
+// What takes dense matrices, and time in proportion to the cube of the number of states.
+namespace bondsim::solvers {
+
+using Dense = Eigen::Matrix<Real, Eigen::Dynamic, Eigen::Dynamic>;
+using Column = Eigen::Matrix<Real, Eigen::Dynamic, 1>;
+using Roots = std::vector<std::complex<Real>>;
+
+/// Throws Error unless the sizes fit together and the entries are finite.
+void require_consistent(const StateSpace& system);
+
+/// Replaces M by S⁻¹ M S, whose rows are about as large as its columns. Gives the diagonal of S: powers of 2.
+Column balance(Dense& matrix);
+
+/// A system with its states scaled to balance A.
+struct BalancedSystem {
+  explicit BalancedSystem(const StateSpace& system);
+
+  Column scales;
+  Variants<Dense> a;
+  Variants<Dense> b;
+  Variants<Dense> c;
+};
+
+/// The place of the largest entry that is not noise.
+std::optional<Eigen::Index> pivot_of(const Variants<Column>& vector);
+
+/// By rising magnitude, and of a pair the upper first. A part that is within its error of 0 is 0.
+Roots eigenvalues(const Variants<Dense>& matrix);
+
+/// Whether B, A B, A² B, … span all the states.
+bool reaches_every_state(const Variants<Dense>& a, const Variants<Dense>& b);
+
+/// One channel's transfer function, and its limit at s = 0.
+struct Channel {
+  TransferFunction transfer;
+  double dc_gain;
+};
+Channel channel_of(const StateSpace& system, const BalancedSystem& balanced, const Roots& poles, Eigen::Index output,
+                   Eigen::Index input);
+
+}  // namespace bondsim::solvers

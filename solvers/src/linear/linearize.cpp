@@ -1,0 +1,210 @@
+#include <set>
+
+#include "bondsim/linearization.hpp"
+#include "core/src/diagnostics/wording.hpp"
+#include "core/src/system/start.hpp"
+#include "solvers/src/linear/differentiation.hpp"
+#include "solvers/src/linear/notes.hpp"
+#include "solvers/src/linear/port_hamiltonian_form.hpp"
+#include "solvers/src/stepping/stepper.hpp"
+
+namespace bondsim {
+namespace solvers {
+namespace {
+
+using core::in_quotes;
+using core::Var;
+using Handle = core::Perturbation::Handle;
+
+core::Snapshot state_at(const System& system, const LinearizeOptions& options) {
+  const core::Snapshot& start = system.data()->start();
+  if (!options.time || *options.time == start.time) return start;
+  if (!(*options.time > start.time) || !std::isfinite(*options.time)) {
+    throw Error(Finding{.message = "the time of the operating point must be the model's start, " +
+                                   core::number_text(start.time) + ", or later, not " +
+                                   core::number_text(*options.time)});
+  }
+  Options run = options.run;
+  run.stop = options.time;
+  Stepper stepper(system, settings_for(*system.data(), run));
+  stepper.open({});
+  stepper.advance_to(*options.time);
+  return stepper.machine().now();
+}
+
+void settle(core::Machine& machine) {
+  core::ModeKey nested = machine.now().key;
+  nested.is_dae = false;
+  machine.remember_states();
+  machine.enter(nested);
+  core::Settler settler(machine);
+  try {
+    core::find_steady_state(machine, settler);
+  } catch (const Error& error) {
+    Finding finding = error.findings().front();
+    if (finding.code != Code::invalid_model || finding.elements.empty()) throw;
+    finding.message =
+        "there is no steady state under the sources' values at t = " + core::number_text(machine.now().time) +
+        " s: " + in_quotes(finding.elements.front()) +
+        " keeps changing. Give it a path that loses what it is fed, or linearise at the start or at a time";
+    throw Error(std::move(finding));
+  }
+}
+
+std::optional<Var> variable_named(const System& system, const std::string& name) {
+  try {
+    return system.variable(name);
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+Finding no_such_input(const System& system, const PerturbedModel& model, const std::string& name) {
+  std::vector<std::string> sources;
+  for (const Handle& handle : model.perturbation().handles) {
+    if (handle.type != Handle::Type::signal) sources.push_back(model.structure().name(handle.owner));
+  }
+  const std::string choices =
+      sources.empty() ? "; the model has no source" : "; the sources are " + core::listed(sources);
+  if (variable_named(system, name)) {
+    const bool is_parameter = system.data()->outline().parameters.contains(name);
+    return {.code = Code::unknown_name,
+            .message = in_quotes(name) + " cannot be an input, which is a source or a signal that is not integrated" +
+                       (is_parameter ? "; move it from 'parameters' to 'signals'" : choices)};
+  }
+  core::NearestSpelling nearest(name);
+  for (const auto& [known, input] : system.data()->outline().inputs) nearest.consider(known);
+  return {.code = Code::unknown_name,
+          .message = "there is no source or signal " + in_quotes(name) + nearest.among(sources).hint(choices)};
+}
+
+std::vector<Handle> choose_inputs(const System& system, const PerturbedModel& model,
+                                  const std::vector<std::string>& names) {
+  const std::vector<Handle>& handles = model.perturbation().handles;
+  std::vector<Handle> inputs;
+  if (names.empty()) {
+    std::copy_if(handles.begin(), handles.end(), std::back_inserter(inputs),
+                 [](const Handle& handle) { return !handle.is_passive && !handle.is_tied; });
+    return inputs;
+  }
+  std::map<std::string, const Handle*> by_name;
+  for (const Handle& handle : handles) by_name.emplace(model.structure().name(handle.owner), &handle);
+  std::set<const Handle*> taken;
+  for (const std::string& name : names) {
+    const auto found = by_name.find(name);
+    if (found == by_name.end()) throw Error(no_such_input(system, model, name));
+    const Handle& handle = *found->second;
+    if (!taken.insert(&handle).second)
+      throw Error(Finding{.message = "the input " + in_quotes(name) + " is named twice"});
+    if (handle.is_tied) {
+      throw Error(model.structure().finding(
+          Severity::error, Code::causal_conflict, std::array{handle.owner},
+          in_quotes(name) + " cannot be an input: another source of 0, or a switch, fixes the same variable"));
+    }
+    inputs.push_back(handle);
+  }
+  return inputs;
+}
+
+std::vector<Output> choose_outputs(const System& system, const std::vector<std::string>& names) {
+  if (names.empty()) return system.outputs();
+  std::vector<Output> outputs;
+  std::set<std::string> taken;
+  for (const std::string& name : names) {
+    if (!taken.insert(name).second)
+      throw Error(Finding{.message = "the output " + in_quotes(name) + " is named twice"});
+    outputs.push_back({name, system.variable(name)});
+  }
+  return outputs;
+}
+
+/// From the derivatives of the rates and outputs by PerturbedModel::columns(). Where x' reads a derivative of u, the
+/// state becomes x − B₁ u, which leaves such derivatives in the outputs alone.
+StateSpace state_space(const Sparse& derivatives, std::size_t states, std::size_t inputs, bool& is_shifted) {
+  const std::size_t outputs = rows_of(derivatives) - states;
+  StateSpace result{block_of(derivatives, 0, 0, states, states), sparse_from(states, inputs, {}),
+                    block_of(derivatives, states, 0, outputs, states), sparse_from(outputs, inputs, {})};
+  for (std::size_t column = columns_of(derivatives); column > states;) {
+    column -= inputs;
+    if (result.d.nonZeros() > 0 || !result.d_derivatives.empty())
+      result.d_derivatives.insert(result.d_derivatives.begin(), result.d);
+    is_shifted = is_shifted || result.b.nonZeros() > 0;
+    result.d = sum_of(block_of(derivatives, states, column, outputs, inputs), product_of(result.c, result.b));
+    result.b = sum_of(block_of(derivatives, 0, column, states, inputs), product_of(result.a, result.b));
+  }
+  return result;
+}
+
+/// Whether each rate is negligible beside the terms that make it.
+bool is_at_rest(const LinearModel& linear) {
+  std::vector<Real> terms(linear.rates.size());
+  for (const auto& [row, column, value] : coefficients_of(linear.matrices.a))
+    terms[row] += std::abs(value * linear.states[column].value);
+  for (const auto& [row, column, value] : coefficients_of(linear.matrices.b))
+    terms[row] += std::abs(value * linear.inputs[column].value);
+  return std::equal(linear.rates.begin(), linear.rates.end(), terms.begin(),
+                    [](double rate, Real size) { return std::abs(rate) <= 1e-9L * size; });
+}
+
+void describe_point(const System& system, PerturbedModel& model, std::span<const Handle> inputs,
+                    std::span<const Output> outputs, LinearModel& linear) {
+  std::vector<Var> variables = model.states();
+  for (std::size_t i = 0; i < variables.size(); ++i) {
+    const core::StateId state = model.mode().mode().coordinates[i].state;
+    linear.states.push_back({model.state_name(i), system.unit(system.data()->outline().states[state].value)});
+  }
+  for (const Handle& input : inputs) {
+    linear.inputs.push_back({model.structure().name(input.owner), system.unit(input.value)});
+    variables.push_back(input.value);
+  }
+  for (const Output& output : outputs) {
+    linear.outputs.push_back({output.name, system.unit(output.variable)});
+    variables.push_back(output.variable);
+  }
+  linear.rates = model.finite_values(model.rates());
+  const std::vector<double> values = model.finite_values(variables);
+  auto value = values.begin();
+  for (std::vector<LinearVariable>* group : {&linear.states, &linear.inputs, &linear.outputs}) {
+    for (LinearVariable& each : *group) each.value = *value++;
+  }
+}
+
+LinearModel linearize_at(const System& system, core::Machine& machine, const LinearizeOptions& options,
+                         std::span<const Output> outputs) {
+  std::vector<Var> signals;
+  for (const std::string& name : options.inputs) {
+    if (const std::optional<Var> variable = variable_named(system, name)) signals.push_back(*variable);
+  }
+  PerturbedModel model(machine, std::move(signals));
+  const std::vector<Handle> inputs = choose_inputs(system, model, options.inputs);
+
+  LinearModel linear{.time = machine.now().time};
+  describe_point(system, model, inputs, outputs, linear);
+  std::vector<Var> rows = model.rates();
+  for (const Output& output : outputs) rows.push_back(output.variable);
+  const Derivatives derivatives = differentiate(model, rows, model.columns(inputs));
+  Caveats caveats{.kinks = derivatives.kinks, .has_default_inputs = options.inputs.empty()};
+  linear.matrices = state_space(derivatives.matrix, linear.states.size(), inputs.size(), caveats.is_shifted);
+  linear.is_at_rest = options.steady || is_at_rest(linear);
+  linear.notes = notes_on(linear, machine, model.perturbation(), caveats);
+
+  std::variant<PortHamiltonian, std::string> form = port_hamiltonian_form(model, inputs);
+  if (auto* reason = std::get_if<std::string>(&form)) {
+    linear.no_port_hamiltonian = std::move(*reason);
+  } else {
+    linear.port_hamiltonian = std::get<PortHamiltonian>(std::move(form));
+  }
+  return linear;
+}
+
+}  // namespace
+}  // namespace solvers
+
+LinearModel linearize(const System& system, const LinearizeOptions& options) {
+  const std::vector<Output> outputs = solvers::choose_outputs(system, options.outputs);
+  core::Machine machine(*system.data(), solvers::state_at(system, options));
+  if (options.steady) solvers::settle(machine);
+  return solvers::linearize_at(system, machine, options, outputs);
+}
+
+}  // namespace bondsim

@@ -1,0 +1,43 @@
+#include "solvers/src/linear/local_slopes.hpp"
+
+#include <cmath>
+
+namespace bondsim::solvers {
+
+using core::Op;
+using core::Var;
+
+double LocalSlopes::of(Var variable, std::size_t operand) {
+  const core::Kind kind = equations_.kind(variable);
+  if (kind == core::Kind::sum) return values_[equations_.operands(variable)[operand ^ 1U]];
+  return kind == core::Kind::law ? of_law(variable, operand) : 1;
+}
+
+double LocalSlopes::of_law(Var variable, std::size_t operand) {
+  const core::Law& law = equations_.law(equations_.law_id(variable));
+  const auto [entry, is_new] = partials_.try_emplace({equations_.law_id(variable), operand});
+  if (is_new) entry->second = law.partial(operand);
+  const core::Law& partial = entry->second;
+  std::vector<double> arguments;
+  for (const Var each : equations_.operands(variable)) arguments.push_back(values_[each]);
+  const double slope = partial.value(arguments);
+  const bool may_kink = law.holds(Op::abs) || law.holds(Op::min) || law.holds(Op::max) || law.holds(Op::call);
+  if (!may_kink && !std::isnan(slope)) return slope;
+
+  const double centre = arguments[operand];
+  const auto slope_at = [&](double nudges) {
+    arguments[operand] = centre + nudges * std::max(1e-12 * std::abs(centre), 1e-100);
+    return partial.value(arguments);
+  };
+  const double left = slope_at(-1);
+  const double right = slope_at(1);
+  // The formula for the slope of f · sqrt(abs(f)) is 0 / 0 at rest, though its limit is plain.
+  if (std::isnan(slope)) return std::abs(left) < 1e-20 && std::abs(right) < 1e-20 ? 0 : slope;
+  // At a kink, the gap between the two sides does not shrink as they come closer.
+  const double gap = std::abs(right - left);
+  if (gap > 1e-6 * std::abs(slope) && gap > std::abs(slope_at(1000) - slope_at(-1000)) / 2)
+    kinks_.push_back(equations_.owner(variable));
+  return slope;
+}
+
+}  // namespace bondsim::solvers

@@ -1,0 +1,57 @@
+#include <numbers>
+
+#include "tools/src/csv_output.hpp"
+#include "tools/src/exact_number.hpp"
+#include "tools/src/linear/study.hpp"
+#include "tools/src/plot/plot.hpp"
+
+namespace bondsim::cli::linear {
+
+void write_bode_table(Destination& destination, const Study& study) {
+  std::string line = "omega,hertz";
+  std::vector<BodeCurve> curves;
+  for (std::size_t channel = 0; channel < study.channel_count(); ++channel) {
+    curves.push_back(bode_curve(study, channel));
+    for (const std::string kind : {"magnitude", "db", "phase"})
+      line += ',' + header_cell(kind + '(' + study.channel_name(channel) + ')');
+  }
+  destination.write(line + '\n');
+  for (std::size_t k = 0; k < study.frequencies.size(); ++k) {
+    line.clear();
+    append_exactly(line, study.frequencies[k]);
+    append_exactly(line += ',', study.frequencies[k] / (2 * std::numbers::pi));
+    for (const BodeCurve& curve : curves) {
+      for (const double value : {curve.magnitudes[k], decibels(curve.magnitudes[k]), curve.phases[k]})
+        append_exactly(line += ',', value);
+    }
+    destination.write(line += '\n');
+  }
+}
+
+void write_bode_plot(Destination& destination, const Study& study) {
+  constexpr std::size_t most_curves = 8;
+  plot::Panel magnitude{{"magnitude", "dB"}};
+  plot::Panel phase{{"phase", "°"}};
+  std::size_t responding = 0;
+  for (std::size_t channel = 0; channel < study.channel_count(); ++channel) {
+    BodeCurve curve = bode_curve(study, channel);
+    if (std::none_of(curve.magnitudes.begin(), curve.magnitudes.end(), [](double each) { return each > 0; })) continue;
+    if (++responding > most_curves) continue;
+    for (std::size_t k = 0; k < curve.phases.size(); ++k) {
+      if (curve.magnitudes[k] == 0) curve.phases[k] = std::numeric_limits<double>::quiet_NaN();
+      curve.magnitudes[k] = decibels(curve.magnitudes[k]);
+    }
+    magnitude.series.push_back({{study.channel_name(channel), "dB", study.frequencies, std::move(curve.magnitudes)}});
+    phase.series.push_back({{"", "°", study.frequencies, std::move(curve.phases)}});
+  }
+  plot::Figure figure{study.title, {"frequency", "rad/s", plot::Scale::log}, {std::move(magnitude), std::move(phase)}};
+  if (responding > most_curves) {
+    figure.note = "The first " + std::to_string(most_curves) + " of " + std::to_string(responding) +
+                  " responses; choose with --input and --output.";
+  } else if (responding < study.channel_count()) {
+    figure.note = "Responses that are 0 throughout are left out.";
+  }
+  destination.write(plot::to_svg(figure));
+}
+
+}  // namespace bondsim::cli::linear

@@ -1,0 +1,148 @@
+#include <list>
+#include <set>
+
+#include "core/src/diagnostics/wording.hpp"
+#include "core/src/expression/parser.hpp"
+#include "tools/src/exact_number.hpp"
+#include "tools/src/failure.hpp"
+#include "tools/src/json_output.hpp"
+#include "tools/src/linear/study.hpp"
+
+namespace bondsim::cli::linear {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* model_file = "port_hamiltonian.yaml";
+
+std::string matrix_market(const Sparse& matrix) {
+  std::string text = "%%MatrixMarket matrix coordinate real general\n" + std::to_string(matrix.rows()) + ' ' +
+                     std::to_string(matrix.cols()) + ' ' + std::to_string(matrix.nonZeros()) + '\n';
+  for_each_entry(matrix, [&](std::size_t row, std::size_t column, double value) {
+    text += std::to_string(row + 1) + ' ' + std::to_string(column + 1) + ' ';
+    append_exactly(text, value);
+    text += '\n';
+  });
+  return text;
+}
+
+std::string name_list(const std::vector<LinearVariable>& variables) {
+  std::string text;
+  for (const LinearVariable& each : variables) {
+    std::replace_copy_if(
+        each.name.begin(), each.name.end(), std::back_inserter(text), [](char c) { return c == '\n' || c == '\r'; },
+        ' ');
+    text += '\n';
+  }
+  return text;
+}
+
+/// The sources keep their names, unless one is from a component or a repetition, or is taken.
+std::vector<std::string> source_names(const LinearModel& model) {
+  const bool are_plain = std::all_of(model.inputs.begin(), model.inputs.end(), [](const LinearVariable& input) {
+    return core::is_name(input.name) && input.name != "plant";
+  });
+  std::vector<std::string> names;
+  for (const LinearVariable& input : model.inputs)
+    names.push_back(are_plain ? input.name : "u" + std::to_string(names.size() + 1));
+  return names;
+}
+
+/// Each as C x + D u. One with too many terms to read is left to C.mtx.
+std::string output_lines(const LinearModel& model, const std::vector<std::string>& sources) {
+  constexpr std::size_t longest = 2000;
+  std::vector<std::string> sums(model.outputs.size());
+  const auto add = [&](std::size_t row, double value, const std::string& variable) {
+    std::string& sum = sums[row];
+    sum += sum.empty() ? (value < 0 ? "-" : "") : (value < 0 ? " - " : " + ");
+    append_exactly(sum, std::abs(value));
+    sum += " * " + variable;
+  };
+  for_each_entry(model.matrices.c, [&](std::size_t row, std::size_t state, double value) {
+    add(row, value, "plant.x" + std::to_string(state + 1));
+  });
+  for_each_entry(model.matrices.d,
+                 [&](std::size_t row, std::size_t input, double value) { add(row, value, "d_" + sources[input]); });
+  std::string text;
+  for (std::size_t i = 0; i < sums.size(); ++i) {
+    if (sums[i].size() <= longest)
+      text += "  " + json_string(model.outputs[i].name) + ": " + (sums[i].empty() ? "0" : sums[i]) + '\n';
+  }
+  return text;
+}
+
+std::string block_model(const Study& study) {
+  const std::vector<std::string> sources = source_names(study.model);
+  std::string parameters;
+  std::string ports;
+  std::string elements;
+  std::string bonds;
+  for (std::size_t i = 0; i < sources.size(); ++i) {
+    const bool is_effort = study.model.port_hamiltonian->is_effort[i];
+    const std::string side = is_effort ? "effort" : "flow";
+    const std::string port = "u" + std::to_string(i + 1);
+    parameters += "  d_" + sources[i] + ": 0\n";
+    ports += "      " + port + ": " + side + '\n';
+    elements += "  " + sources[i] + ": {type: " + (is_effort ? "Se, " : "Sf, ") + side + ": d_" + sources[i] + "}\n";
+    bonds += "  - " + sources[i] + " -> plant." + port + '\n';
+  }
+  std::string matrices;
+  for (const auto& [name, matrix] : study.port_hamiltonian_matrices()) {
+    if (matrix->nonZeros() > 0 || name == "Q" || (name == "G" && !sources.empty()))
+      matrices += "    " + name + ": {file: " + name + ".mtx}\n";
+  }
+  const auto section = [](const std::string& key, const std::string& lines) {
+    return lines.empty() ? "" : key + ":\n" + lines;
+  };
+  return "# Every value is a change from the operating point. x1, x2, … are the states in states.txt.\nname: " +
+         json_string(study.title + ", linearised") + '\n' + section("parameters", parameters) +
+         "elements:\n  plant:\n    type: PH\n" + matrices + section("    ports", ports) + elements +
+         section("bonds", bonds) + section("outputs", output_lines(study.model, sources));
+}
+
+/// What an earlier export wrote, and this one does not, would be taken for a part of this one.
+void warn_of_leftovers(const fs::path& folder, const std::set<std::string>& written) {
+  std::vector<std::string> leftovers;
+  for (const char* name : {"D1.mtx", "D2.mtx", "Ad.mtx", "Bd.mtx", "J.mtx", "R.mtx", "Q.mtx", "G.mtx", "P.mtx", "S.mtx",
+                           "N.mtx", model_file}) {
+    std::error_code unreadable;
+    if (!written.contains(name) && fs::exists(folder / name, unreadable)) leftovers.emplace_back(name);
+  }
+  if (!leftovers.empty())
+    log::note(folder.string() +
+              " also holds files that are not from this export: " + core::listed(leftovers, "and", 12));
+}
+
+}  // namespace
+
+void export_matrices(const Request& request, const fs::path& folder, const Study& study) {
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (error) throw ProgramError::output("cannot make the folder " + folder.string() + ": " + error.message());
+
+  // No file is replaced until all are whole.
+  std::list<Destination> files;
+  std::set<std::string> written;
+  const auto add = [&](const std::string& name, const std::string& text) {
+    protect_input(request.model, "--export", folder / name);
+    files.emplace_back(folder / name).write(text);
+    files.back().flush();
+    written.insert(name);
+  };
+  NamedMatrices matrices = study.state_matrices();
+  for (const auto& named : study.port_hamiltonian_matrices()) matrices.push_back(named);
+  if (study.sample_time > 0) matrices.insert(matrices.end(), {{"Ad", &study.discrete_a}, {"Bd", &study.discrete_b}});
+  // The model first: it is the one that may be refused as the input.
+  if (study.model.port_hamiltonian && !study.model.states.empty()) add(model_file, block_model(study));
+  for (const auto& [name, matrix] : matrices) add(name + ".mtx", matrix_market(*matrix));
+  add("states.txt", name_list(study.model.states));
+  add("inputs.txt", name_list(study.model.inputs));
+  add("outputs.txt", name_list(study.model.outputs));
+  for (Destination& file : files) file.finish();
+
+  if (!study.model.port_hamiltonian)
+    log::note("no port-Hamiltonian matrices were exported: " + study.model.no_port_hamiltonian);
+  warn_of_leftovers(folder, written);
+}
+
+}  // namespace bondsim::cli::linear

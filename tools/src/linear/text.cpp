@@ -1,0 +1,231 @@
+#include <spdlog/fmt/fmt.h>
+
+#include <numbers>
+
+#include "core/src/diagnostics/wording.hpp"
+#include "tools/src/linear/study.hpp"
+
+namespace bondsim::cli::linear {
+namespace {
+
+using core::number_text;
+using Row = std::vector<std::string>;
+using Variables = std::vector<LinearVariable>;
+
+constexpr std::size_t most_rows = 12;
+constexpr std::size_t most_columns = 8;
+constexpr std::size_t most_terms = 9;
+
+std::string number(double value) { return number_text(value == 0 ? 0 : value); }
+
+std::string line(std::string_view label, std::string_view text) { return fmt::format("{:<13} {}\n", label, text); }
+
+std::string rest_of(std::size_t count, std::size_t shown) {
+  return count > shown ? fmt::format("  and {} more; --json has them all\n", count - shown) : "";
+}
+
+/// The first column is set to the left, and the others to the right.
+std::string table(const std::vector<Row>& rows) {
+  const auto width = [](const std::string& cell) {
+    return static_cast<std::size_t>(std::count_if(cell.begin(), cell.end(), [](char c) { return (c & 0xC0) != 0x80; }));
+  };
+  std::vector<std::size_t> widths(rows.front().size());
+  for (const Row& row : rows) {
+    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], width(row[i]));
+  }
+  std::string text;
+  for (const Row& row : rows) {
+    text += row[0] + std::string(widths[0] - width(row[0]), ' ');
+    for (std::size_t i = 1; i < row.size(); ++i) text += std::string(widths[i] - width(row[i]) + 3, ' ') + row[i];
+    text.erase(text.find_last_not_of(' ') + 1) += '\n';
+  }
+  return text;
+}
+
+std::string variables_text(std::string_view label, const Variables& variables) {
+  Row values;
+  for (const LinearVariable& each : variables)
+    values.push_back(each.name + " = " + core::quantity_text(each.value, each.unit));
+  return line(label, values.empty() ? "none" : core::listed(values, "and", most_columns));
+}
+
+std::string matrix_text(const std::string& name, const Sparse& matrix, const Variables& rows,
+                        const Variables& columns) {
+  if (rows.empty() || columns.empty()) return "";
+  if (matrix.nonZeros() == 0) return '\n' + name + " = 0\n";
+  if (rows.size() > most_rows || columns.size() > most_columns) {
+    return fmt::format("\n{} is {} by {}, with {} not 0; see --json or --export\n", name, rows.size(), columns.size(),
+                       matrix.nonZeros());
+  }
+  std::vector<Row> cells{{name}};
+  for (const LinearVariable& column : columns) cells[0].push_back(column.name);
+  for (const LinearVariable& row : rows) cells.emplace_back(columns.size() + 1, "0")[0] = "  " + row.name;
+  for_each_entry(
+      matrix, [&](std::size_t row, std::size_t column, double value) { cells[row + 1][column + 1] = number(value); });
+  return '\n' + table(cells);
+}
+
+/// Each matrix's letter says what its rows and columns are.
+std::string matrices_text(const NamedMatrices& matrices, const LinearModel& model) {
+  std::string text;
+  for (const auto& [name, matrix] : matrices) {
+    const auto is_among = [letter = name[0]](std::string_view letters) {
+      return letters.find(letter) != std::string_view::npos;
+    };
+    text += matrix_text(name, *matrix,
+                        is_among("CD")   ? model.outputs
+                        : is_among("SN") ? model.inputs
+                                         : model.states,
+                        is_among("ACJRQ") ? model.states : model.inputs);
+  }
+  return text;
+}
+
+std::string root_text(std::complex<double> root) {
+  if (root.imag() == 0) return number(root.real());
+  return (root.real() == 0 ? "±" : number(root.real()) + " ± ") + number(root.imag()) + 'i';
+}
+
+std::string modes_text(const std::vector<NaturalMode>& modes) {
+  if (modes.empty()) return "";
+  std::vector<Row> rows{{"poles", "rad/s", "Hz", "damping ratio", "time constant"}};
+  for (const NaturalMode& mode : std::span(modes).first(std::min(modes.size(), most_rows))) {
+    rows.push_back({"  " + root_text(mode.pole), number(mode.natural_frequency),
+                    number(mode.natural_frequency / (2 * std::numbers::pi)),
+                    mode.damping_ratio ? number(*mode.damping_ratio) : "-",
+                    mode.time_constant ? core::quantity_text(*mode.time_constant, "s") : "-"});
+  }
+  return '\n' + table(rows) + rest_of(modes.size(), most_rows);
+}
+
+std::string stability_text(const LinearAnalysis& analysis) {
+  if (analysis.stability == Stability::stable) return line("stability", "stable");
+  std::vector<std::complex<double>> poles = *analysis.poles;
+  const bool is_unstable = analysis.stability == Stability::unstable;
+  std::erase_if(poles, [&](std::complex<double> pole) { return is_unstable ? pole.real() <= 0 : pole.real() != 0; });
+  const std::string count = poles.size() == 1 ? "1 pole is" : fmt::format("{} poles are", poles.size());
+  if (is_unstable) return line("stability", "unstable: " + count + " in the right half-plane");
+  std::erase_if(poles, [](std::complex<double> pole) { return pole.imag() < 0; });
+  const auto are_same = [](std::complex<double> a, std::complex<double> b) {
+    return std::abs(a - b) <= 1e-7 * std::abs(a);
+  };
+  const bool is_repeated = std::adjacent_find(poles.begin(), poles.end(), are_same) != poles.end();
+  return line("stability", "marginal: " + count + " on the imaginary axis, or within rounding of it") +
+         line("", is_repeated ? "some coincide, so the motion may grow as a power of t"
+                              : "a disturbance there neither dies nor grows, unless nonlinear terms make it");
+}
+
+std::string polynomial_text(const std::vector<double>& coefficients) {
+  std::string text;
+  std::size_t terms = 0;
+  for (std::size_t i = 0; i < coefficients.size(); ++i) {
+    if (coefficients[i] == 0) continue;
+    const std::size_t power = coefficients.size() - 1 - i;
+    const std::string size = number(std::abs(coefficients[i]));
+    const bool is_negative = coefficients[i] < 0;
+    text += terms++ == 0 ? (is_negative ? "-" : "") : (is_negative ? " - " : " + ");
+    if (power == 0 || size != "1") text += size + (power == 0 ? "" : " ");
+    if (power > 0) text += power == 1 ? "s" : "s^" + std::to_string(power);
+  }
+  return terms == 0 ? "0" : terms == 1 ? text : '(' + text + ')';
+}
+
+std::string ratio_text(const TransferFunction& transfer) {
+  if (transfer.denominator.empty() || transfer.denominator.size() > most_terms)
+    return fmt::format("a ratio of degree {} over {}", transfer.zeros.size(), transfer.poles.size());
+  return polynomial_text(transfer.numerator) +
+         (transfer.poles.empty() ? "" : " / " + polynomial_text(transfer.denominator));
+}
+
+std::string channel_text(const Study& study, std::size_t channel) {
+  const std::size_t output = channel / study.model.inputs.size();
+  const std::size_t input = channel % study.model.inputs.size();
+  std::string text = "  " + study.channel_name(channel);
+  Row facts;
+  if (study.analysis.dc_gain) {
+    const double gain = (*study.analysis.dc_gain)(static_cast<Eigen::Index>(output), static_cast<Eigen::Index>(input));
+    facts.push_back("DC gain " + (std::isinf(gain) ? "infinite, as it integrates" : number(gain)));
+  }
+  if (study.analysis.transfer) {
+    const TransferFunction& whole = (*study.analysis.transfer)[output][input];
+    if (whole.gain == 0) return text + " = 0\n";
+    const TransferFunction reduced = cancel_common_roots(whole);
+    text += " = " + ratio_text(reduced);
+    Row zeros;
+    for (const std::complex<double> zero : reduced.zeros) {
+      if (zero.imag() >= 0) zeros.push_back(root_text(zero));
+    }
+    if (!zeros.empty()) facts.push_back((reduced.zeros.size() == 1 ? "a zero at " : "zeros at ") + core::listed(zeros));
+    if (const std::size_t gone = whole.poles.size() - reduced.poles.size(); gone > 0)
+      facts.push_back(gone == 1 ? "1 pole cancels" : fmt::format("{} poles cancel", gone));
+  }
+  for (std::size_t i = 0; i < facts.size(); ++i) text += (i == 0 ? "\n      " : "; ") + facts[i];
+  return text + '\n';
+}
+
+std::string channels_text(const Study& study) {
+  if (study.channel_count() == 0 || (!study.analysis.dc_gain && !study.analysis.transfer)) return "";
+  std::string text = "\noutput/input\n";
+  for (std::size_t channel = 0; channel < std::min(study.channel_count(), most_rows); ++channel)
+    text += channel_text(study, channel);
+  return text + rest_of(study.channel_count(), most_rows);
+}
+
+std::string response_text(const Study& study) {
+  if (!study.is_large || study.response.empty() || study.channel_count() == 0) return "";
+  std::vector<Row> rows{{"rad/s"}};
+  const std::size_t stride = study.frequencies.size() / most_rows + 1;
+  for (std::size_t k = 0; k < study.frequencies.size(); k += stride)
+    rows.push_back({"  " + number(study.frequencies[k])});
+  for (std::size_t channel = 0; channel < std::min<std::size_t>(study.channel_count(), 3); ++channel) {
+    const BodeCurve curve = bode_curve(study, channel);
+    rows[0].insert(rows[0].end(), {study.channel_name(channel), "phase"});
+    for (std::size_t i = 1; i < rows.size(); ++i) {
+      const std::size_t k = (i - 1) * stride;
+      rows[i].insert(rows[i].end(), {number(curve.magnitudes[k]), fmt::format("{:.1f}°", curve.phases[k])});
+    }
+  }
+  return "\nfrequency response; --bode has it all\n" + table(rows);
+}
+
+std::string port_hamiltonian_text(const Study& study) {
+  if (!study.model.port_hamiltonian) return "\nno port-Hamiltonian form: " + study.model.no_port_hamiltonian + '\n';
+  return "\nport-Hamiltonian form: x' = (J - R) Q x + (G - P) u, y = (G + P)ᵀ Q x + (S - N) u, with uᵀy the power "
+         "in\n" +
+         matrices_text(study.port_hamiltonian_matrices(), study.model);
+}
+
+std::string remarks_text(const Study& study) {
+  std::map<std::string, Row> by_reason;
+  for (const auto& [result, reason] : study.analysis.left_out) by_reason[reason].push_back(result);
+  std::string text;
+  for (const auto& [reason, results] : by_reason)
+    text += line("left out", core::listed(results, "and", results.size()) + ": " + reason);
+  for (const std::string& note : study.model.notes) text += line("note", note);
+  return text.empty() ? text : '\n' + text;
+}
+
+}  // namespace
+
+void write_text(Destination& destination, const Study& study) {
+  const LinearModel& model = study.model;
+  const LinearAnalysis& analysis = study.analysis;
+  std::string text =
+      line("model", study.title) +
+      line("point", "t = " + core::quantity_text(model.time, "s") + (model.is_at_rest ? ", at rest" : "")) +
+      variables_text("states", model.states) + variables_text("inputs", model.inputs) +
+      variables_text("outputs", model.outputs) + matrices_text(study.state_matrices(), model);
+  if (analysis.poles) {
+    text += modes_text(*analysis.modes) + '\n' + stability_text(analysis) +
+            line("controllable", *analysis.controllable ? "yes" : "no") +
+            line("observable", *analysis.observable ? "yes" : "no");
+  }
+  text += channels_text(study) + response_text(study);
+  if (study.sample_time > 0) {
+    text += "\nzero-order hold of " + core::quantity_text(study.sample_time, "s") + ": x[k+1] = Ad x[k] + Bd u[k]\n" +
+            matrices_text({{"Ad", &study.discrete_a}, {"Bd", &study.discrete_b}}, model);
+  }
+  destination.write(text + port_hamiltonian_text(study) + remarks_text(study));
+}
+
+}  // namespace bondsim::cli::linear
