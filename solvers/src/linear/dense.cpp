@@ -88,14 +88,16 @@ bool reaches_every_state(const Variants<Dense>& a, const Variants<Dense>& b) {
     Variants<Column> vector;  ///< 1 at its pivot, and 0 at the pivots before it.
   };
   std::vector<Direction> basis;
+ std::size_t seed = 0;
   const auto is_whole = [&] { return std::ssize(basis) == a[0].rows(); };
   const auto extend = [&](const auto& vector_in) {
     Variants<Column> vector;
     for (std::size_t variant = 0; variant < variant_count; ++variant) {
       Column& rest = vector.at(variant) = vector_in(variant);
       for (const Direction& known : basis) {
-        const Real share = rest[known.pivot];
+        const Real share = varied(rest[known.pivot], variant, ~seed++);
         if (share != 0) rest -= share * known.vector.at(variant);
+        rest[known.pivot] = 0;
       }
     }
     const std::optional<Index> pivot = pivot_of(vector);

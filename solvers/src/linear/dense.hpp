@@ -29,6 +29,9 @@ struct BalancedSystem {
 /// The place of the largest entry that is not noise.
 std::optional<Eigen::Index> pivot_of(const Variants<Column>& vector);
 
+/// A matrix that is not singular, and has the same eigenvalues but for those that are 0 within rounding.
+Variants<Dense> without_null_space(Variants<Dense> matrix);
+
 /// By rising magnitude, and of a pair the upper first. A part that is within its error of 0 is 0.
 Roots eigenvalues(const Variants<Dense>& matrix);
 

@@ -66,10 +66,10 @@ Roots spectrum_of(Dense matrix) {
   return count(1) == count(-1) ? merged : roots;
 }
 
-Root without_noise(Root root, Real error, Real largest) {
+Root without_noise(Root root, Real error) {
   const Real size = std::abs(root);
   // The variants' spread is only a sample of the error. The ill-defined copies of a multiple root get less room.
-  const Real room = error * (error < 1e-6L * size || size < 1e-14L * largest ? 30 : 4);
+  const Real room = error * (error < 1e-6L * size ? 30 : 4);
   if (size <= room) return 0;
   // A double root may have split into a pair. Moving the copies of a higher one would spoil their product.
   const bool is_real = std::abs(root.imag()) <= std::min(room, 1e-7L * size);
@@ -79,16 +79,17 @@ Root without_noise(Root root, Real error, Real largest) {
 void add_roots_of_block(const Variants<Dense>& matrix, std::span<const Place> places, Roots& roots) {
   const auto size = std::ssize(places);
   const auto at = [&](Index i) { return static_cast<Index>(places[static_cast<std::size_t>(i)]); };
-  Variants<Roots> spectra;
-  Real largest = 0;
+  Variants<Dense> blocks;
   for (std::size_t variant = 0; variant < variant_count; ++variant) {
-    Dense block(size, size);
+    Dense& block = blocks.at(variant) = Dense(size, size);
     for (Index j = 0; j < size; ++j) {
       for (Index i = 0; i < size; ++i) block(i, j) = matrix.at(variant)(at(i), at(j));
     }
-    spectra.at(variant) = spectrum_of(std::move(block));
-    for (const Root root : spectra.at(variant)) largest = std::max(largest, std::abs(root));
-  }
+    }
+  blocks = without_null_space(std::move(blocks));
+  if (blocks[0].rows() == 0) return;
+  Variants<Roots> spectra;
+  std::transform(blocks.begin(), blocks.end(), spectra.begin(), spectrum_of);
   for (const Root root : spectra[0]) {
     Real error = core::epsilon * std::abs(root);
     for (const Roots& other : spectra) {
@@ -96,7 +97,7 @@ void add_roots_of_block(const Variants<Dense>& matrix, std::span<const Place> pl
       for (const Root candidate : other) nearest = std::min(nearest, std::norm(candidate - root));
       error = std::max(error, std::sqrt(nearest));
     }
-    roots.push_back(without_noise(root, error, largest));
+    roots.push_back(without_noise(root, error));
   }
 }
 
@@ -115,8 +116,9 @@ Roots eigenvalues(const Variants<Dense>& matrix) {
   });
   const std::vector<Place> all = core::every<Place>(size);
   const auto blocks = core::cycles<Place>(size, all, [&](Place place) { return links[place]; });
-  Roots roots(size - blocks.items().size());
+  Roots roots;
   for (const core::CycleId block : blocks.ids()) add_roots_of_block(matrix, blocks[block], roots);
+  roots.resize(size);
   sort_roots(roots);
   return roots;
 }

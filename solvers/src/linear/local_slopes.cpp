@@ -25,14 +25,19 @@ double LocalSlopes::of_law(Var variable, std::size_t operand) {
   if (!may_kink && !std::isnan(slope)) return slope;
 
   const double centre = arguments[operand];
-  const auto slope_at = [&](double nudges) {
+  const auto nudged = [&](const core::Law& formula, double nudges) {
     arguments[operand] = centre + nudges * std::max(1e-12 * std::abs(centre), 1e-100);
-    return partial.value(arguments);
+    return formula.value(arguments);
   };
+  const auto slope_at = [&](double nudges) { return nudged(partial, nudges); };
   const double left = slope_at(-1);
   const double right = slope_at(1);
-  // The formula for the slope of f · sqrt(abs(f)) is 0 / 0 at rest, though its limit is plain.
-  if (std::isnan(slope)) return std::abs(left) < 1e-20 && std::abs(right) < 1e-20 ? 0 : slope;
+  if (std::isnan(slope)) {
+    // The formula gives 0 · ∞ for f · sqrt(abs(f)) at rest, and for sqrt(max(q, 0)) in a gap. Both are level there.
+    const double value = nudged(law, 0);
+    const auto is_level = [&](double side, double nudges) { return std::abs(side) < 1e-20 || nudged(law, nudges) == value; };
+    return is_level(left, -1e6) && is_level(right, 1e6) ? 0 : slope;
+  }
   // At a kink, the gap between the two sides does not shrink as they come closer.
   const double gap = std::abs(right - left);
   if (gap > 1e-6 * std::abs(slope) && gap > std::abs(slope_at(1000) - slope_at(-1000)) / 2)

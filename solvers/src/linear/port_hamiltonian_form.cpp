@@ -246,7 +246,9 @@ std::variant<PortHamiltonian, std::string> port_hamiltonian_form(PerturbedModel&
   } catch (const Obstacle& obstacle) {
     return obstacle.reason;
   } catch (const Error& error) {
-    return error.findings().front().message;
+    const Finding& finding = error.findings().front();
+    if (finding.elements.empty()) return finding.message;
+    return "the energy or the power of " + in_quotes(finding.elements.front()) + " is not smooth at this point";
   }
 }
 

@@ -188,7 +188,7 @@ std::vector<double> bode_frequencies(const StateSpace& system, const LinearAnaly
   }
   const auto first = static_cast<int>(std::floor(std::log10(lowest) + 1e-9)) - 1;
   const auto last = static_cast<int>(std::ceil(std::log10(highest) - 1e-9)) + 1;
-  const int per_decade = std::clamp((analysis.poles ? 300 : 150) / (last - first), 10, 50);
+  const int per_decade = std::clamp((analysis.poles ? 300 : 60) / (last - first), 10, 50);
   std::vector<double> frequencies;
   for (int step = first * per_decade; step <= last * per_decade; ++step)
     frequencies.push_back(std::pow(10.0, static_cast<double>(step) / per_decade));

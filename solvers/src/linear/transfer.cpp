@@ -36,10 +36,11 @@ Pencil pencil_of(const StateSpace& system, const BalancedSystem& balanced, Index
 }
 
 /// Takes out the state `pivot`, which y = 0 fixes. The new output is y' / c(pivot).
-Dense deflated(const Dense& pencil, Index pivot) {
+Dense deflated(const Dense& pencil, Index pivot, std::size_t variant) {
   const Index last = pencil.rows() - 1;
   Column ratios = pencil.row(last).transpose() / pencil(last, pivot);
   ratios[last] = 0;
+  for (Index j = 0; j < last; ++j) ratios[j] = varied(ratios[j], variant, ~static_cast<std::size_t>(last * last + j));
   Dense result = Dense::Zero(last, last);
   for (Index j = 0; j <= last; ++j) {
     if (j == pivot) continue;
@@ -68,7 +69,7 @@ Numerator numerator_of(Pencil pencil) {
     const std::optional<Index> pivot = pivot_of(c);
     if (!pivot) return {.gain = 0};
     result.gain *= c[0][*pivot];
-    for (Dense& matrix : pencil) matrix = deflated(matrix, *pivot);
+    for (std::size_t variant = 0; variant < variant_count; ++variant) pencil.at(variant) = deflated(pencil.at(variant), *pivot, variant);
   }
   result.gain *= pencil[0](last, last);
   for (Dense& matrix : pencil) {

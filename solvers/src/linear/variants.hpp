@@ -21,8 +21,9 @@ constexpr std::size_t variant_count = 3;
 template <typename T>
 using Variants = std::array<T, variant_count>;
 
-/// The value that the number with this `seed` has in one variant.
-inline Real varied(double value, std::size_t variant, std::size_t seed) {
+/// The value that the number with this `seed` has in one variant. Multipliers of an elimination are varied too, or what
+/// rounding leaves of an exact cancellation could come out the same in all.
+inline Real varied(Real value, std::size_t variant, std::size_t seed) {
   return variant == 0 ? value : value * (1 + 4e-15L * core::scatter(seed * variant_count + variant));
 }
 

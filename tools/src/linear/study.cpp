@@ -3,6 +3,22 @@
 #include <numbers>
 
 namespace bondsim::cli::linear {
+namespace {
+
+constexpr double degrees = 180 / std::numbers::pi;
+
+/// The phase but for a constant. It counts whole turns between two frequencies, however far apart they are.
+double turning(const TransferFunction& transfer, double frequency) {
+  const auto sum = [&](const std::vector<std::complex<double>>& roots) {
+    double angle = 0;
+    for (const std::complex<double> root : roots)
+      angle += (root.real() > 0 ? -1 : 1) * std::atan2(frequency - root.imag(), std::abs(root.real()));
+    return angle;
+  };
+  return (sum(transfer.zeros) - sum(transfer.poles)) * degrees;
+}
+
+}  // namespace
 
 std::string Study::channel_name(std::size_t channel) const {
   return model.outputs[channel / model.inputs.size()].name + "/" + model.inputs[channel % model.inputs.size()].name;
@@ -26,20 +42,19 @@ NamedMatrices Study::port_hamiltonian_matrices() const {
 double decibels(double magnitude) { return 20 * std::log10(magnitude); }
 
 BodeCurve bode_curve(const Study& study, std::size_t channel) {
-  const auto output = static_cast<Eigen::Index>(channel / study.model.inputs.size());
-  const auto input = static_cast<Eigen::Index>(channel % study.model.inputs.size());
+  const std::size_t output = channel / study.model.inputs.size();
+  const std::size_t input = channel % study.model.inputs.size();
   BodeCurve curve;
-  double last = -1;  // So that two integrators start at −180, not at 180.
-  for (const Eigen::MatrixXcd& matrix : study.response) {
-    const std::complex<double> value = matrix(output, input);
-    double turn = std::remainder(std::arg(value) * 180 / std::numbers::pi - last, 360);
-    // Without losses the phase jumps by half a turn: down at a peak, and up at a notch.
-    if (const std::size_t seen = curve.magnitudes.size(); seen > 1 && std::abs(turn) > 180 - 1e-6)
-      turn = curve.magnitudes[seen - 1] > curve.magnitudes[seen - 2] ? -180 : 180;
-    const double phase = std::arg(value) * 180 / std::numbers::pi;
+  double offset = 0;
+  for (std::size_t k = 0; k < study.response.size(); ++k) {
+    const std::complex<double> value = study.response[k](static_cast<Eigen::Index>(output), static_cast<Eigen::Index>(input));
+    const double turned = study.analysis.transfer ? turning((*study.analysis.transfer)[output][input], study.frequencies[k]) : 0;
+    // From −1, two integrators start at −180 and not at 180.
+    const double expected = k == 0 ? -1 : turned + offset;
+    const double phase = std::arg(value) * degrees;
     curve.magnitudes.push_back(std::abs(value));
-    curve.phases.push_back(phase + 360 * std::round((last + turn - phase) / 360));
-    if (std::isfinite(phase)) last = curve.phases.back();
+    curve.phases.push_back(value == 0.0 ? 0 : phase + 360 * std::round((expected - phase) / 360));
+    offset = (std::abs(value) > 0 ? curve.phases.back() : expected) - turned;
   }
   return curve;
 }
