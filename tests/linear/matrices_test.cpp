@@ -87,7 +87,7 @@ TEST(Linearize, TakesSignalsAsInputs) {
   const std::string valve = series({"u: {type: Se, effort: 6}", "m: {type: I, mass: 2, initial: {f: 3}}",
                                     "r: {type: R, resistance: opening}"}) +
                             "signals:\n  command: {input: 1}\n  opening: 2 * command\n  turn: {rate: m.f}\n";
-  expect_matrix(linear_of(valve, {.inputs = {"command", "opening", "u"}}).matrices.b, {{0, 0, 0}, {-6, -3, 1}});
+  expect_matrix(linear_of(valve, {.inputs = {"command", "opening", "u"}}).matrices.b, {{-6, -3, 1}, {0, 0, 0}});
   EXPECT_THAT(refusal(valve, {.inputs = {"turn"}}), HasSubstr("not integrated"));
   EXPECT_THAT(refusal(valve, {.inputs = {"comand"}}), HasSubstr("did you mean 'command'"));
   EXPECT_THAT(refusal(valve, {.inputs = {"u", "u"}}), HasSubstr("twice"));
