@@ -15,6 +15,7 @@ set_target_properties(bondsim_program PROPERTIES OUTPUT_NAME bondsim INSTALL_RPA
 target_compile_definitions(bondsim_program PRIVATE BONDSIM_VERSION="${PROJECT_VERSION}")
 target_link_libraries(bondsim_program PRIVATE bondsim::bondsim CLI11::CLI11 spdlog::spdlog nlohmann_json::nlohmann_json)
 
+add_subdirectory(mpi)
 add_subdirectory(bench EXCLUDE_FROM_ALL)
 
 if(BONDSIM_INSTALL)

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <cstddef>
+
+namespace bondsim::solvers {
+
+/// The cores that this process may keep busy, given its affinity and its container's quota, if `sharers` such
+/// processes run on the machine. At least 1.
+std::size_t usable_cores(std::size_t sharers = 1);
+
+}  // namespace bondsim::solvers

@@ -1,0 +1,98 @@
+#include <gmock/gmock.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <thread>
+
+#include "tests/tools/program.hpp"
+
+namespace bondsim::cli::test {
+namespace {
+
+using ::testing::HasSubstr;
+
+const std::string random_sweep = "sweep decay.yaml --vary 'v0=normal(2,0.1)' --vary r=1,-2 --samples 40 --seed 3";
+
+class Sweep : public Program {
+ protected:
+  void expect_refused(const std::string& arguments, const std::string& words) const {
+    const Outcome outcome = run(arguments);
+    EXPECT_EQ(outcome.exit_code, 2) << arguments;
+    EXPECT_EQ(outcome.out, "");
+    EXPECT_THAT(outcome.err, HasSubstr(words));
+  }
+};
+
+TEST_F(Sweep, AFailedRunIsARow) {
+  write("m.yaml", "parameters: {a: 1}\n" + read("blows_up.yaml") + "outputs: {y: sqrt(a)}\n");
+  const Outcome outcome = run("sweep m.yaml --vary a=-1,4 --stop 0.5");
+  EXPECT_EQ(outcome.exit_code, 0);
+  EXPECT_THAT(outcome.out, ::testing::StartsWith("a,y,verdict,relative_residual\n-1,,error,\n4,2,pass,"));
+  EXPECT_THAT(outcome.err, HasSubstr("row 1 (a = -1)"));
+  EXPECT_THAT(run("sweep m.yaml --vary a=1 --json").out, HasSubstr(R"([1,null,"error",null,"solver-failure: )"));
+}
+
+TEST_F(Sweep, ReadsUnits) { EXPECT_THAT(run("sweep decay.yaml --vary r=1kohm:3kohm:3").out, HasSubstr("\n2000,")); }
+
+TEST_F(Sweep, RefusesWrongCalls) {
+  expect_refused("sweep decay.yaml --vary v=1,2", "there is no parameter 'v'");
+  expect_refused("sweep decay.yaml --vary r=1:2", "FROM:TO:COUNT");
+  expect_refused("sweep decay.yaml --vary r=1 --vary r=2", "twice");
+  expect_refused("sweep decay.yaml --vary 'r=normal(1,-1)'", "negative");
+  expect_refused("sweep decay.yaml --vary r=1:2:1e7 --vary v0=1:2:1e7", "at most");
+  expect_refused("sweep decay.yaml --vary r=1,2 --resume", "-o FILE");
+}
+
+TEST_F(Sweep, ResumesAfterATornLineAndRefusesOtherRows) {
+  write("out.csv", "old");
+  // The limit on a file's size cuts the journal in the middle of a row.
+  EXPECT_EQ(shell("ulimit -f 4; bondsim " + random_sweep + " -o out.csv").exit_code, 2);
+  EXPECT_EQ(read("out.csv"), "old");
+  expect_refused(random_sweep + " -o out.csv", "--resume");
+  expect_refused(random_sweep + " -o out.csv --resume --seed 4", "its seed");
+  expect_refused(random_sweep + " -o out.csv --resume --samples 41", "its grid");
+  EXPECT_THAT(shell("sed 's/capacitance: 1/capacitance: 2/' decay.yaml | bondsim sweep - " +
+                    random_sweep.substr(random_sweep.find("--")) + " -o out.csv --resume")
+                  .err,
+              HasSubstr("its model"));
+  EXPECT_THAT(run(random_sweep + " -o out.csv --resume").err, ::testing::ContainsRegex("resuming with [1-9]"));
+  EXPECT_EQ(read("out.csv"), run(random_sweep + " --threads 1").out);
+  EXPECT_THAT(new_files(), ::testing::ElementsAre("out.csv"));
+}
+
+TEST_F(Sweep, RowsSurviveSignals) {
+  std::size_t lines = 2;
+  for (const int signal : {SIGINT, SIGTERM, SIGKILL}) {
+    const pid_t process = start_program("sweep decay.yaml --vary r=1:2:1e9 -o out.csv --resume");
+    const auto count = [&] { return split(read("out.csv.partial"), '\n').size(); };
+    for (int i = 0; i < 1000 && count() <= lines; ++i) std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    kill(process, signal);
+    EXPECT_EQ(wait_for(process).exit_code, 128 + signal);
+    EXPECT_GT(count(), lines);
+    EXPECT_THAT(new_files(), ::testing::ElementsAre("out.csv.partial"));
+    lines = count();
+  }
+}
+
+TEST_F(Sweep, ALauncherWithoutTheModuleIsRefused) {
+  const Outcome outcome = shell("cp \"$0\" copy && OMPI_COMM_WORLD_SIZE=2 ./copy " + random_sweep);
+  EXPECT_EQ(outcome.exit_code, 2);
+  EXPECT_THAT(outcome.err, HasSubstr("no MPI part"));
+}
+
+TEST_F(Sweep, TwoRanksGiveTheSameRows) {
+  if (shell("test -e \"${0%/*}/bondsim-mpi.so\" && mpirun --version | grep 'Open MPI'").exit_code != 0)
+    GTEST_SKIP() << "needs the MPI module and Open MPI";
+  std::string launcher =
+      "timeout 60 mpirun -n 2 --mca btl self,tcp --mca btl_tcp_if_include lo --mca oob_tcp_if_include lo";
+  if (geteuid() == 0) launcher += " --allow-run-as-root";
+  // Open MPI counts cores, which may have two hardware threads each.
+  if (std::thread::hardware_concurrency() < 4) launcher += " --oversubscribe";
+  const Outcome outcome = shell(launcher + " \"$0\" " + random_sweep);
+  EXPECT_EQ(outcome.exit_code, 0) << outcome.err;
+  EXPECT_EQ(split(outcome.out, '\n').size(), 81);
+  EXPECT_EQ(outcome.out, run(random_sweep).out);
+}
+
+}  // namespace
+}  // namespace bondsim::cli::test

@@ -1,0 +1,94 @@
+#include "tools/src/sweeping/journal.hpp"
+
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <fstream>
+#include <system_error>
+
+#include "tools/src/failure.hpp"
+#include "tools/src/sweeping/stamp.hpp"
+
+namespace bondsim::cli {
+namespace {
+
+constexpr std::string_view mark = "# unfinished bondsim sweep: ";
+
+/// False for a line that lacks its break.
+bool read_whole_line(std::istream& stream, std::string& line) { return std::getline(stream, line) && !stream.eof(); }
+
+}  // namespace
+
+Journal::Journal(std::filesystem::path path, const std::string& stamp, const std::string& head, bool may_resume)
+    : path_(std::move(path)), file_(std::fopen(path_.c_str(), "a"), std::fclose) {
+  if (!file_) fail();
+  lock();
+  std::ifstream stream(path_);
+  if (!stream) fail();
+  std::string first;
+  std::getline(stream, first);
+  if (!first.starts_with(mark) && !(stream.eof() && mark.starts_with(first)))
+    throw ProgramError::usage(path_.string() + " is in the way, and no sweep wrote it; move it, or change -o");
+  if (std::string line; read_whole_line(stream, line) && read_whole_line(stream, line)) {
+    require_same_sweep(first.substr(mark.size()), stamp, may_resume);
+    has_rows_ = true;
+    return;
+  }
+  cut(0);
+  add(std::string(mark) + stamp + '\n' + head);
+  has_rows_ = false;
+}
+
+Journal::~Journal() {
+  if (!has_rows_) unlink(path_.c_str());
+}
+
+void Journal::lock() {
+  // Some cluster file systems have no locks, which is no reason to stop.
+  if (flock(fileno(file_.get()), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+    throw ProgramError::usage("another sweep is writing to " + path_.string() + "; wait for it, or change -o");
+}
+
+void Journal::require_same_sweep(const std::string& found, const std::string& stamp, bool may_resume) const {
+  if (found != stamp) {
+    throw ProgramError::usage("the rows in " + path_.string() + " come from a sweep that differs in its " +
+                              difference_between(stamp, found) +
+                              "; repeat that one with --resume, or delete the file to start afresh");
+  }
+  if (!may_resume) {
+    throw ProgramError::usage(path_.string() +
+                              " holds rows of this sweep; add --resume to go on, or delete it to start afresh");
+  }
+}
+
+void Journal::read(const Reader& reader) {
+  flush();
+  std::ifstream stream(path_);
+  std::uintmax_t size = 0;
+  std::string line;
+  for (std::size_t number = 0; read_whole_line(stream, line) && (number < 2 || reader(line)); ++number)
+    size += line.size() + 1;
+  if (stream.bad() || size == 0) fail();
+  cut(size);
+}
+
+void Journal::add(std::string_view row) {
+  has_rows_ = true;
+  if (std::fwrite(row.data(), 1, row.size(), file_.get()) != row.size() || std::fputc('\n', file_.get()) == EOF) fail();
+}
+
+void Journal::flush() {
+  if (std::fflush(file_.get()) != 0) fail();
+}
+
+void Journal::cut(std::uintmax_t size) {
+  if (ftruncate(fileno(file_.get()), static_cast<off_t>(size)) != 0) fail();
+}
+
+void Journal::fail() const {
+  const std::string reason = std::generic_category().message(errno);
+  throw ProgramError::output("cannot keep the rows in " + path_.string() + ": " + reason);
+}
+
+}  // namespace bondsim::cli

@@ -1,0 +1,193 @@
+#include "tools/src/sweeping/plan_flags.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <limits>
+
+#include "core/src/diagnostics/wording.hpp"
+#include "core/src/units/units.hpp"
+#include "tools/src/argument_values.hpp"
+#include "tools/src/failure.hpp"
+#include "tools/src/log.hpp"
+
+namespace bondsim::cli {
+namespace {
+
+using core::in_quotes;
+using Parts = std::vector<std::string>;
+
+constexpr std::uint64_t most_values = 1'000'000'000'000;
+constexpr std::string_view forms = "FROM:TO:COUNT, A,B,C, normal(MEAN,DEVIATION) or uniform(LOW,HIGH)";
+
+/// At the separators outside brackets, without the spaces around them.
+Parts split(std::string_view text, char separator) {
+  Parts parts(1);
+  int depth = 0;
+  for (const char c : text) {
+    depth += (c == '(' || c == '[' ? 1 : 0) - (c == ')' || c == ']' ? 1 : 0);
+    if (c == separator && depth == 0) {
+      parts.emplace_back();
+    } else if (c != ' ' || !parts.back().empty()) {
+      parts.back() += c;
+    }
+  }
+  for (std::string& part : parts) part.erase(part.find_last_not_of(' ') + 1);
+  return parts;
+}
+
+std::optional<double> plain_number(std::string_view text) {
+  double number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  return error == std::errc() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
+}
+
+/// None for a unit that cannot be read too: compile() has the words for that.
+std::optional<core::Quantity> quantity_in(std::string_view text) {
+  try {
+    return core::parse_quantity(text);
+  } catch (const core::TextFault&) {
+    return std::nullopt;
+  }
+}
+
+/// Reads one --vary. A value may be whatever --set takes.
+class VariationReader {
+ public:
+  VariationReader(const std::string& name, const std::string& text, const Model& model,
+                  const std::map<std::string, Value>& settings)
+      : name_(name), text_(text), model_(model), settings_(settings) {}
+
+  Variation read() {
+    Variation variation{name_, values()};
+    if (!dimensions_.empty() && !bare_number_.empty())
+      log::note("--vary " + name_ + ": " + bare_number_ + " has no unit, so it counts in SI units");
+    return variation;
+  }
+
+ private:
+  decltype(Variation::values) values() {
+    if (const std::optional<Parts> parts = arguments_of("normal"))
+      return Variation::Normal{value((*parts)[0]), difference((*parts)[1])};
+    if (const std::optional<Parts> parts = arguments_of("uniform"))
+      return Variation::Uniform{value((*parts)[0]), value((*parts)[1])};
+    if (const Parts parts = split(text_, ':'); parts.size() > 1) {
+      if (parts.size() != 3) refuse();
+      return Variation::Range{value(parts[0]), value(parts[1]),
+                              read_whole_number("the COUNT of FROM:TO:COUNT", parts[2], 1, most_values)};
+    }
+    Variation::List list;
+    for (const std::string& part : split(text_, ',')) list.push_back(value(part));
+    return list;
+  }
+
+  [[nodiscard]] std::optional<Parts> arguments_of(std::string_view distribution) const {
+    const std::size_t open = text_.find('(');
+    if (open == std::string::npos || core::lower_case(split(text_.substr(0, open), '(')[0]) != distribution) return {};
+    Parts parts = split(text_.substr(open + 1, text_.size() - open - 2), ',');
+    if (!text_.ends_with(')') || parts.size() != 2) refuse();
+    return parts;
+  }
+
+  double value(const std::string& text) {
+    if (text.empty()) refuse();
+    if (const std::optional<double> number = plain_number(text)) {
+      if (*number != 0) bare_number_ = text;
+      return *number;
+    }
+    const std::optional<core::Quantity> quantity = quantity_in(text);
+    if (!quantity) return evaluated(text);
+    if (std::ranges::count(dimensions_, quantity->unit.dimension) == 0) {
+      require_fitting_unit(text);
+      dimensions_.push_back(quantity->unit.dimension);
+    }
+    return quantity->value;
+  }
+
+  /// A deviation of 2 °C is 2 K.
+  double difference(const std::string& text) {
+    const std::optional<core::Quantity> quantity = quantity_in(text);
+    return value(text) - (quantity ? quantity->unit.offset : 0);
+  }
+
+  [[nodiscard]] System compiled_with(const std::string& text) const {
+    std::map<std::string, Value> settings = settings_;
+    settings.emplace(name_, text);
+    return compile(model_, settings);
+  }
+
+  [[nodiscard]] double evaluated(const std::string& text) const {
+    try {
+      return compiled_with(text).parameter(name_);
+    } catch (const Error& error) {
+      std::vector<Finding> findings = error.findings();
+      findings.front().message.append("\n--vary takes ").append(forms);
+      throw Error(std::move(findings));
+    }
+  }
+
+  /// Any other fault of the value makes a row with an error.
+  void require_fitting_unit(const std::string& text) const {
+    try {
+      static_cast<void>(compiled_with(text));
+    } catch (const Error& error) {
+      if (std::ranges::count(error.findings(), Code::unit_mismatch, &Finding::code) > 0) throw;
+    }
+  }
+
+  [[noreturn]] void refuse() const {
+    throw ProgramError::usage("--vary " + name_ + "= takes " + std::string(forms) + ", not " + in_quotes(text_));
+  }
+
+  const std::string& name_;
+  const std::string& text_;
+  const Model& model_;
+  const std::map<std::string, Value>& settings_;
+  std::vector<core::Dimension> dimensions_;  ///< Those that are known to fit.
+  std::string bare_number_;
+};
+
+}  // namespace
+
+void add_plan_flags(Flags& flags, PlanFlags& plan) {
+  flags.each("--vary", "NAME=VALUES", std::string(forms) + "; may be repeated, and the last changes fastest",
+             [&plan](Flags::Text text) { plan.variations.push_back(text); });
+  flags.setting("--samples", "COUNT", "The runs for the distributions, at each point of the grid (100)", plan.samples,
+                [](Flags::Text option, Flags::Text text) { return read_whole_number(option, text, 1, most_values); });
+  flags.setting("--seed", "NUMBER", "Selects the random numbers (0)", plan.seed,
+                [](Flags::Text option, Flags::Text text) {
+                  return read_whole_number(option, text, 0, std::numeric_limits<std::uint64_t>::max());
+                });
+}
+
+SweepPlan read_plan(const PlanFlags& flags, const Model& model, const System& system,
+                    const std::map<std::string, Value>& settings) {
+  if (flags.variations.empty()) throw ProgramError::usage("a sweep needs a parameter to vary, as in --vary k=1:10:19");
+  SweepPlan plan{.seed = flags.seed};
+  plan.samples = flags.samples.value_or(plan.samples);
+  for (const std::string& variation : flags.variations) {
+    const auto [name, text] = read_assignment("--vary", variation);
+    static_cast<void>(system.parameter(name));
+    if (settings.contains(name)) throw ProgramError::usage(in_quotes(name) + " has both --set and --vary; drop one");
+    plan.variations.push_back(VariationReader(name, text, model, settings).read());
+  }
+  if (flags.samples && std::ranges::none_of(plan.variations, &Variation::is_random))
+    throw ProgramError::usage("--samples needs a distribution, as in --vary 'k=normal(10,1)'");
+  return plan;
+}
+
+std::uint64_t read_whole_number(std::string_view option, std::string_view text, std::uint64_t least,
+                                std::uint64_t most) {
+  std::uint64_t number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  bool is_whole = error == std::errc() && end == text.data() + text.size();
+  if (const double real = plain_number(text).value_or(-1); !is_whole && real >= 0 && real < 0x1p53) {
+    number = static_cast<std::uint64_t>(real);
+    is_whole = real == std::floor(real);
+  }
+  if (is_whole && number >= least && number <= most) return number;
+  throw ProgramError::usage(std::string(option) + " takes a whole number from " + std::to_string(least) + " to " +
+                            std::to_string(most) + ", not " + in_quotes(text));
+}
+
+}  // namespace bondsim::cli
