@@ -3,8 +3,10 @@
 #include "bondsim/model.hpp"
 #include "core/src/system/system_data.hpp"
 #include "graph/src/causality/explanation.hpp"
+#include "graph/src/flatten/boundary.hpp"
 #include "graph/src/flatten/flatten.hpp"
 #include "graph/src/flatten/scope.hpp"
+#include "graph/src/units/measures.hpp"
 
 namespace bondsim {
 namespace graph {
@@ -23,17 +25,23 @@ class GraphStructure final : public core::Structure {
   }
 
   [[nodiscard]] System recompile(const std::map<std::string, double>& parameters) const override {
-    std::map<std::string, Value> all(parameters.begin(), parameters.end());
-    all.insert(parameters_.begin(), parameters_.end());
-    return build(graph_.model, std::move(all));
+    const std::string& instance = graph_.outline.ledger.instance;
+    return build(graph_.model, merged(parameters),
+                 instance.empty() ? std::nullopt : std::optional<std::string_view>(instance));
   }
 
   [[nodiscard]] System recompile_within(std::string_view instance,
-                                        const std::map<std::string, double>& /*parameters*/) const override {
-    throw Error(Finding{.code = Code::unknown_name, .message = "there is no instance " + in_quotes(instance)});
+                                        const std::map<std::string, double>& parameters) const override {
+    return build(graph_.model, merged(parameters), instance);
   }
 
-  [[nodiscard]] std::string unit(Var /*variable*/) const override { return {}; }
+  [[nodiscard]] std::string unit(Var variable) const override {
+    const std::scoped_lock lock(mutex_);
+    if (position(variable) >= graph_.outline.equations.size()) return {};
+    if (!measures_) measures_.emplace(graph_);
+    const Measure measure = measures_->of(variable);
+    return measure.is_certain() ? core::unit_text(measure.dimension, measure.is_angular) : "";
+  }
 
   [[nodiscard]] const BondGraph& graph() const { return graph_; }
 
@@ -66,14 +74,24 @@ class GraphStructure final : public core::Structure {
     return owners;
   }
 
-  static System build(std::shared_ptr<const ModelData> model, std::map<std::string, Value> parameters) {
+  static System build(std::shared_ptr<const ModelData> model, std::map<std::string, Value> parameters,
+                      std::optional<std::string_view> boundary = {}) {
     BondGraph graph = flatten(std::move(model), parameters);
+    if (boundary) draw_boundary(graph, *boundary);
     return core::SystemData::create(std::make_shared<GraphStructure>(std::move(graph), std::move(parameters)));
   }
 
  private:
+  [[nodiscard]] std::map<std::string, Value> merged(const std::map<std::string, double>& parameters) const {
+    std::map<std::string, Value> all(parameters.begin(), parameters.end());
+    all.insert(parameters_.begin(), parameters_.end());
+    return all;
+  }
+
   BondGraph graph_;
   std::map<std::string, Value> parameters_;
+  mutable std::mutex mutex_;
+  mutable std::optional<Measures> measures_;
 };
 
 }  // namespace

@@ -41,6 +41,7 @@ enum class Code {
   unidentifiable,
   poor_fit,
   unused_column,
+  ignored,
 };
 
 /// A place in an input. Lines and columns count from 1; 0 means unknown, as in a model built in code.

@@ -55,6 +55,7 @@ std::string_view to_string(Code code) {
     case Code::unidentifiable: return "unidentifiable";
     case Code::poor_fit: return "poor-fit";
     case Code::unused_column: return "unused-column";
+    case Code::ignored: return "ignored";
   }
   // clang-format on
   return "unknown";

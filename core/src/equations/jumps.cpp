@@ -3,6 +3,7 @@
 #include "core/src/equations/analysis.hpp"
 #include "core/src/equations/derivatives.hpp"
 #include "core/src/expression/operations.hpp"
+#include "core/src/expression/table.hpp"
 
 namespace bondsim::core {
 namespace {
@@ -73,6 +74,7 @@ class Rewriter {
       // What depends on time through latches alone does not move between events.
       if (latched.id() != term.id() && latched.op() == Op::argument) most = Variability::held;
       if (most >= Variability::timed) note_features(step);
+      if (const TableFunction* table = table_in(law, step)) note_corners(*table, law.operands(step)[0]);
       copies_.add(latched);
       variability_.add(most);
     }
@@ -106,6 +108,13 @@ class Rewriter {
     if (step.op == Op::min) return apply(Op::select, latch(Op::less, x(0) - x(1)), x(0), x(1));
     if (step.op == Op::max) return apply(Op::select, latch(Op::less, x(0) - x(1)), x(1), x(0));
     return term;
+  }
+
+  void note_corners(const TableFunction& table, StepId argument) {
+    if (variability_[argument] == Variability::timed)
+      result_.edges.push_back(finish(table.landmark(copies_[argument])));
+    if (variability_[argument] <= Variability::timed) return;
+    if (const std::optional<Term> pace = table.pace(copies_[argument])) result_.angles.push_back(finish(*pace));
   }
 
   void note_features(const Step& step) {

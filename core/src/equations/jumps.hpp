@@ -27,7 +27,7 @@ struct Forcing {
     Var quarters;   ///< Changes sign at each crest and each zero.
   };
   std::vector<Wave> waves;
-  /// The arguments of sines and cosines of the state.
+  /// The arguments of sines and cosines of the state, and the paces of its tables.
   std::vector<Var> angles;
 };
 

@@ -1,4 +1,5 @@
 #include "core/src/expression/functions.hpp"
+#include "core/src/expression/table.hpp"
 #include "core/src/support/clenshaw_curtis.hpp"
 
 namespace bondsim::core {
@@ -115,7 +116,7 @@ Table<StepId, std::optional<double>> degrees(const Law& law, std::size_t variabl
   return degree;
 }
 
-/// The antiderivative that is 0 at 0, for a sum of powers.
+/// The antiderivative that is 0 at 0, for a sum of powers and tables.
 std::optional<Term> closed_form(const Law& law, std::span<const Term> arguments, std::size_t variable) {
   LawBuilder& builder = arguments[variable].builder();
   const auto degree = degrees(law, variable);
@@ -131,6 +132,13 @@ std::optional<Term> closed_form(const Law& law, std::span<const Term> arguments,
       result = apply(step.op, *integrals[a], *integrals[b]);
     } else if ((step.op == Op::multiply || step.op == Op::divide) && integrals[a] && degree[b] == 0.0) {
       result = apply(step.op, *integrals[a], copies[b]);
+    } else if (const TableFunction* table = table_in(law, step);
+               table != nullptr && degree[law.operands(step)[0]] == 1.0) {
+      // Its argument is c · x, with one c on this side of 0.
+      const Term inner = copies[law.operands(step)[0]];
+      result = apply(Op::select, inner, table->area(inner) / inner, copies[id]) * arguments[variable];
+    } else if (step.op == Op::negate && integrals[a]) {
+      result = -*integrals[a];
     } else if (step.op == Op::multiply && degree[a] == 0.0 && integrals[b]) {
       result = copies[a] * *integrals[b];
     }

@@ -102,7 +102,7 @@ void Scanner::fail_expecting(std::string_view wanted) const {
   if (const LookAlike* symbol = look_alike_at(rest())) fail(message + "; " + std::string(symbol->advice));
   const std::string_view before = since(base_);
   if (!next_name().empty() && !before.empty() && is_digit(before.back())) {
-    fail(message + "; a product needs '*', and this version reads no units: give values in SI units, such as 4.7e3");
+    fail(message + "; a product needs '*'. A unit stands only after a value that is one number: make that a parameter");
   }
   fail(message);
 }

@@ -14,11 +14,26 @@ std::uint32_t checked_size(std::size_t size) {
 
 }  // namespace
 
-Document::Document(std::shared_ptr<const Source> source) : source_(std::move(source)), records_(1) {}
+Document::Document(std::shared_ptr<const Source> source) : parts_{{Index{0}, std::move(source), false}}, records_(1) {}
 
-const std::filesystem::path& Document::path() const {
-  static const std::filesystem::path none;
-  return source_ ? source_->path() : none;
+const Document::Part& Document::part(Index index) const {
+  return *std::prev(
+      std::partition_point(parts_.begin(), parts_.end(), [&](const Part& each) { return each.first <= index; }));
+}
+
+Document::Index Document::adopt(const Document& other, bool is_built_in) {
+  const std::uint32_t first_record = checked_size(records_.size());
+  const auto moved = [&](Index index) {
+    return Index{checked_size(std::size_t{first_record} + static_cast<std::size_t>(index))};
+  };
+  for (Record record : other.records_) {
+    record.first = checked_size(record.first + (record.kind == Node::Kind::scalar ? text_.size() : children_.size()));
+    add(record);
+  }
+  text_ += other.text_;
+  for (const Index child : other.children_) children_.push_back(moved(child));
+  parts_.push_back({Index{first_record}, other.parts_.front().source, is_built_in});
+  return moved(other.root_);
 }
 
 Document::Index Document::add_empty(Position position) { return add({.position = position}); }

@@ -30,7 +30,7 @@ class Document {
   /// A map, or empty.
   [[nodiscard]] Node root() const { return {*this, root_}; }
   /// The file that it was read from; empty if it was built in code.
-  [[nodiscard]] const std::filesystem::path& path() const;
+  [[nodiscard]] const std::filesystem::path& path() const { return root().file(); }
 
   Index add_empty(Position position = {});
   Index add_scalar(std::string_view text, Position position = {});
@@ -44,6 +44,10 @@ class Document {
   void set_value(Index map, std::size_t entry, Index value);
   void set_root(Index map) { root_ = map; }
 
+  /// Takes in the values of another file's document, and gives its root. Nothing may be added after that but by
+  /// adopt().
+  Index adopt(const Document& other, bool is_built_in);
+
  private:
   friend class Node;
 
@@ -55,11 +59,19 @@ class Document {
     std::uint32_t capacity = 0;  ///< The slots of children_ that are its own.
   };
 
+  /// The values from `first` on were adopted from one file.
+  struct Part {
+    Index first;
+    std::shared_ptr<const Source> source;
+    bool is_built_in;
+  };
+
   Index add(const Record& record);
+  [[nodiscard]] const Part& part(Index index) const;
   [[nodiscard]] const Record& record(Index index) const { return records_[static_cast<std::size_t>(index)]; }
   void move_children_to_end(Record& record, std::size_t capacity);
 
-  std::shared_ptr<const Source> source_;
+  std::vector<Part> parts_;
   std::vector<Record> records_;
   std::vector<Index> children_;
   std::string text_;

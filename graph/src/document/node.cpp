@@ -51,16 +51,25 @@ std::optional<Node> Node::find(std::string_view key) const {
   return std::nullopt;
 }
 
+const std::filesystem::path& Node::file() const {
+  static const std::filesystem::path none;
+  const auto& source = document_->part(index_).source;
+  return source ? source->path() : none;
+}
+
+bool Node::is_built_in() const { return document_->part(index_).is_built_in; }
+
 Location Node::locate(std::size_t offset) const {
-  if (!document_->source_) return {};
+  const auto& source = document_->part(index_).source;
+  if (!source) return {};
   Position position = document_->record(index_).position;
   if (is_scalar() && position.line > 0) {
-    const std::string_view written = document_->source_->rest_of_line(position);
+    const std::string_view written = source->rest_of_line(position);
     const std::size_t preamble = preamble_size(written);
     const std::string_view passed = text().substr(0, offset);
     if (written.substr(preamble).starts_with(passed)) position.column += static_cast<int>(preamble + passed.size());
   }
-  return document_->source_->locate(position);
+  return source->locate(position);
 }
 
 }  // namespace bondsim::graph

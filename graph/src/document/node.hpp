@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <filesystem>
 #include <optional>
 #include <string_view>
 
@@ -41,6 +42,11 @@ class Node {
   /// Where it was written. For a scalar, `offset` moves the caret that many bytes into its text, where the text
   /// stands on the line as it is. An empty value is located at its key.
   [[nodiscard]] Location locate(std::size_t offset = 0) const;
+
+  /// The file that it was written in; empty if it was built in code.
+  [[nodiscard]] const std::filesystem::path& file() const;
+  /// Whether that file is one of the standard library.
+  [[nodiscard]] bool is_built_in() const;
 
   /// The same for every alias of a value.
   [[nodiscard]] Index index() const { return index_; }

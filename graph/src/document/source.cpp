@@ -80,6 +80,7 @@ std::string_view Source::rest_of_line(Position position) const {
 }
 
 Location Source::locate(Position position) const {
+  if (origin_) return origin_(position.line);
   const std::string_view text = line(position.line);
   // Zero bytes mean an encoding such as UTF-16, which only yaml-cpp has decoded.
   const bool can_show = text.size() <= longest_shown_line && text.find('\0') == std::string_view::npos;

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <cstdio>
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -38,10 +39,14 @@ class Source {
   [[nodiscard]] std::string_view rest_of_line(Position position) const;
   [[nodiscard]] Location locate(Position position) const;
 
+  /// For generated text: `origin` gives the place that a line was made from, which locate() then reports.
+  void set_origin(std::function<Location(int line)> origin) { origin_ = std::move(origin); }
+
  private:
   std::filesystem::path path_;
   std::string text_;
   std::vector<std::uint32_t> line_starts_;
+  std::function<Location(int line)> origin_;
 };
 
 }  // namespace bondsim::graph

@@ -1,5 +1,7 @@
 #include "graph/src/elements/types.hpp"
 
+#include "graph/src/elements/ranges.hpp"
+
 namespace bondsim::graph {
 namespace {
 
@@ -21,14 +23,27 @@ constexpr std::array types{
     Type{"diode", "", read_diode},
 };
 
-const Type& find_type(Node node) {
-  const std::string typed = core::lower_case(text_of(node, "'type'"));
+const Type* type_named(std::string_view name) {
+  const auto is_spelt = [&](std::string_view spelling) {
+    return std::equal(name.begin(), name.end(), spelling.begin(), spelling.end(),
+                      [](char a, char b) { return a == b || (a >= 'A' && (a ^ b) == 'a' - 'A'); });
+  };
+  const auto* found = std::find_if(types.begin(), types.end(), [&](const Type& type) {
+    return is_spelt(type.name) || is_spelt(type.other_spelling);
+  });
+  return found == types.end() || name.empty() ? nullptr : found;
+}
+
+std::vector<std::string> type_names() {
   std::vector<std::string> names;
-  for (const Type& type : types) {
-    if (typed == core::lower_case(type.name) || (!typed.empty() && typed == core::lower_case(type.other_spelling)))
-      return type;
-    names.emplace_back(type.name);
-  }
+  for (const Type& type : types) names.emplace_back(type.name);
+  return names;
+}
+
+const Type& find_type(Node node) {
+  if (const Type* type = type_named(text_of(node, "'type'"))) return *type;
+  const std::string typed = core::lower_case(node.text());
+  const std::vector<std::string> names = type_names();
   const std::string all = "; the types are " + core::listed(names, "and", names.size());
   fail(node, "there is no element type " + in_quotes(node.text()) +
                  (typed == "l"        ? "; an inductor is an 'I'"
@@ -38,6 +53,12 @@ const Type& find_type(Node node) {
 
 }  // namespace
 
+bool is_element_type(std::string_view name) { return type_named(name) != nullptr; }
+
+bool is_near_element_type(std::string_view name) {
+  return !core::NearestSpelling(core::lower_case(name)).among(type_names()).best().empty();
+}
+
 Description::Description(Workshop& workshop, Node name, Node keys, std::string_view type)
     : shop(workshop), key(name), map(keys), shape{.type = type} {}
 
@@ -46,8 +67,10 @@ std::string Description::subject() const { return in_quotes(key.text()) + " (" +
 void Description::allow(std::initializer_list<std::string_view> keys) const {
   for (std::size_t i = 0; i < map.size(); ++i) {
     const std::string_view name = map.key(i).text();
-    if (name == "type" || name == "domain" || name == "range" || std::find(keys.begin(), keys.end(), name) != keys.end()) continue;
-    
+    if (name == "type" || name == "domain" || name == "range" ||
+        std::find(keys.begin(), keys.end(), name) != keys.end())
+      continue;
+
     std::vector<std::string_view> known(keys);
     known.emplace_back("domain");
     require_known_key(map.key(i), known, subject());
@@ -116,7 +139,7 @@ std::pair<Shape, Recipe> read_element(Workshop& shop, Node key, Node value) {
   }
   const Type& type = find_type(*type_name);
   Description description(shop, key, value, type.name);
-  Recipe recipe{type.read(description), std::move(description.domains)};
+  Recipe recipe{with_range(description, type.read(description)), std::move(description.domains)};
   if (const std::optional<Node> domain = value.find("domain")) {
     for (DomainClaim claim : read_domain(*domain, description.shape)) {
       if (description.shape.has_main_terminal && !claim.terminal) claim.terminal = 0;

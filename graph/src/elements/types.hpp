@@ -60,6 +60,9 @@ Builder read_friction(Description& description);
 Builder read_switch(Description& description);
 Builder read_diode(Description& description);
 
+bool is_element_type(std::string_view name);
+bool is_near_element_type(std::string_view name);
+
 /// Reads the entry `key: value` of `elements`. Throws Error.
 std::pair<Shape, Recipe> read_element(Workshop& shop, Node key, Node value);
 

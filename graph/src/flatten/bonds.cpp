@@ -7,7 +7,8 @@ using Direction = Terminal::Direction;
 
 struct End {
   Owner element;
-  const core::Reference* name;
+  std::span<const core::NamePart> rest;  ///< What follows the element's name.
+  std::size_t offset;
 };
 
 std::vector<std::string> terminal_names(const Shape& shape) {
@@ -19,17 +20,17 @@ std::vector<std::string> terminal_names(const Shape& shape) {
 }
 
 std::string spelt(const BondGraph& graph, const End& end) {
-  return graph.name(end.element) + (end.name->parts.size() > 1 ? "." + end.name->parts[1].name : "");
+  return std::string(own_name(graph.names.name(end.element))) + (end.rest.empty() ? "" : "." + end.rest[0].name);
 }
 
 /// The terminal that the end names; or else the only one, or the only one that points this way.
 std::size_t choose_terminal(const BondGraph& graph, Node line, const End& end, Direction direction) {
   const Shape& shape = graph.shape(end.element);
-  const std::span<const core::NamePart> parts = end.name->parts;
-  if (parts.size() == 1 && shape.terminals.size() == 1) return 0;
+  const std::span<const core::NamePart> parts = end.rest;
+  if (parts.empty() && shape.terminals.size() == 1) return 0;
   const auto fits = [&](const Terminal& terminal) {
-    if (parts.size() == 1) return terminal.direction == direction;
-    return parts.size() == 2 && parts[1].indices.empty() && terminal.name == parts[1].name;
+    if (parts.empty()) return terminal.direction == direction;
+    return parts.size() == 1 && parts[0].indices.empty() && terminal.name == parts[0].name;
   };
   const auto found = std::find_if(shape.terminals.begin(), shape.terminals.end(), fits);
   if (found != shape.terminals.end() && std::none_of(found + 1, shape.terminals.end(), fits)) {
@@ -37,26 +38,70 @@ std::size_t choose_terminal(const BondGraph& graph, Node line, const End& end, D
   }
   const std::string name = in_quotes(graph.name(end.element));
   const std::vector<std::string> ports = terminal_names(shape);
-  if (parts.size() == 1 && !ports.empty()) {
+  if (parts.empty() && !ports.empty()) {
     fail(line, name + " has several ports; say which, as in " + in_quotes(graph.name(end.element) + "." + ports[0]),
-         Code::invalid_model, end.name->offset);
+         Code::invalid_model, end.offset);
   }
-  if (ports.empty())
-    fail(line, name + " has no named ports; write its name alone", Code::unknown_name, end.name->offset);
+  if (ports.empty()) fail(line, name + " has no named ports; write its name alone", Code::unknown_name, end.offset);
   fail(line,
-       name + " has no port " + in_quotes(parts[1].name) +
-           core::NearestSpelling(parts[1].name).among(ports).hint("; it has " + core::listed(ports)),
-       Code::unknown_name, end.name->offset);
+       name + " has no port " + in_quotes(parts[0].name) +
+           core::NearestSpelling(parts[0].name).among(ports).hint("; it has " + core::listed(ports)),
+       Code::unknown_name, end.offset);
+}
+
+/// The port that the name gives; or else the only one, or the one called `in` or `out`.
+Owner choose_port(Workshop& shop, Node line, const core::Reference& name, InstanceId id, std::span<const Owner> ports,
+                  Direction direction) {
+  const std::string wanted(name.parts.size() > 1
+                               ? located(line, [&] { return shop.scope.spell(name.parts[1], name.offset); })
+                           : direction == Direction::in ? "in"
+                                                        : "out");
+  if (name.parts.size() == 1 && ports.size() == 1) return ports[0];
+  const auto is_wanted = [&](Owner port) { return own_name(shop.graph.names.name(port)) == wanted; };
+  if (const auto found = std::find_if(ports.begin(), ports.end(), is_wanted);
+      found != ports.end() && name.parts.size() <= 2)
+    return *found;
+
+  std::vector<std::string> names;
+  for (const Owner port : ports) names.emplace_back(own_name(shop.graph.names.name(port)));
+  const Instance& instance = shop.graph.instances[id];
+  const std::string subject = in_quotes(own_name(instance.name)) + " (" + std::string(instance.component) + ")";
+  if (ports.empty()) fail(line, subject + " has no ports, so it takes no bond", Code::invalid_model, name.offset);
+  if (name.parts.size() == 1)
+    fail(line,
+         subject + " has the ports " + core::listed(names) + "; say which, as in " +
+             in_quotes(std::string(own_name(instance.name)) + "." + names[0]),
+         Code::invalid_model, name.offset);
+  if (name.parts.size() > 2)
+    fail(line, "a bond cannot reach inside " + subject + "; it ends at one of its ports: " + core::listed(names, "or"),
+         Code::invalid_model, name.offset);
+  fail(line,
+       subject + " has no port " + in_quotes(wanted) +
+           core::NearestSpelling(wanted).among(names).hint("; it has " + core::listed(names)),
+       Code::unknown_name, name.offset);
+}
+
+End find_end(Workshop& shop, const Instances& instances, Node line, const core::Reference& name, Direction direction) {
+  return located(line, [&] {
+    const InstanceId id =
+        shop.graph.instances.empty()
+            ? none<InstanceId>
+            : shop.graph.find_instance(shop.scope.spell_in(shop.scope.instance, name.parts[0], name.offset));
+    if (id != none<InstanceId>)
+      return End{choose_port(shop, line, name, id, instances.ports(id), direction), {}, name.offset};
+    const auto [element, rest] = shop.scope.element_of(name);
+    return End{element, rest, name.offset};
+  });
 }
 
 void attach(BondGraph& graph, Node line, const End& end, const End& other, Direction direction) {
   const Shape& shape = graph.shape(end.element);
-  if (shape.kind == Shape::Class::unreadable || (shape.is_junction() && end.name->parts.size() == 1)) return;
+  if (shape.kind == Shape::Class::unreadable || (shape.is_junction() && end.rest.empty())) return;
   const std::size_t terminal = choose_terminal(graph, line, end, direction);
   const auto refuse = [&](const std::string& why, std::vector<Location> related) {
     throw Error(Finding{.message = why,
                         .elements = {graph.name(end.element)},
-                        .location = line.locate(end.name->offset),
+                        .location = line.locate(end.offset),
                         .related = std::move(related)});
   };
   const Direction wanted = shape.terminals[terminal].direction;
@@ -69,7 +114,7 @@ void attach(BondGraph& graph, Node line, const End& end, const End& other, Direc
   }
   BondId& bond = graph.terminals[graph.elements[end.element].first_terminal + terminal];
   if (bond != none<BondId>) {
-    const bool is_two_port = end.name->parts.size() == 1 && shape.terminals.size() > 1;
+    const bool is_two_port = end.rest.empty() && shape.terminals.size() > 1;
     refuse(in_quotes(spelt(graph, end)) + " (" + std::string(shape.type) + ") has a bond " +
                (!is_two_port                 ? ""
                 : direction == Direction::in ? "in "
@@ -83,21 +128,20 @@ void attach(BondGraph& graph, Node line, const End& end, const End& other, Direc
 
 }  // namespace
 
-void add_bonds(Workshop& shop, const BondLine& line) {
-  const auto end_at = [&](std::size_t i) {
-    return End{Workshop::at(line.node, [&] { return shop.scope.element_of(line.ends[i]); }), &line.ends[i]};
-  };
-  End from = end_at(0);
+void add_bonds(Workshop& shop, const Instances& instances, const BondLine& line) {
+  End from = find_end(shop, instances, line.node, line.ends[0], Direction::out);
   for (std::size_t i = 1; i < line.ends.size(); ++i) {
-    const End to = end_at(i);
+    const End to = find_end(shop, instances, line.node, line.ends[i], Direction::in);
     if (from.element == to.element) {
       fail(line.node, "this bond leads from " + in_quotes(shop.graph.name(to.element)) + " to itself",
-           Code::invalid_model, to.name->offset);
+           Code::invalid_model, to.offset);
     }
     shop.graph.bonds.add({from.element, to.element, line.node.index()});
     attach(shop.graph, line.node, from, to, Direction::out);
     attach(shop.graph, line.node, to, from, Direction::in);
-    if (i < line.fan) from = to;
+    if (i >= line.fan) continue;
+    const bool is_port = shop.graph.homes[to.element] != shop.scope.instance;
+    from = is_port ? find_end(shop, instances, line.node, line.ends[i], Direction::out) : to;
   }
 }
 

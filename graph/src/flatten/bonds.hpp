@@ -1,11 +1,11 @@
 #pragma once
 
-#include "graph/src/flatten/sections.hpp"
+#include "graph/src/flatten/instances.hpp"
 
 namespace bondsim::graph {
 
 /// Adds the bonds of one line, here, and attaches them to terminals.
-void add_bonds(Workshop& shop, const BondLine& line);
+void add_bonds(Workshop& shop, const Instances& instances, const BondLine& line);
 
 /// Reports the terminals and junctions that have no bond.
 void require_connections(Workshop& shop);

@@ -1,5 +1,7 @@
 #include "graph/src/flatten/domains.hpp"
 
+#include <bit>
+
 namespace bondsim::graph {
 namespace {
 
@@ -25,57 +27,59 @@ std::vector<DomainClaim> read_domain(Node value, const Shape& shape) {
   return claims;
 }
 
-Domains::Domains(Workshop& shop, const std::function<std::span<const DomainClaim>(ShapeId)>& claims_of)
-    : graph_(shop.graph), regions_(graph_.bonds.size()) {
+Domain only_one(DomainSet domains) {
+  return domains.count() == 1 ? id_at<Domain>(static_cast<std::size_t>(std::countr_zero(domains.to_ulong())))
+                              : Domain::unknown;
+}
+
+Domains::Domains(Workshop& shop) : graph_(shop.graph), regions_(graph_.bonds.size()) {
   core::Partition<BondId> joined(graph_.bonds.size());
   for (const Owner owner : graph_.elements.ids()) {
     if (!graph_.shape(owner).is_junction()) continue;
     for (const BondId bond : graph_.bonds_at[owner]) joined.join(bond, graph_.bonds_at[owner][0]);
   }
-  for (const BondId bond : regions_.ids()) {
-    regions_[bond] = joined.find(bond) == bond ? domains_.add(Domain::unknown) : regions_[joined.find(bond)];
-  }
-  shop.outline.island_count = domains_.size();
-
-  Table<core::IslandId, Owner> claimants(domains_.size());
-  for (const bool defaults : {false, true}) {
-    for (const Owner owner : graph_.elements.ids()) {
-      for (const DomainClaim& claim : claims_of(graph_.elements[owner].shape)) {
-        if (claim.is_default == defaults) shop.faults.attempt(claim.where, [&] { spread(owner, claim, claimants); });
-      }
-    }
-  }
-  if (std::find(domains_.begin(), domains_.end(), Domain::thermal) == domains_.end()) return;
-  tallies_.resize(graph_.elements.size());
-  for (const Owner owner : graph_.elements.ids()) {
-    if (graph_.shape(owner).kind != Shape::Class::one_junction || graph_.bonds_at[owner].empty()) continue;
-    if (of(graph_.bonds_at[owner][0]) != Domain::thermal) continue;
-    shop.faults.attempt(
-        graph_.node(graph_.declarations[owner]), [&] { tally_thermal_junction(owner); },
-        [&] { return graph_.name(owner); });
-  }
+  for (const BondId bond : regions_.ids())
+    regions_[bond] = joined.find(bond) == bond ? candidates_.add({}) : regions_[joined.find(bond)];
+  shop.outline.island_count = candidates_.size();
 }
 
-void Domains::spread(Owner owner, const DomainClaim& claim, Table<core::IslandId, Owner>& claimants) {
+void Domains::claim(Owner owner, const DomainClaim& claim) {
   for (const BondId bond : graph_.bonds_at[owner]) {
     if (claim.terminal && graph_.bond_at(owner, *claim.terminal) != bond) continue;
-    const core::IslandId region = regions_[bond];
-    if (domains_[region] == Domain::unknown) {
-      domains_[region] = claim.domain;
-      claimants[region] = owner;
-    }
-    if (domains_[region] == claim.domain || claim.is_default) continue;
-    const std::string other = graph_.name(claimants[region]);
-    const bool has_sides = is_converter(graph_.shape(owner)) || is_converter(graph_.shape(claimants[region]));
+    Candidates& region = candidates(bond);
+    const bool fits = region.domains[position(claim.domain)];
+    if (fits && region.domains.count() > 1)
+      region = {DomainSet().set(position(claim.domain)), owner, claim.where.index()};
+    if (fits || claim.is_default) continue;
+    const std::string other = graph_.name(region.witness);
+    const bool has_sides = is_converter(graph_.shape(owner)) || is_converter(graph_.shape(region.witness));
     throw Error(Finding{.code = Code::unit_mismatch,
                         .message = in_quotes(graph_.name(owner)) + " is " + std::string(to_string(claim.domain)) +
                                    ", but junctions join it to " + in_quotes(other) + ", which is " +
-                                   std::string(to_string(domains_[region])) + "; " +
+                                   std::string(to_string(only_one(region.domains))) + "; " +
                                    (has_sides ? "for one domain a port, write 'domain: {in: …, out: …}'"
                                               : "put a TF, a GY or an RS between them"),
                         .elements = {graph_.name(owner), other},
                         .location = claim.where.locate(),
-                        .related = {graph_.locate(claimants[region])}});
+                        .related = {graph_.locate(region.witness)}});
+  }
+}
+
+void Domains::publish() {
+  for (const BondId bond : regions_.ids()) graph_.bonds[bond].domain = only_one(candidates(bond).domains);
+}
+
+void Domains::finish(Faults& faults) {
+  if (std::none_of(graph_.bonds.begin(), graph_.bonds.end(),
+                   [](const Bond& bond) { return bond.domain == Domain::thermal; }))
+    return;
+  tallies_.resize(graph_.elements.size());
+  for (const Owner owner : graph_.elements.ids()) {
+    if (graph_.shape(owner).kind != Shape::Class::one_junction || graph_.bonds_at[owner].empty()) continue;
+    if (of(graph_.bonds_at[owner][0]) != Domain::thermal) continue;
+    faults.attempt(
+        graph_.node(graph_.declarations[owner]), [&] { tally_thermal_junction(owner); },
+        [&] { return graph_.name(owner); });
   }
 }
 

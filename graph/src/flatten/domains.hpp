@@ -1,8 +1,12 @@
 #pragma once
 
+#include <bitset>
+
 #include "graph/src/flatten/workshop.hpp"
 
 namespace bondsim::graph {
+
+using DomainSet = std::bitset<position(Domain::unknown)>;
 
 /// A domain that an element's description gives, and where.
 struct DomainClaim {
@@ -17,12 +21,30 @@ std::vector<DomainClaim> read_domain(Node value, const Shape& shape);
 
 std::string_view to_string(Domain domain);
 
+/// The one domain in the set, or else `unknown`.
+Domain only_one(DomainSet domains);
+
 /// The regions that junctions join, and the domain of each.
 class Domains {
  public:
-  Domains(Workshop& shop, const std::function<std::span<const DomainClaim>(ShapeId)>& claims_of);
+  /// What a region may still be, and the last thing that narrowed that down.
+  struct Candidates {
+    DomainSet domains = DomainSet().set();
+    Owner witness = none<Owner>;
+    Node::Index where{};
+  };
 
-  [[nodiscard]] Domain of(BondId bond) const { return domains_[regions_[bond]]; }
+  explicit Domains(Workshop& shop);
+
+  /// Fails if it contradicts an earlier one.
+  void claim(Owner owner, const DomainClaim& claim);
+  Candidates& candidates(BondId bond) { return candidates_[regions_[bond]]; }
+  /// Gives each bond of the graph its domain, as far as that is known now.
+  void publish();
+  /// Checks the thermal junctions, once all domains are published.
+  void finish(Faults& faults);
+
+  [[nodiscard]] Domain of(BondId bond) const { return graph_.bonds[bond].domain; }
   [[nodiscard]] core::IslandId region(BondId bond) const { return regions_[bond]; }
 
   /// For the bond of a resistive element in `thermal`: the share of its flow that enters the system, from
@@ -37,12 +59,11 @@ class Domains {
     std::uint32_t resistive = 0;
   };
 
-  void spread(Owner owner, const DomainClaim& claim, Table<core::IslandId, Owner>& claimants);
   void tally_thermal_junction(Owner junction);
 
-  const BondGraph& graph_;
+  BondGraph& graph_;
   Table<BondId, core::IslandId> regions_;
-  Table<core::IslandId, Domain> domains_;
+  Table<core::IslandId, Candidates> candidates_;
   Table<Owner, Tally> tallies_;  ///< Of the thermal 1-junctions.
 };
 

@@ -2,9 +2,8 @@
 
 #include <unordered_map>
 
-#include "core/src/expression/parser.hpp"
-#include "graph/src/flatten/faults.hpp"
-#include "graph/src/model/model_data.hpp"
+#include "graph/src/flatten/functions.hpp"
+#include "graph/src/network/bond_graph.hpp"
 
 namespace bondsim::graph {
 
@@ -19,46 +18,37 @@ struct Parsed {
 /// A value of the model, ready to be instantiated any number of times.
 struct Expression {
   Node node;
-  const Parsed* parsed = nullptr;  ///< Null for a plain number.
+  const Parsed* parsed = nullptr;  ///< Null for a number.
   double number = 0;
+  Var quantity = none<Var>;  ///< For a number with a unit, a constant of its own, which has that unit.
 };
 
 /// Parses the model's expressions and names, each text once, with the model's functions.
 class Expressions {
  public:
-  Expressions(const ModelData& model, Equations& equations);
+  explicit Expressions(BondGraph& graph) : graph_(graph) {}
 
-  /// Reads the key `functions`.
-  void define_functions(Node functions, Faults& faults);
+  /// Those that are defined, and may be called, at this place. The standard library does not see the user's.
+  Functions& functions_at(Node place) { return place.is_built_in() ? built_in_ : own_; }
+  Functions& own_functions() { return own_; }
 
   /// These throw Error, located at the node.
   Expression read(Node node, std::string_view what);
   /// The same for text that takes the place of the node's.
   Expression read_text(Node node, std::string_view text);
   /// These take text that stands `offset` bytes into the node's.
-  core::Formula formula(Node node, std::string_view text, std::size_t offset) const;
-  core::Reference name(Node node, std::string_view text, std::size_t offset = 0) const;
-
-  /// The names that the model's functions read besides their arguments, and where.
-  [[nodiscard]] std::vector<std::pair<Node, core::Reference>> captured_names() const;
+  core::Formula formula(Node node, std::string_view text, std::size_t offset);
+  core::Reference name(Node node, std::string_view text, std::size_t offset = 0);
 
  private:
-  struct Definition {
-    Node body;
-    std::vector<std::string> arguments;
-    bool is_open = false;
-  };
-
-  const core::Callable* find_function(std::string_view name);
-  core::Callable compile_function(Definition& definition);
-
-  Equations& equations_;
-  core::FunctionScope scope_;
-  std::map<std::string, Definition, std::less<>> definitions_;
-  std::map<std::string, core::Callable, std::less<>> functions_;
-  std::size_t depth_ = 0;
-  std::unordered_map<std::string, Parsed> parsed_;
+  BondGraph& graph_;
+  Functions built_in_{nullptr};
+  Functions own_{&built_in_};
+  std::array<std::unordered_map<std::string, Parsed>, 2> parsed_;  ///< The user's texts, and the library's.
 };
+
+/// None for any text but one finite number.
+std::optional<double> plain_number(std::string_view text);
 
 /// Fails unless the text may name a parameter, a signal, an index or an argument.
 void require_free_name(Node where, std::string_view name, std::string_view what);

@@ -23,6 +23,7 @@ void Faults::record(const Error& error, const std::string& element) {
   constexpr std::size_t most = 20;
   for (Finding finding : error.findings()) {
     if (finding.elements.empty() && !element.empty()) finding.elements.push_back(element);
+    complete_(finding);
     const bool is_repeated = std::any_of(findings_.begin(), findings_.end(), [&](const Finding& earlier) {
       return earlier.message == finding.message && earlier.location.line == finding.location.line;
     });
@@ -35,6 +36,7 @@ void Faults::raise() {
   if (findings_.empty()) return;
   std::stable_sort(findings_.begin(), findings_.end(),
                    [](const Finding& a, const Finding& b) { return a.location.line < b.location.line; });
+  has_raised_ = true;
   throw Error(findings_);
 }
 

@@ -4,6 +4,7 @@
 #include <span>
 #include <unordered_set>
 
+#include "core/src/expression/parser.hpp"
 #include "graph/src/document/node.hpp"
 #include "graph/src/network/vocabulary.hpp"
 
@@ -14,9 +15,22 @@ namespace bondsim::graph {
 /// The same for two places that clash.
 [[noreturn]] void fail(Node where, Node other, std::string message, Code code = Code::invalid_model);
 
+/// Calls `read`, and locates its core::TextFault in the node's text.
+template <typename Read>
+auto located(Node node, const Read& read) {
+  try {
+    return read();
+  } catch (core::TextFault& fault) {
+    fail(node, std::move(fault.message), fault.code, fault.offset);
+  }
+}
+
 /// Collects the faults of a model, so that one run reports several.
 class Faults {
  public:
+  /// `complete` adds to each finding what only the caller knows of its place.
+  explicit Faults(std::function<void(Finding&)> complete) : complete_(std::move(complete)) {}
+
   /// Does the work that `subject` describes, and records an Error that it throws. The copies of a repeated subject
   /// fail once: after that, their work is skipped. `about` gives the element's name, or nothing.
   template <typename Work, typename About>
@@ -26,6 +40,7 @@ class Faults {
       work();
       return true;
     } catch (const Error& error) {
+      if (has_raised_) throw;
       failed_.insert(subject.index());
       record(error, about());
       return false;
@@ -44,8 +59,10 @@ class Faults {
  private:
   void record(const Error& error, const std::string& element);
 
+  std::function<void(Finding&)> complete_;
   std::vector<Finding> findings_;
   std::unordered_set<Node::Index> failed_;
+  bool has_raised_ = false;
 };
 
 // Readers of plain values. `what` says what the value is, as in "'bonds'". An empty value is an empty map or list.

@@ -11,7 +11,7 @@ class ParameterReader {
     const core::Reference name = shop_.expressions.name(key, key.text());
     if (name.parts.size() != 1) fail(key, "a name is letters, digits and '_', so it cannot hold a '.'", Code::syntax);
     require_free_name(key, name.bare(), "a parameter");
-    std::string spelt(Workshop::at(key, [&] { return shop_.scope.spell(name.parts[0], 0); }));
+    std::string spelt(located(key, [&] { return shop_.scope.spell(name.parts[0], 0); }));
     const auto [entry, is_new] = entries_.emplace(std::move(spelt), Entry{{value}});
     if (!is_new)
       fail(key, entry->second.expression.node, "the parameter " + in_quotes(entry->first) + " is given twice");
@@ -24,21 +24,27 @@ class ParameterReader {
     if (found == entries_.end()) {
       core::NearestSpelling nearest(name);
       for (const auto& [known, entry] : entries_) nearest.consider(known);
-      throw Error(Finding{.code = Code::unknown_name,
-                          .message = "there is no parameter " + in_quotes(name) + " to set" +
-                                     nearest.hint("; only what stands under 'parameters' can be set")});
+      throw Error(unknown_to_set(name, nearest));
     }
     Entry& entry = found->second;
-    entry.is_replaced = true;
-    as_replacement(*found, [&] {
-      const double* number = std::get_if<double>(&value.content());
-      const std::string* text = std::get_if<std::string>(&value.content());
-      if (text == nullptr && (number == nullptr || !std::isfinite(*number))) {
-        fail(entry.expression.node, "it must be a finite number or an expression");
+    entry.original = entry.expression;
+    as_replacement(name, [&] { entry.expression = read_replacement(shop_, entry.expression.node, value); });
+  }
+
+  /// What is set keeps the unit that the file gives, if it has none of its own.
+  void keep_units() {
+    for (const auto& [name, entry] : entries_) {
+      if (!entry.original || !shop_.graph.units.has_any) continue;
+      try {
+        const Var original = shop_.instantiate(*entry.original);
+        const Var parameter = shop_.outline.parameters.at(name);
+        shop_.graph.units.likenesses.emplace(parameter, UnitNotes::Likeness{original});
+        shop_.unit_checks.replacements.push_back({parameter, original, entry.original->node.index(), none<InstanceId>,
+                                                  "the value set for " + in_quotes(name)});
+      } catch (const Error&) {  // The file's value may be one that cannot be had with the others that were set.
+        continue;
       }
-      entry.expression = text != nullptr ? shop_.expressions.read_text(entry.expression.node, *text)
-                                         : Expression{entry.expression.node, nullptr, *number};
-    });
+    }
   }
 
   /// Depth first, with a stack of its own, as a chain of parameters may be long.
@@ -48,8 +54,9 @@ class ParameterReader {
         Named& named = *stack_.back();
         const std::size_t height = stack_.size();
         bool is_done = shop_.outline.parameters.contains(named.first);
-        if (!is_done && !shop_.faults.attempt(named.second.expression.node,
-                                              [&] { as_replacement(named, [&] { advance(named); }); })) {
+        if (!is_done && !shop_.faults.attempt(named.second.expression.node, [&] {
+              named.second.original ? as_replacement(named.first, [&] { advance(named); }) : advance(named);
+            })) {
           // A stand-in lets the rest of the model be checked.
           shop_.outline.parameters.emplace(named.first, Equations::one);
           stack_.resize(height);
@@ -63,23 +70,10 @@ class ParameterReader {
  private:
   struct Entry {
     Expression expression;
-    bool is_replaced = false;
+    std::optional<Expression> original{};  ///< Where it was replaced.
     bool is_open = false;
   };
   using Named = std::pair<const std::string, Entry>;
-
-  /// A fault in a replacement is not in the file.
-  template <typename Work>
-  static void as_replacement(const Named& named, const Work& work) {
-    try {
-      work();
-    } catch (const Error& error) {
-      if (!named.second.is_replaced) throw;
-      const Finding& cause = error.findings().front();
-      throw Error(Finding{.code = cause.code,
-                          .message = "in the value set for " + in_quotes(named.first) + ": " + cause.message});
-    }
-  }
 
   /// Puts the parameters that these names still wait for on the stack.
   void push_needs(const Named& user, const std::vector<core::Reference>& names) {
@@ -88,13 +82,20 @@ class ParameterReader {
       const std::size_t height = stack_.size();
       for (const core::Formula& index : name.parts[0].indices) push_needs(user, index.references);
       if (stack_.size() > height) continue;
-      const std::string spelt(Workshop::at(node, [&] { return shop_.scope.spell(name.parts[0], name.offset); }));
+      const std::string spelt(located(node, [&] { return shop_.scope.spell(name.parts[0], name.offset); }));
       const auto found = entries_.find(spelt);
       if (found == entries_.end() || name.parts.size() > 1) {
         core::NearestSpelling nearest(spelt);
         for (const auto& [known, entry] : entries_) nearest.consider(known);
         const std::string advice = "; a parameter is a constant, so what changes with time belongs under 'signals'";
         const bool is_variable = spelt == "t" || name.parts.size() > 1;
+        if (!is_variable && name.offset > 0 && node.text()[std::min(name.offset, node.text().size()) - 1] == '/' &&
+            core::is_unit(spelt)) {
+          fail(node,
+               "there is no parameter " + in_quotes(spelt) + "; as a unit, write " + in_quotes("1/" + spelt) +
+                   " after the number and a space",
+               Code::unknown_name, name.offset);
+        }
         fail(node, "there is no parameter " + in_quotes(spelt) + (is_variable ? advice : nearest.hint(advice)),
              is_variable ? Code::invalid_model : Code::unknown_name, name.offset);
       }
@@ -134,8 +135,35 @@ void define_parameters(Workshop& shop, std::optional<Node> parameters,
   for (std::size_t i = 0; parameters && i < parameters->size(); ++i) {
     shop.faults.attempt(parameters->key(i), [&] { reader.declare(parameters->key(i), parameters->value(i)); });
   }
-  for (const auto& [name, value] : replacements) reader.replace(name, value);
+  for (const auto& [name, value] : replacements) {
+    if (!is_of_instance(name)) reader.replace(name, value);
+  }
   reader.define_all();
+  reader.keep_units();
+}
+
+Expression read_replacement(Workshop& shop, Node node, const Value& value) {
+  if (const std::string* text = std::get_if<std::string>(&value.content()))
+    return shop.expressions.read_text(node, *text);
+  const double* number = std::get_if<double>(&value.content());
+  if (number == nullptr || !std::isfinite(*number)) fail(node, "it must be a finite number or an expression");
+  return {node, nullptr, *number};
+}
+
+void as_replacement(const std::string& name, const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const Error& error) {
+    const Finding& cause = error.findings().front();
+    throw Error(
+        Finding{.code = cause.code, .message = "in the value set for " + in_quotes(name) + ": " + cause.message});
+  }
+}
+
+Finding unknown_to_set(const std::string& name, const core::NearestSpelling& nearest) {
+  return {.code = Code::unknown_name,
+          .message = "there is no parameter " + in_quotes(name) + " to set" +
+                     nearest.hint("; only what stands under 'parameters' can be set")};
 }
 
 void read_settings(Workshop& shop, Node simulation) {
@@ -159,7 +187,9 @@ void read_settings(Workshop& shop, Node simulation) {
       require_known_key(key, keys, "'simulation'");
 
       if (key.text() == "from") {
-        settings.from_steady = choice_of(value, std::array<std::string_view, 2>{"initial", "steady"}, what) == 1;
+        const std::size_t from = choice_of(value, std::array<std::string_view, 3>{"initial", "steady", "given"}, what);
+        settings.from_steady = from == 1;
+        settings.from_given = from == 2;
       }
       try {
         if (key.text() == "method") settings.method = parse_method(text_of(value, what));
@@ -170,6 +200,8 @@ void read_settings(Workshop& shop, Node simulation) {
         if (name != key.text()) continue;
         settings.*member = shop.instantiate_constant(shop.expressions.read(value, what), what);
         settings.places.emplace(name, value.locate());
+        if (name == "start" || name == "stop" || name == "step")
+          shop.expect_like(settings.*member, Equations::time, value, what);
       }
     });
   }

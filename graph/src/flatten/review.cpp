@@ -80,6 +80,17 @@ void mark_feedback(core::Outline& outline, const Network& network, std::span<con
   for (const Supply& supply : supplies) outline.ledger.flows[supply.flow].is_feedback = reads_model[supply.value];
 }
 
+void find_streams(BondGraph& graph) {
+  std::unordered_set<WireId> ends;
+  for (const Port& port : graph.network.ports) {
+    if (port.is_thermal && graph.shape(port.owner).type == "advection") ends.insert(port.effort);
+  }
+  for (const Port& port : graph.network.ports) {
+    if (port.is_thermal && graph.shape(port.owner).type == "Se" && ends.contains(port.effort))
+      graph.outline.ledger.streams.push_back(port.owner);
+  }
+}
+
 void warn_of_absolute_zero(BondGraph& graph, const Domains& domains) {
   // No model of temperature rises is likely to start this high.
   constexpr double lowest_absolute = 200;

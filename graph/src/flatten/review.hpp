@@ -11,6 +11,9 @@ void loosen_sources(BondGraph& graph);
 /// Marks the sources that read the model's variables, even through signals, latches and samples.
 void mark_feedback(core::Outline& outline, const Network& network, std::span<const Supply> supplies);
 
+/// Lists the sources of temperature at which a stream starts or ends.
+void find_streams(BondGraph& graph);
+
 /// Among absolute temperatures, warns of a C that starts at 0 and of an R that leads to 0.
 void warn_of_absolute_zero(BondGraph& graph, const Domains& domains);
 

@@ -8,6 +8,8 @@ namespace {
 using core::TextFault;
 using Space = NameTable::Space;
 
+constexpr std::string_view outside_hint = " here: a component sees only its own names. Pass it in as a parameter";
+
 std::string joined(std::span<const core::NamePart> parts) {
   std::string text;
   for (const core::NamePart& part : parts)
@@ -39,12 +41,17 @@ double Scope::whole_number(const core::Formula& formula, std::size_t offset) {
     const Var found = parameter(name);
     if (found == none<Var>) {
       core::NearestSpelling nearest(name.parts[0].name);
-      for (const auto& [known, value] : indices) nearest.consider(known);
-      for (const auto& [known, variable] : graph_.outline.parameters) nearest.consider(known);
+      suggest_parameters(instance, nearest);
       throw TextFault{Code::unknown_name,
                       in_quotes(unmarked(joined(name.parts))) +
                           " is neither a parameter nor an index of a 'repeat' around this line" + nearest.hint(),
                       name.offset};
+    }
+    if (!graph_.outline.equations.is_constant(found)) {
+      throw TextFault{
+          Code::invalid_model,
+          in_quotes(joined(name.parts)) + " gives an index or a bound here, so its value cannot change during a run",
+          name.offset};
     }
     if (structural_.empty() || structural_.back() != found) structural_.push_back(found);
     arguments[i] = graph_.outline.equations.value(found);
@@ -74,25 +81,74 @@ std::string_view Scope::spell(const core::NamePart& part, std::size_t offset) {
   return spelling_.assign(part.name).append(text.data(), end);
 }
 
-Var Scope::parameter(const core::Reference& name) {
-  if (name.parts.size() != 1) return none<Var>;
-  const auto found = graph_.outline.parameters.find(spell(name.parts[0], name.offset));
-  return found == graph_.outline.parameters.end() ? none<Var> : found->second;
+std::string_view Scope::spell_in(InstanceId home, const core::NamePart& part, std::size_t offset) {
+  const std::string_view own = spell(part, offset);
+  return home == none<InstanceId> ? own : full_spelling_.assign(graph_.instances[home].name).append(".").append(own);
 }
 
-Owner Scope::element_of(const core::Reference& name) {
-  const std::string_view spelt = spell(name.parts[0], name.offset);
-  const Owner owner = graph_.names.find(Space::element, spelt);
-  if (owner != none<Owner>) return owner;
-  core::NearestSpelling nearest(spelt);
-  graph_.names.suggest(Space::element, nearest);
-  std::string hint = nearest.hint("; declare it under 'elements'");
-  if (!name.parts[0].indices.empty() && nearest.best().starts_with(name.parts[0].name + "[")) {
-    hint = ", though there is " + in_quotes(nearest.best()) + "; check the bounds of the 'repeat'";
-  } else if (graph_.names.find(Space::signal, spelt) != none<Owner>) {
-    hint = "; it is a signal, which is read by its name alone and takes no bond";
+std::pair<InstanceId, std::span<const core::NamePart>> Scope::descend(const core::Reference& name) {
+  InstanceId home = name.parts[0].name.starts_with(core::global_mark) ? none<InstanceId> : instance;
+  std::span<const core::NamePart> parts = name.parts;
+  for (; parts.size() > 1 && !graph_.instances.empty(); parts = parts.subspan(1)) {
+    const InstanceId inner = graph_.find_instance(spell_in(home, parts[0], name.offset));
+    if (inner == none<InstanceId>) break;
+    home = inner;
   }
-  throw TextFault{Code::unknown_name, "there is no element " + in_quotes(spelt) + hint, name.offset};
+  return {home, parts};
+}
+
+Var Scope::parameter_in(InstanceId home, std::string_view name) const {
+  if (home == none<InstanceId>) {
+    const auto found = graph_.outline.parameters.find(name);
+    return found == graph_.outline.parameters.end() ? none<Var> : found->second;
+  }
+  const Instance& holder = graph_.instances[home];
+  const auto found = holder.parameters->find(name);
+  return found == holder.parameters->end() ? none<Var> : graph_.instance_values[holder.first_value + found->second];
+}
+
+Var Scope::parameter(const core::Reference& name) {
+  const auto [home, parts] = descend(name);
+  return parts.size() == 1 ? parameter_in(home, spell(parts[0], name.offset)) : none<Var>;
+}
+
+void Scope::suggest(InstanceId home, Space space, core::NearestSpelling& nearest) const {
+  for (const Owner owner : graph_.homes.ids()) {
+    if (graph_.homes[owner] == home && graph_.names.space(owner) == space)
+      nearest.consider(own_name(graph_.names.name(owner)));
+  }
+  for (const Instance& each : graph_.instances) {
+    if (each.parent == home && space == Space::element) nearest.consider(own_name(each.name));
+  }
+}
+
+void Scope::suggest_parameters(InstanceId home, core::NearestSpelling& nearest) const {
+  for (const auto& [known, value] : indices) nearest.consider(known);
+  if (home == none<InstanceId>) {
+    for (const auto& [known, variable] : graph_.outline.parameters) nearest.consider(known);
+  } else {
+    for (const auto& [known, place] : *graph_.instances[home].parameters) nearest.consider(known);
+  }
+}
+
+Scope::Found Scope::element_of(const core::Reference& name) {
+  const auto [home, parts] = descend(name);
+  const Owner owner = graph_.names.find(Space::element, spell_in(home, parts[0], name.offset));
+  if (owner != none<Owner>) return {owner, parts.subspan(1)};
+  const std::string full(spell_in(home, parts[0], name.offset));
+  const std::string_view spelt = own_name(full);
+  core::NearestSpelling nearest(spelt);
+  suggest(home, Space::element, nearest);
+  std::string hint = nearest.hint(home == instance ? "; declare it under 'elements'" : "");
+  if (!parts[0].indices.empty() && nearest.best().starts_with(parts[0].name + "[")) {
+    hint = ", though there is " + in_quotes(nearest.best()) + "; check the bounds of the 'repeat'";
+  } else if (graph_.names.find(Space::signal, full) != none<Owner>) {
+    hint = "; it is a signal, which is read by its name alone and takes no bond";
+  } else if (home == instance && graph_.names.find(Space::element, spelt) != none<Owner>) {
+    hint = outside_hint;
+  }
+  throw TextFault{Code::unknown_name, "there is no element " + in_quotes(home == instance ? spelt : full) + hint,
+                  name.offset};
 }
 
 Var Scope::bond_variable(Owner owner, std::string_view terminal, std::string_view side) const {
@@ -143,36 +199,44 @@ std::vector<std::string> Scope::members(Owner owner) const {
   return names;
 }
 
-void Scope::refuse_plain(std::string_view name, std::size_t offset) const {
-  std::string message = "there is no parameter or signal " + in_quotes(name);
-  if (const Owner owner = graph_.names.find(Space::element, name); owner != none<Owner>) {
+void Scope::refuse_plain(InstanceId home, const std::string& name, std::size_t offset) const {
+  const std::string full = home == none<InstanceId> ? name : graph_.instances[home].name + "." + name;
+  const std::string& written = home == instance ? name : full;
+  std::string message = "there is no parameter or signal " + in_quotes(written);
+  if (const Owner owner = graph_.names.find(Space::element, full); owner != none<Owner>) {
     const std::string first = graph_.shape(owner).kind == Shape::Class::unreadable ? "e" : members(owner)[0];
-    message += "; it is an element, so say which of its variables, as in " + in_quotes(std::string(name) + "." + first);
-  } else if (name == "e" || name == "f" || name == "q" || name == "p") {
+    message += "; it is an element, so say which of its variables, as in " + in_quotes(written + "." + first);
+  } else if (graph_.find_instance(full) != none<InstanceId>) {
+    message +=
+        "; it is an instance of a component, so name a variable inside it, as in " + in_quotes(written + ".ELEMENT.e");
+  } else if (home == instance && (name == "e" || name == "f" || name == "q" || name == "p")) {
     message = element == none<Owner>
-                  ? in_quotes(name) + " alone means something only in an element's own law; write ELEMENT." +
-                        std::string(name)
+                  ? in_quotes(name) + " alone means something only in an element's own law; write ELEMENT." + name
                   : in_quotes(graph_.name(element)) + " has no variable " + in_quotes(name) + "; it has " +
                         core::listed(members(element));
     if (name == "e") message += ". For Euler's number write exp(1)";
+  } else if (home == instance &&
+             (graph_.outline.parameters.contains(name) || graph_.names.find(Space::signal, name) != none<Owner>)) {
+    message += outside_hint;
   } else {
     core::NearestSpelling nearest(name);
-    nearest.among(std::array{"t", "pi"});
-    for (const auto& [known, value] : indices) nearest.consider(known);
-    for (const auto& [known, variable] : graph_.outline.parameters) nearest.consider(known);
-    graph_.names.suggest(Space::signal, nearest);
+    if (home == instance) nearest.among(std::array{"t", "pi"});
+    suggest_parameters(home, nearest);
+    suggest(home, Space::signal, nearest);
     if (element != none<Owner>) nearest.among(graph_.shape(element).states);
-    message += name == "time" ? "; time is 't'" : nearest.hint("; declare it under 'parameters'");
+    message += name == "time"
+                   ? "; time is 't'"
+                   : nearest.hint(home == instance ? "; declare it under 'parameters'"
+                                                   : "; a variable of an element inside it is INSTANCE.ELEMENT.e");
   }
   throw TextFault{Code::unknown_name, message, offset};
 }
 
-Var Scope::plain_variable(const core::Reference& name) {
-  if (const Var found = parameter(name); found != none<Var>) return found;
-  const std::string_view spelt = spell(name.parts[0], name.offset);
-  if (spelt == "t") return Equations::time;
-  const Owner signal = graph_.names.find(Space::signal, spelt);
-  if (signal == none<Owner>) refuse_plain(spelt, name.offset);
+Var Scope::plain_variable(InstanceId home, const core::NamePart& part, std::size_t offset) {
+  if (const Var found = parameter_in(home, spell(part, offset)); found != none<Var>) return found;
+  if (spell(part, offset) == "t" && (home == instance || home == none<InstanceId>)) return Equations::time;
+  const Owner signal = graph_.names.find(Space::signal, spell_in(home, part, offset));
+  if (signal == none<Owner>) refuse_plain(home, std::string(spell(part, offset)), offset);
   return graph_.signal(signal);
 }
 
@@ -180,9 +244,8 @@ Var Scope::variable(const core::Reference& name, const Reader& reader) {
   if (element != none<Owner>) {
     if (const Var own = member(element, name.parts, {}); own != none<Var>) return own;
   }
-  if (name.parts.size() == 1) return plain_variable(name);
-  const Owner owner = element_of(name);
-  const std::span<const core::NamePart> rest = std::span(name.parts).subspan(1);
+  if (const auto [home, parts] = descend(name); parts.size() == 1) return plain_variable(home, parts[0], name.offset);
+  const auto [owner, rest] = element_of(name);
   if (const Var found = member(owner, rest, reader); found != none<Var>) return found;
   const std::string what = graph_.shape(owner).is_junction() ? ", as its bonds share nothing else" : "";
   throw TextFault{Code::unknown_name,
@@ -191,14 +254,16 @@ Var Scope::variable(const core::Reference& name, const Reader& reader) {
                   name.offset};
 }
 
+bool means_total_energy(const BondGraph& graph, std::string_view name) {
+  return name == "energy" && !graph.outline.parameters.contains(name) &&
+         graph.names.find(Space::signal, name) == none<Owner>;
+}
+
 Var find_variable(const BondGraph& graph, std::string_view name) {
   for (const Output& output : graph.outline.outputs) {
     if (output.name == name) return output.variable;
   }
-  if (name == "energy" && !graph.outline.parameters.contains(name) &&
-      graph.names.find(Space::signal, name) == none<Owner>) {
-    return graph.outline.ledger.total_energy;
-  }
+  if (means_total_energy(graph, name)) return graph.outline.ledger.total_energy;
   try {
     return Scope(graph).variable(core::parse_reference(name, {}),
                                  [&](Owner owner, Var Element::*quantity) { return graph.elements[owner].*quantity; });

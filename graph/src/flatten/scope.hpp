@@ -15,8 +15,11 @@ class Scope {
 
   explicit Scope(const BondGraph& graph) : graph_(graph) {}
 
-  /// The indices of the enclosing `repeat`s, outermost first.
-  std::vector<std::pair<std::string, double>> indices;
+  /// The indices of the enclosing `repeat`s, outermost first. Those outside the instance are not among them.
+  using Indices = std::vector<std::pair<std::string, double>>;
+  Indices indices;
+  /// The instance of a component whose names are seen; none at the top level.
+  InstanceId instance = none<InstanceId>;
   /// The element whose own variables need no prefix.
   Owner element = none<Owner>;
 
@@ -25,11 +28,22 @@ class Scope {
   /// "cell[3][4]". Valid until the next call.
   std::string_view spell(const core::NamePart& part, std::size_t offset);
 
+  /// The same with the names of the instances around it: "drive.m1.cell[3]".
+  std::string_view spell_in(InstanceId home, const core::NamePart& part, std::size_t offset);
+
   [[nodiscard]] std::optional<double> index(std::string_view name) const;
   /// None if there is no parameter of that name.
   Var parameter(const core::Reference& name);
-  /// The element that the name starts with.
-  Owner element_of(const core::Reference& name);
+  /// The same for a name as it is spelt in an instance, or at the top level.
+  [[nodiscard]] Var parameter_in(InstanceId home, std::string_view name) const;
+
+  /// An element, and the parts of a name that follow its own.
+  struct Found {
+    Owner element;
+    std::span<const core::NamePart> rest;
+  };
+  /// The element that the name starts with, within any instances.
+  Found element_of(const core::Reference& name);
   /// Anything but an index. It is 1 for a part of an element that could not be read.
   Var variable(const core::Reference& name, const Reader& reader);
 
@@ -37,16 +51,28 @@ class Scope {
   [[nodiscard]] const std::vector<Var>& structural_parameters() const { return structural_; }
 
  private:
-  Var plain_variable(const core::Reference& name);
+  /// The instance that the leading parts of a name lead into, and the other parts: at least one.
+  std::pair<InstanceId, std::span<const core::NamePart>> descend(const core::Reference& name);
+  /// Offers the names in an instance, or at the top level, as they are written there.
+  void suggest(InstanceId home, NameTable::Space space, core::NearestSpelling& nearest) const;
+  void suggest_parameters(InstanceId home, core::NearestSpelling& nearest) const;
+  Var plain_variable(InstanceId home, const core::NamePart& part, std::size_t offset);
   Var member(Owner owner, std::span<const core::NamePart> parts, const Reader& reader) const;
   [[nodiscard]] Var bond_variable(Owner owner, std::string_view terminal, std::string_view side) const;
   [[nodiscard]] std::vector<std::string> members(Owner owner) const;
-  [[noreturn]] void refuse_plain(std::string_view name, std::size_t offset) const;
+  [[noreturn]] void refuse_plain(InstanceId home, const std::string& name, std::size_t offset) const;
 
   const BondGraph& graph_;
   std::string spelling_;
+  std::string full_spelling_;
   std::vector<Var> structural_;
 };
+
+/// The name of an element, a signal or an instance, without those of the instances around it.
+inline std::string_view own_name(std::string_view name) { return name.substr(name.rfind('.') + 1); }
+
+/// `energy` does, unless the model has a parameter or a signal of that name.
+bool means_total_energy(const BondGraph& graph, std::string_view name);
 
 /// An output, or anything that an expression may read. Throws Error.
 Var find_variable(const BondGraph& graph, std::string_view name);

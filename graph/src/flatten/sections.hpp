@@ -23,7 +23,16 @@ struct BondLine {
   std::size_t fan = 0;
 };
 
-/// The model's top level, or one entry of a `repeat`.
+struct Component;
+
+/// An entry of `elements` whose type is a component.
+struct Use {
+  Entry entry;
+  const Component* component;
+  std::vector<std::optional<Expression>> arguments;  ///< For each of its parameters.
+};
+
+/// The model's top level, the body of a component, or one entry of a `repeat`.
 struct Section {
   struct Loop {
     Node range;
@@ -34,23 +43,37 @@ struct Section {
 
   std::vector<Loop> loops;
   std::vector<Entry> elements;
+  std::vector<Use> uses;
   std::vector<Entry> signals;
   std::vector<Entry> events;
   std::vector<BondLine> bonds;
   std::vector<Section> repeats;
 };
 
-Section read_section(Workshop& shop, Node map);
+/// An entry of `components`.
+struct Component {
+  struct Parameter {
+    Node key;
+    std::optional<Expression> standard;  ///< Its default; none where each instance must give a value.
+  };
+  struct Port {
+    Node node;
+    core::Reference name;
+  };
 
-struct Census {
-  std::size_t entries = 0;
-  std::size_t bonds = 0;
+  Node key;
+  std::vector<Parameter> parameters{};
+  std::shared_ptr<const ParameterPlaces> places{};
+  std::vector<std::uint32_t> order{};  ///< Of the parameters, each after those that its default reads.
+  std::vector<Port> ports{};
+  Section body{};
+  double least_entries = 0;  ///< Of an instance, written out.
+  std::size_t depth = 0;     ///< Of the components inside it.
 };
 
-/// Counts without writing anything out, and refuses a model past the limits.
-Census take_census(Workshop& shop, const Section& top);
+class Catalogue;
 
-/// Calls visit(section) for each copy of each section, with the scope's indices set, in the same order every time.
-void for_each_copy(Workshop& shop, const Section& section, const std::function<void(const Section&)>& visit);
+/// Reads the model's top level, or the body of a component with these `parameters`.
+Section read_section(Workshop& shop, Catalogue& catalogue, Node map, const ParameterPlaces* parameters = nullptr);
 
 }  // namespace bondsim::graph

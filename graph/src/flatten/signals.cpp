@@ -1,5 +1,7 @@
 #include "graph/src/flatten/signals.hpp"
 
+#include "graph/src/flatten/instances.hpp"
+
 namespace bondsim::graph {
 namespace {
 
@@ -39,11 +41,13 @@ StateId state_named(Workshop& shop, Node key) {
 
 /// For what is read only at an instant, so that its jumps need not be located.
 void instantiate_unlatched(Workshop& shop, const Expression& expression, Owner owner, std::function<void(Var)> use) {
-  shop.finishing.emplace_back([&shop, expression, owner, use = std::move(use), indices = shop.scope.indices] {
-    shop.scope.indices = indices;
-    shop.equations.set_owner(owner);
-    shop.faults.attempt(expression.node, [&] { use(shop.instantiate(expression)); });
-  });
+  shop.finishing.emplace_back(
+      [&shop, expression, owner, use = std::move(use), instance = shop.scope.instance, indices = shop.scope.indices] {
+        const Inside inside(shop.scope, instance);
+        shop.scope.indices = indices;
+        shop.equations.set_owner(owner);
+        shop.faults.attempt(expression.node, [&] { use(shop.instantiate(expression)); });
+      });
 }
 
 }  // namespace
@@ -55,8 +59,8 @@ void declare_signal(Workshop& shop, const Entry& entry) {
   const bool is_integrated = entry.value.find("rate").has_value();
   shop.graph.signals.push_back(is_integrated ? shop.outline.states[shop.add_state(owner)].value
                                              : shop.equations.declare());
-  const std::string_view name = shop.graph.names.name(owner);
-  if (shop.outline.parameters.contains(name) || shop.scope.index(name)) {
+  const std::string_view name = own_name(shop.graph.names.name(owner));
+  if (shop.scope.parameter_in(shop.scope.instance, name) != none<Var> || shop.scope.index(name)) {
     fail(entry.key, "the signal " + in_quotes(name) + " has the name of a parameter or an index; rename one");
   }
 }
@@ -77,15 +81,19 @@ void define_signal(Workshop& shop, const Entry& entry, Owner owner) {
     equations.define_as(signal, shop.instantiate(read("value")));
   } else if (kind == "input") {
     shop.outline.inputs.emplace(shop.graph.name(owner), id_at<Input>(shop.outline.held.size()));
-    equations.define_as(signal, shop.add_held(shop.instantiate_constant(read("input"), "'input'")));
+    const Var initial = shop.instantiate_constant(read("input"), "'input'");
+    equations.define_as(signal, shop.add_held(initial));
+    shop.graph.units.likenesses.emplace(signal, UnitNotes::Likeness{initial});
   } else if (kind == "every") {
     const Var period = shop.instantiate_constant(read("every"), "'every'");
     if (!(equations.value(period) > 0))
       fail(read("every").node, "'every' is the time between samples, and must be above 0");
     shop.pin(period, true);
+    shop.expect_like(period, Equations::time, read("every").node, "'every'");
     const std::size_t held = shop.outline.held.size();
     equations.define_as(signal, shop.add_held(shop.instantiate_constant(read("initial"), "'initial'")));
-    instantiate_unlatched(shop, read("value"), owner, [&shop, owner, period, held](Var value) {
+    instantiate_unlatched(shop, read("value"), owner, [&shop, owner, period, held, signal](Var value) {
+      shop.graph.units.likenesses.emplace(signal, UnitNotes::Likeness{value});
       shop.outline.samplers.push_back({owner, value, period, held});
     });
   } else {
@@ -95,7 +103,11 @@ void define_signal(Workshop& shop, const Entry& entry, Owner owner) {
     state.initial = equations.is_constant(initial) ? initial : none<Var>;
     state.island = shop.island_of(entry.key);
     state.is_signal = true;
-    shop.graph.network.integrators.push_back({id, shop.instantiate(read("rate")), initial});
+    const Var rate = shop.instantiate(read("rate"));
+    shop.graph.network.integrators.push_back({id, rate, initial});
+    shop.graph.units.likenesses.emplace(signal, UnitNotes::Likeness{rate, true});
+    if (equations.kind(initial) != core::Kind::literal)
+      shop.expect_like(initial, signal, read("initial").node, "'initial'");
   }
 }
 
@@ -112,7 +124,8 @@ void define_event(Workshop& shop, const Entry& entry, Owner owner) {
   for (std::size_t i = 0; i < set->size(); ++i) {
     const StateId state = state_named(shop, set->key(i));
     const Expression value = shop.expressions.read(set->value(i), "a state's new value");
-    instantiate_unlatched(shop, value, owner, [&shop, event, state](Var result) {
+    instantiate_unlatched(shop, value, owner, [&shop, event, state, where = value.node](Var result) {
+      shop.expect_like(result, shop.outline.states[state].value, where, "this value");
       shop.outline.events[event].assignments.push_back({state, result});
     });
   }
@@ -126,7 +139,9 @@ void define_outputs(Workshop& shop, Node outputs) {
     const Node name = outputs.is_map() ? outputs.key(i) : outputs.value(i);
     shop.faults.attempt(name, [&] {
       if (name.text() == "t") fail(name, "the first column is 't' already; give this output another name");
-      const Var value = shop.instantiate(shop.expressions.read(outputs.value(i), "an output"));
+      const bool is_total = outputs.value(i).text() == "energy" && means_total_energy(shop.graph, "energy");
+      const Var value = is_total ? shop.outline.ledger.total_energy
+                                 : shop.instantiate(shop.expressions.read(outputs.value(i), "an output"));
       shop.outline.outputs.push_back({std::string(name.text()), value});
     });
   }

@@ -3,7 +3,11 @@
 namespace bondsim::graph {
 
 Workshop::Workshop(std::shared_ptr<const ModelData> model)
-    : outline(graph.outline), equations(outline.equations), expressions(*model, equations), scope(graph) {
+    : outline(graph.outline),
+      equations(outline.equations),
+      faults([this](Finding& finding) { add_instances(finding); }),
+      expressions(graph),
+      scope(graph) {
   graph.model = std::move(model);
   reader_ = [this](Owner element, Var Element::*quantity) {
     Var& variable = graph.elements[element].*quantity;
@@ -12,16 +16,37 @@ Workshop::Workshop(std::shared_ptr<const ModelData> model)
   };
 }
 
-Var Workshop::instantiate(const Expression& expression) {
-  if (expression.parsed == nullptr) return equations.literal(expression.number);
+/// Says in which instances a fault lies, from the innermost outwards.
+void Workshop::add_instances(Finding& finding) const {
+  InstanceId home = scope.instance;
+  if (home == none<InstanceId> && !finding.elements.empty()) {
+    const Owner owner = graph.names.find(NameTable::Space::element, finding.elements[0]);
+    if (owner != none<Owner>) home = graph.homes[owner];
+  }
+  for (; home != none<InstanceId>; home = graph.instances[home].parent) {
+    const Instance& instance = graph.instances[home];
+    finding.message += "\nin " + in_quotes(instance.name) + ", an instance of " + in_quotes(instance.component);
+    finding.related.push_back(graph.node(instance.declaration).locate());
+  }
+}
+
+std::span<const Var> Workshop::arguments_of(const Expression& expression) {
   arguments_.clear();
   for (const core::Reference& name : expression.parsed->references) {
     const std::optional<double> index = scope.index(name.bare());
     arguments_.push_back(index ? equations.literal(*index)
-                               : at(expression.node, [&] { return scope.variable(name, reader_); }));
+                               : located(expression.node, [&] { return scope.variable(name, reader_); }));
   }
   for (const double number : expression.parsed->numbers) arguments_.push_back(equations.literal(number));
-  const Var result = equations.apply(expression.parsed->pattern, arguments_);
+  return arguments_;
+}
+
+Var Workshop::instantiate(const Expression& expression) {
+  if (expression.quantity != none<Var>) return expression.quantity;
+  if (expression.parsed == nullptr) return equations.literal(expression.number);
+  const Var result = equations.apply(expression.parsed->pattern, arguments_of(expression));
+  if (equations.law(expression.parsed->pattern.law).steps.size() > 1)
+    unit_checks.laws.push_back({result, expression.node.index(), scope.instance});
   if (equations.is_constant(result) && !std::isfinite(equations.value(result))) {
     fail(expression.node, "this value is " + core::number_text(equations.value(result)) +
                               ". Look for a division by 0, or a root or logarithm of a negative number");
@@ -48,21 +73,31 @@ Var Workshop::instantiate_condition(const Expression& expression) {
   return equations.apply(is_not_zero, std::array{value});
 }
 
-Owner Workshop::declare(NameTable::Space space, Node key, const core::Reference& name) {
+std::string_view Workshop::spell_new(Node key, const core::Reference& name) {
   if (name.parts.size() != 1) fail(key, "a name is letters, digits and '_', so it cannot hold a '.'", Code::syntax);
-  const std::string_view spelt = at(key, [&] { return scope.spell(name.parts[0], 0); });
-  const auto [owner, is_new] = graph.names.add(space, spelt);
-  if (is_new) {
-    graph.homes.add(none<InstanceId>);
-    return graph.declarations.add(key.index());
-  }
-  const bool is_repeated = graph.declarations[owner] == key.index();
-  Finding finding{.message = "the name " + in_quotes(spelt) + " is used twice; " +
+  return located(key, [&] { return scope.spell_in(scope.instance, name.parts[0], 0); });
+}
+
+void Workshop::refuse_twice(std::string_view name, Node key, Node::Index first) const {
+  const bool is_repeated = first == key.index();
+  Finding finding{.message = "the name " + in_quotes(name) + " is used twice; " +
                              (is_repeated ? "inside 'repeat', a name needs every index, as in x[k]" : "rename one"),
-                  .elements = {std::string(spelt)},
+                  .elements = {std::string(name)},
                   .location = key.locate()};
-  if (!is_repeated) finding.related.push_back(graph.locate(owner));
+  if (!is_repeated) finding.related.push_back(graph.node(first).locate());
   throw Error(std::move(finding));
+}
+
+Owner Workshop::declare(NameTable::Space space, Node key, const core::Reference& name) {
+  const std::string_view spelt = spell_new(key, name);
+  if (space == NameTable::Space::element && !graph.instances.empty()) {
+    if (const InstanceId other = graph.find_instance(spelt); other != none<InstanceId>)
+      refuse_twice(spelt, key, graph.instances[other].declaration);
+  }
+  const auto [owner, is_new] = graph.names.add(space, spelt);
+  if (!is_new) refuse_twice(spelt, key, graph.declarations[owner]);
+  graph.homes.add(scope.instance);
+  return graph.declarations.add(key.index());
 }
 
 Var Workshop::add_held(Var initial) {

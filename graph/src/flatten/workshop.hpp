@@ -2,6 +2,7 @@
 
 #include "graph/src/flatten/expressions.hpp"
 #include "graph/src/flatten/scope.hpp"
+#include "graph/src/units/checks.hpp"
 
 namespace bondsim::graph {
 
@@ -23,19 +24,13 @@ class Workshop {
   Expressions expressions;
   Scope scope;
   std::vector<Supply> supplies;
+  UnitChecks unit_checks;
+  std::vector<std::function<void()>> after_parameters;
   /// Work for when all laws are there, and their jumps have been latched. What it adds is evaluated as written.
   std::vector<std::function<void()>> finishing;
 
-  /// Calls a function of the scope, and locates its fault in the node's text.
-  template <typename Lookup>
-  static auto at(Node node, const Lookup& lookup) {
-    try {
-      return lookup();
-    } catch (core::TextFault& fault) {
-      fail(node, std::move(fault.message), fault.code, fault.offset);
-    }
-  }
-
+  /// What the names and numbers of a parsed expression stand for here. Valid until the next call.
+  std::span<const Var> arguments_of(const Expression& expression);
   /// The expression here, in the present scope. A constant must be finite.
   Var instantiate(const Expression& expression);
   /// The same, for what must not change during a run.
@@ -43,8 +38,16 @@ class Workshop {
   /// 1 where the expression is not 0, else 0.
   Var instantiate_condition(const Expression& expression);
 
+  /// Has it checked, once all units are known, that a value has the unit of another variable.
+  void expect_like(Var value, Var other, Node where, std::string what) {
+    unit_checks.agreements.push_back({value, other, where.index(), scope.instance, std::move(what)});
+  }
+
   /// Adds an element, a signal or an event, whose key is `key`.
   Owner declare(NameTable::Space space, Node key, const core::Reference& name);
+  /// The full name for an entry's key here.
+  std::string_view spell_new(Node key, const core::Reference& name);
+  [[noreturn]] void refuse_twice(std::string_view name, Node key, Node::Index first) const;
   Var add_held(Var initial);
   StateId add_state(Owner owner);
   /// The same island for every state that this node describes.
@@ -55,6 +58,8 @@ class Workshop {
   void publish(Owner element, Var Element::*quantity, Var value);
 
  private:
+  void add_instances(Finding& finding) const;
+
   Scope::Reader reader_;
   std::vector<Var> arguments_;
   std::unordered_map<Node::Index, core::IslandId> islands_;

@@ -14,6 +14,9 @@ struct ModelData {
   Document document;
   std::map<std::string, UserFunction, std::less<>> functions;
   DocumentEditor editor{};
+  std::vector<Finding> warnings{};  ///< From reading it.
+  /// The roots of the files that it includes, once they have been read into the document.
+  std::vector<Node::Index> included{};
 };
 
 }  // namespace bondsim::graph

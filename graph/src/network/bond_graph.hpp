@@ -1,7 +1,9 @@
 #pragma once
 
 #include <memory>
+#include <unordered_map>
 
+#include "core/src/units/units.hpp"
 #include "graph/src/model/model_data.hpp"
 #include "graph/src/network/name_table.hpp"
 #include "graph/src/network/network.hpp"
@@ -24,12 +26,17 @@ enum class Domain : std::uint8_t {
   unknown,
 };
 
+/// A component's parameters by name, each with its place among an instance's values.
+using ParameterPlaces = std::map<std::string, std::uint32_t, std::less<>>;
+
 /// One use of a component.
 struct Instance {
   std::string name;  ///< In full, as in "drive.m1"; the names of all that it holds start with that and a dot.
   std::string_view component;
   InstanceId parent;  ///< None at the top level.
   Node::Index declaration;
+  std::shared_ptr<const ParameterPlaces> parameters;
+  std::uint32_t first_value;
 };
 
 /// A place on an element for exactly one bond.
@@ -88,20 +95,42 @@ struct Bond {
   [[nodiscard]] Owner other_end(Owner end) const { return end == from ? to : from; }
 };
 
-/// A model with its repetitions written out and its names resolved. Owners are elements, then signals, then events.
+/// What the model says of its variables' units, besides their domains.
+struct UnitNotes {
+  /// A number that was written with a unit.
+  struct Stated {
+    core::Unit unit;
+    Node::Index where;  ///< None if it replaced what the file says.
+  };
+  /// Where a variable's own definition shows no unit, it has that of another, or of the other's integral over time.
+  struct Likeness {
+    Var other;
+    bool is_integral = false;
+  };
+
+  std::unordered_map<Var, Stated> stated;
+  std::unordered_map<Var, Likeness> likenesses;
+  bool has_any = false;  ///< The model gives a unit somewhere.
+};
+
+/// A model with its repetitions and components written out and its names resolved. Owners are elements, then signals,
+/// then events.
 struct BondGraph {
   std::shared_ptr<const ModelData> model;
   NameTable names;
   Table<Owner, Node::Index> declarations;  ///< The key that names each.
 
   Table<InstanceId, Instance> instances;
-  Table<Owner, InstanceId> homes;  ///< The innermost instance that holds each; none at the top level.
+  NameTable instance_names;          ///< In the same order.
+  std::vector<Var> instance_values;  ///< Of their parameters.
+  Table<Owner, InstanceId> homes;    ///< The innermost instance that holds each; none at the top level.
   Table<ShapeId, Shape> shapes;
   Table<Owner, Element> elements;
   Table<BondId, Bond> bonds;
   std::vector<BondId> terminals;  ///< The bond at each terminal of each element.
   Groups<Owner, BondId> bonds_at;
   std::vector<Var> signals;
+  UnitNotes units;
 
   Network network;
   core::Outline outline;
@@ -113,6 +142,10 @@ struct BondGraph {
   [[nodiscard]] const Shape& shape(Owner element) const { return shapes[elements[element].shape]; }
   [[nodiscard]] BondId bond_at(Owner element, std::size_t terminal) const {
     return terminals[elements[element].first_terminal + terminal];
+  }
+  /// None if there is no instance of that full name.
+  [[nodiscard]] InstanceId find_instance(std::string_view name) const {
+    return id_at<InstanceId>(position(instance_names.find(NameTable::Space::element, name)));
   }
   [[nodiscard]] Var signal(Owner owner) const { return signals[position(owner) - elements.size()]; }
 };

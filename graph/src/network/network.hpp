@@ -80,6 +80,15 @@ struct Modulation {
   Var power;  ///< Pending: each mode defines it as that energy's rate of change.
 };
 
+/// A bond across the boundary of a ledger that covers one instance. Its power, times `sign`, is booked as supplied.
+struct Crossing {
+  WireId effort;
+  WireId flow;
+  core::FlowId booked_to;
+  Var sign;
+  bool is_thermal;
+};
+
 struct Network {
   Table<WireId, Var> wires;
   Groups<RowId, RowTerm> rows;
@@ -87,6 +96,7 @@ struct Network {
   Table<PortId, Port> ports;
   std::vector<Integrator> integrators;
   std::vector<Modulation> modulations;
+  std::vector<Crossing> crossings;
 
   /// For each wire, the rows that hold it.
   Groups<WireId, RowId> rows_of_wire;

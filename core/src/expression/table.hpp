@@ -1,0 +1,55 @@
+#pragma once
+
+#include "core/src/expression/law_builder.hpp"
+#include "core/src/units/units.hpp"
+
+namespace bondsim::core {
+
+struct TablePoints {
+  std::string name;
+  std::vector<double> x;  ///< At least one, strictly rising.
+  std::vector<double> y;
+  std::optional<Unit> x_unit{};  ///< Where the model gives them; the numbers are in SI.
+  std::optional<Unit> y_unit{};
+};
+
+/// Linear between its points, and level beyond the ends.
+class TableFunction final : public Function {
+ public:
+  explicit TableFunction(TablePoints points);
+
+  [[nodiscard]] const TablePoints& points() const { return points_; }
+
+  [[nodiscard]] double value(std::span<const double> arguments) const override;
+  [[nodiscard]] Term partial(std::span<const Term> arguments, std::size_t which) const override;
+  [[nodiscard]] Interval bounds(std::span<const Interval> arguments) const override;
+  [[nodiscard]] std::string name() const override { return points_.name; }
+  [[nodiscard]] std::span<const double> knots() const override { return points_.x; }
+
+  /// The integral from 0 to x.
+  [[nodiscard]] Term area(Term x) const;
+
+  // So that a solver cannot step over a bump. In a long table, a corner is a point that is off the line between its
+  // neighbouring corners by over 1e-5 of the table's height; in a short one, every point is.
+
+  /// Changes sign at each corner.
+  [[nodiscard]] Term landmark(Term x) const;
+  /// Advances by about 1 from each corner to the next, and faster where short stretches lie ahead. None for a table
+  /// that only rises or only falls, in which nothing can hide.
+  [[nodiscard]] std::optional<Term> pace(Term x) const;
+
+ private:
+  class Extremes;
+
+  TablePoints points_;
+  std::shared_ptr<const Extremes> extremes_;
+  std::shared_ptr<const Function> slope_;
+  std::shared_ptr<const Function> area_;
+  std::shared_ptr<const Function> landmark_;
+  std::shared_ptr<const Function> pace_;
+};
+
+/// The table that a step calls; null for any other step.
+const TableFunction* table_in(const Law& law, const Step& step);
+
+}  // namespace bondsim::core

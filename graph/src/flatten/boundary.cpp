@@ -1,0 +1,97 @@
+#include "graph/src/flatten/boundary.hpp"
+
+namespace bondsim::graph {
+namespace {
+
+using core::FlowId;
+
+InstanceId require_instance(const BondGraph& graph, std::string_view name) {
+  if (const InstanceId found = graph.find_instance(name); found != none<InstanceId>) return found;
+  std::vector<std::string> names;
+  for (const Instance& instance : graph.instances) names.push_back(instance.name);
+  throw Error(Finding{
+      .code = Code::unknown_name,
+      .message = "a boundary is drawn around an instance of a component, and there is none called " + in_quotes(name) +
+                 core::NearestSpelling(name).among(names).hint(names.empty() ? "; this model uses no components"
+                                                                             : "; there are " + core::listed(names))});
+}
+
+class Boundary {
+ public:
+  Boundary(BondGraph& graph, InstanceId chosen)
+      : graph_(graph), ledger_(graph.outline.ledger), equations_(graph.outline.equations) {
+    for (const InstanceId id : graph.instances.ids()) {
+      const InstanceId parent = graph.instances[id].parent;
+      is_within_.add(id == chosen || (parent != none<InstanceId> && is_within_[parent]));
+    }
+    ledger_.instance = graph.instances[chosen].name;
+  }
+
+  void draw() {
+    drop_the_outside();
+    for (const Bond& bond : graph_.bonds) {
+      if (holds(bond.from) != holds(bond.to)) book(bond);
+    }
+    std::vector<Product> energies;
+    for (const core::Store& store : ledger_.stores) energies.push_back({Equations::one, store.energy});
+    ledger_.total_energy = equations_.sum(energies);
+  }
+
+ private:
+  [[nodiscard]] bool holds(Owner owner) const {
+    return graph_.homes[owner] != none<InstanceId> && is_within_[graph_.homes[owner]];
+  }
+
+  void drop_the_outside() {
+    const auto is_outside = [&](const auto& entry) { return !holds(entry.owner); };
+    Table<FlowId, FlowId> kept;
+    std::size_t count = 0;
+    for (const core::Flow& flow : ledger_.flows) kept.add(holds(flow.owner) ? id_at<FlowId>(count++) : none<FlowId>);
+    const auto renumber = [&](FlowId& id) { id = id == none<FlowId> ? id : kept[id]; };
+    for (Port& port : graph_.network.ports) renumber(port.booked_to);
+    for (core::Store& store : ledger_.stores) renumber(store.hidden);
+    std::erase_if(ledger_.flows, is_outside);
+    std::erase_if(ledger_.watches, is_outside);
+    std::erase_if(ledger_.stores, is_outside);
+    std::erase_if(ledger_.contacts, is_outside);
+    std::erase_if(ledger_.proofs, [&](const auto& proof) { return !holds(proof.first); });
+    std::erase_if(ledger_.streams, [&](Owner owner) { return !holds(owner); });
+    std::erase_if(graph_.outline.findings, [&](Finding& finding) {
+      std::erase_if(finding.elements,
+                    [&](const std::string& name) { return !name.starts_with(ledger_.instance + "."); });
+      return finding.elements.empty();
+    });
+  }
+
+  void book(const Bond& bond) {
+    const Owner port = holds(bond.to) ? bond.to : bond.from;
+    const bool is_thermal = bond.domain == Domain::thermal;
+    Var sign = port == bond.to ? Equations::one : Equations::minus_one;
+    // A thermal resistor on a 1-junction only passes on the heat of its other bonds, or leads it to the ambient.
+    if (is_thermal && graph_.shape(port).kind == Shape::Class::one_junction &&
+        graph_.shape(bond.other_end(port)).kind == Shape::Class::resistive) {
+      sign = std::find_if(graph_.network.ports.begin(), graph_.network.ports.end(), [&](const Port& each) {
+               return each.owner == bond.other_end(port);
+             })->work_sign;
+    }
+    equations_.set_owner(port);
+    const Var flow = graph_.network.wires[bond.flow];
+    const Var power =
+        equations_.product(sign, is_thermal ? flow : equations_.product(graph_.network.wires[bond.effort], flow));
+    const FlowId id = ledger_.flows.add({port, core::Flow::Booking::supplied, power});
+    graph_.network.crossings.push_back({bond.effort, bond.flow, id, sign, is_thermal});
+  }
+
+  BondGraph& graph_;
+  core::Ledger& ledger_;
+  Equations& equations_;
+  Table<InstanceId, bool> is_within_;
+};
+
+}  // namespace
+
+void draw_boundary(BondGraph& graph, std::string_view instance) {
+  Boundary(graph, require_instance(graph, instance)).draw();
+}
+
+}  // namespace bondsim::graph

@@ -1,0 +1,186 @@
+#include "graph/src/flatten/catalogue.hpp"
+
+#include "bondsim/library.hpp"
+#include "core/src/support/traversal.hpp"
+#include "graph/src/elements/types.hpp"
+
+namespace bondsim::graph {
+namespace {
+
+constexpr std::size_t deepest_components = 50;
+constexpr std::array<std::string_view, 3> keys_of_any_instance{"type", "domain", "initial"};
+
+enum class ParameterId : std::uint32_t {};
+
+void read_parameters(Workshop& shop, Node map, Component& component) {
+  const auto places = std::make_shared<ParameterPlaces>();
+  component.places = places;
+  const std::optional<Node> parameters = map.find("parameters");
+  if (parameters) require_map(*parameters, "'parameters'");
+  for (std::size_t i = 0; parameters && i < parameters->size(); ++i) {
+    const Node key = parameters->key(i);
+    const Node value = parameters->value(i);
+    if (!core::is_name(key.text()))
+      fail(key, "the name of a component's parameter is letters, digits and '_'", Code::syntax);
+    require_free_name(key, key.text(), "a parameter");
+    if (std::find(keys_of_any_instance.begin(), keys_of_any_instance.end(), key.text()) != keys_of_any_instance.end()) {
+      fail(key,
+           in_quotes(key.text()) + " is a key of every instance, and cannot name a parameter; choose another name");
+    }
+    places->emplace(key.text(), narrow(i));
+    component.parameters.push_back(
+        {key, value.is_empty() ? std::nullopt : std::optional(shop.expressions.read(value, "a default"))});
+  }
+}
+
+void order_parameters(Component& component) {
+  const std::size_t count = component.parameters.size();
+  const Groups<ParameterId, ParameterId> reads(count, [&](const auto& add) {
+    for (std::size_t i = 0; i < count; ++i) {
+      const std::optional<Expression>& standard = component.parameters[i].standard;
+      if (!standard || standard->parsed == nullptr) continue;
+      for (const core::Reference& name : standard->parsed->references) {
+        const auto found = component.places->find(name.bare());
+        if (found != component.places->end()) add(id_at<ParameterId>(i), id_at<ParameterId>(found->second));
+      }
+    }
+  });
+  const auto refuse = [&](ParameterId id) {
+    const Node key = component.parameters[position(id)].key;
+    fail(key, "the default of " + in_quotes(key.text()) +
+                  " depends on itself; it reads the component's own parameters, and not the model's");
+  };
+  for (const ParameterId id : core::post_order<ParameterId>(
+           count, core::every<ParameterId>(count), [&](ParameterId each) { return reads[each]; }, refuse)) {
+    component.order.push_back(narrow(position(id)));
+  }
+}
+
+void read_ports(Workshop& shop, Node map, Component& component) {
+  const std::optional<Node> ports = map.find("ports");
+  if (!ports || ports->is_empty()) return;
+  if (!ports->is_list()) fail(*ports, "'ports' is a list of the component's own junctions, as in [loop, shaft]");
+  for (std::size_t i = 0; i < ports->size(); ++i) {
+    const Node node = ports->value(i);
+    component.ports.push_back({node, shop.expressions.name(node, text_of(node, "a port's name"))});
+  }
+}
+
+std::size_t depth_of(const Section& section) {
+  std::size_t depth = 0;
+  for (const Use& use : section.uses) depth = std::max(depth, use.component->depth + 1);
+  for (const Section& inner : section.repeats) depth = std::max(depth, depth_of(inner));
+  return depth;
+}
+
+[[noreturn]] void refuse_depth(Node where) {
+  fail(where, "components are nested more than " + std::to_string(deepest_components) + " deep", Code::limit);
+}
+
+}  // namespace
+
+void Catalogue::add(Node components) {
+  require_map(components, "'components'");
+  for (std::size_t i = 0; i < components.size(); ++i) {
+    const Node key = components.key(i);
+    shop_.faults.attempt(key, [&] {
+      if (!core::is_name(key.text())) fail(key, in_quotes(key.text()) + " is no name for a component", Code::syntax);
+      const auto [entry, is_new] =
+          (key.is_built_in() ? built_in_ : own_).emplace(key.text(), Definition{key, components.value(i)});
+      if (!is_new)
+        fail(key, entry->second.key, "there is a component " + in_quotes(key.text()) + " already; rename one");
+    });
+  }
+}
+
+void Catalogue::read_all_own() {
+  for (auto& entry : own_) read(entry.second, entry.second.key);
+}
+
+const Component& Catalogue::read(Definition& definition, Node user) {
+  if (const auto first = std::find(open_.begin(), open_.end(), &definition); first != open_.end()) {
+    std::string chain;
+    for (auto each = first; each != open_.end(); ++each) chain += in_quotes((*each)->key.text()) + " holds ";
+    fail(user, definition.key,
+         "a component cannot hold itself, but " + chain + in_quotes(definition.key.text()) +
+             ". For a chain of parts, use 'repeat'");
+  }
+  if (definition.component != nullptr) return *definition.component;
+  if (open_.size() == deepest_components) refuse_depth(user);
+
+  Component& component = components_.emplace_back(Component{definition.key});
+  definition.component = &component;
+  open_.push_back(&definition);
+  shop_.faults.attempt(definition.key, [&] {
+    require_known_keys(definition.map,
+                       {"description", "parameters", "ports", "elements", "bonds", "signals", "repeat", "events"},
+                       "the component " + in_quotes(definition.key.text()));
+    read_parameters(shop_, definition.map, component);
+    order_parameters(component);
+    read_ports(shop_, definition.map, component);
+    component.body = read_section(shop_, *this, definition.map, component.places.get());
+    component.depth = depth_of(component.body);
+    if (component.depth >= deepest_components) refuse_depth(definition.key);
+  });
+  open_.pop_back();
+  component.least_entries = static_cast<double>(1 + component.body.elements.size() + component.body.signals.size());
+  for (const Use& use : component.body.uses) component.least_entries += use.component->least_entries;
+  return component;
+}
+
+const Component* Catalogue::find(Node element) {
+  const std::optional<Node> type = element.is_scalar() ? element : element.find("type");
+  if (!type || !type->is_scalar()) return nullptr;
+  const auto own = type->is_built_in() ? own_.end() : own_.find(type->text());
+  const auto built_in = built_in_.find(type->text());
+  const bool is_element = is_element_type(type->text());
+  // Inside a component, its own name means what it hides.
+  const bool is_hidden = own != own_.end() && (is_element || built_in != built_in_.end()) && !open_.empty() &&
+                         open_.back() == &own->second;
+  if (own != own_.end() && !is_hidden) return &read(own->second, *type);
+  if (is_element) return nullptr;
+  if (built_in != built_in_.end()) return &read(built_in->second, *type);
+  has_missed_ = true;
+  refuse_if_near(*type);
+  return nullptr;
+}
+
+void Catalogue::refuse_if_near(Node type) const {
+  const std::string fault = "there is no element type or component " + in_quotes(type.text());
+  core::NearestSpelling nearest(type.text());
+  for (const auto& [name, definition] : own_) nearest.consider(name);
+  for (const LibraryComponent& standard : standard_library()) {
+    if (standard.name == type.text()) fail(type, fault + "; add 'include: [" + standard.part + "]'");
+    nearest.consider(standard.name);
+  }
+  if (!nearest.best().empty() && type.text().size() > 2 && !is_near_element_type(type.text()))
+    fail(type, fault + nearest.hint());
+}
+
+Use read_use(Workshop& shop, Entry entry, const Component& component) {
+  const Node map = entry.value;
+  const std::string subject = in_quotes(entry.key.text()) + " (" + std::string(component.key.text()) + ")";
+  Use use{std::move(entry), &component, std::vector<std::optional<Expression>>(component.parameters.size())};
+  // A faulty component has been reported, and what it takes is not known.
+  if (!component.places || component.order.size() != component.parameters.size()) return use;
+  for (std::size_t i = 0; map.is_map() && i < map.size(); ++i) {
+    const Node key = map.key(i);
+    if (const auto place = component.places->find(key.text()); place != component.places->end()) {
+      use.arguments[place->second] = shop.expressions.read(map.value(i), in_quotes(key.text()));
+    } else if (key.text() != "type") {
+      std::vector<std::string_view> known;
+      for (const Component::Parameter& parameter : component.parameters) known.push_back(parameter.key.text());
+      known.insert(known.end(), keys_of_any_instance.begin() + 1, keys_of_any_instance.end());
+      require_known_key(key, known, subject);
+    }
+  }
+  for (std::size_t i = 0; i < use.arguments.size(); ++i) {
+    const Component::Parameter& parameter = component.parameters[i];
+    if (!use.arguments[i] && !parameter.standard)
+      fail(use.entry.key, parameter.key,
+           subject + " needs " + in_quotes(parameter.key.text()) + ", which has no default");
+  }
+  return use;
+}
+
+}  // namespace bondsim::graph

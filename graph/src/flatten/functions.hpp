@@ -1,0 +1,56 @@
+#pragma once
+
+#include "bondsim/function.hpp"
+#include "core/src/expression/law_builder.hpp"
+#include "core/src/expression/parser.hpp"
+#include "graph/src/flatten/faults.hpp"
+
+namespace bondsim::graph {
+
+/// The functions and tables that laws may call, each compiled when it is first needed.
+class Functions {
+ public:
+  /// They hide those of `hidden`, which may be null.
+  explicit Functions(Functions* hidden);
+  Functions(const Functions&) = delete;
+  Functions(Functions&&) = delete;
+  Functions& operator=(const Functions&) = delete;
+  Functions& operator=(Functions&&) = delete;
+  ~Functions() = default;
+
+  [[nodiscard]] const core::FunctionScope& scope() const { return scope_; }
+
+  /// Makes the law of a function whose arguments are these terms. `read` gives the term for a value of the model.
+  using Reader = std::function<core::Term(Node value)>;
+  using Body = std::function<core::Term(std::span<const core::Term> arguments, const Reader& read)>;
+
+  void add(const std::string& name, const UserFunction& function);
+  /// `where` is what errors point at. Throws Error if the name is taken.
+  void add(const std::string& name, Node where, std::vector<std::string> arguments, Body body);
+  /// Reads the key `functions`.
+  void read(Node functions, Faults& faults);
+
+  /// Compiles them all, so that the faults of unused ones are found too.
+  void check(Faults& faults);
+  /// The names that they read besides their arguments, and where.
+  [[nodiscard]] std::vector<std::pair<Node, core::Reference>> captured_names() const;
+
+ private:
+  struct Definition {
+    Node where;
+    std::vector<std::string> arguments;
+    Body body;
+    bool is_open = false;
+  };
+
+  const core::Callable* find(std::string_view name);
+  core::Callable compile(const Definition& definition);
+
+  Functions* hidden_;
+  core::FunctionScope scope_;
+  std::map<std::string, Definition, std::less<>> definitions_;
+  std::map<std::string, core::Callable, std::less<>> compiled_;
+  std::size_t depth_ = 0;
+};
+
+}  // namespace bondsim::graph

@@ -1,0 +1,61 @@
+#include "graph/src/flatten/instance_keys.hpp"
+
+#include "graph/src/elements/initial_values.hpp"
+
+namespace bondsim::graph {
+
+void claim_port_domains(Workshop& shop, Domains& domains, Node value, std::span<const Owner> ports) {
+  std::vector<std::string_view> names;
+  for (const Owner port : ports) names.push_back(own_name(shop.graph.names.name(port)));
+  if (value.is_map()) require_known_keys(value, names, "'domain'");
+  for (std::size_t i = 0; i < ports.size(); ++i) {
+    const std::optional<Node> name = value.is_map() ? value.find(names[i]) : value;
+    if (name) domains.claim(ports[i], read_domain(*name, {}).front());
+  }
+}
+
+InitialValueSetter::InitialValueSetter(Workshop& shop) : shop_(shop) {
+  const Network& network = shop.graph.network;
+  for (const PortId id : network.ports.ids()) {
+    if (network.ports[id].state != none<StateId>) storages_.emplace(network.ports[id].owner, id);
+  }
+  for (std::size_t i = 0; i < network.integrators.size(); ++i)
+    integrators_.emplace(shop.outline.states[network.integrators[i].state].value, i);
+}
+
+void InitialValueSetter::set(Node map, InstanceId instance) {
+  if (!map.is_map()) fail(map, "'initial' names states inside the instance, as in {rotor.f: 100}");
+  for (std::size_t i = 0; i < map.size(); ++i) {
+    const Node key = map.key(i);
+    const Var value = shop_.instantiate(shop_.expressions.read(map.value(i), "an initial value"));
+    const Inside inside(shop_.scope, instance);
+    set(key, shop_.expressions.name(key, key.text()), value, map.value(i));
+  }
+}
+
+void InitialValueSetter::set(Node key, const core::Reference& name, Var value, Node where) {
+  Network& network = shop_.graph.network;
+  const Var target = located(key, [&] { return shop_.scope.variable(name, {}); });
+  shop_.expect_like(value, target, where, "the initial " + in_quotes(key.text()));
+  if (const auto found = integrators_.find(target); found != integrators_.end()) {
+    Integrator& integrator = network.integrators[found->second];
+    if (!done_.insert(integrator.state).second) return;
+    integrator.initial = value;
+    shop_.outline.states[integrator.state].initial = shop_.equations.is_constant(value) ? value : none<Var>;
+    return;
+  }
+  const bool is_of_element = name.parts.size() > 1 && (name.parts.back().name == "e" || name.parts.back().name == "f");
+  const Owner owner = is_of_element ? located(key, [&] { return shop_.scope.element_of(name).element; })
+                                    : shop_.equations.owner(target);
+  for (auto [entry, end] = storages_.equal_range(owner); entry != end; ++entry) {
+    Port& port = network.ports[entry->second];
+    const bool is_state = target == shop_.outline.states[port.state].value;
+    if (!is_state && target != network.wires[port.wire(port.sets)]) continue;
+    if (done_.insert(port.state).second) give_initial_value(shop_.outline, port, value, is_state);
+    return;
+  }
+  fail(key, "'initial' gives the q or e of a C, the p or f of an I, or a signal with a 'rate'. " +
+                in_quotes(key.text()) + " is none of these");
+}
+
+}  // namespace bondsim::graph

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "graph/src/flatten/instances.hpp"
+
+// The keys that every instance of a component takes. Both are read in the scope where it is used.
+namespace bondsim::graph {
+
+/// `domain`: one name for all its ports, or a map from ports to names.
+void claim_port_domains(Workshop& shop, Domains& domains, Node value, std::span<const Owner> ports);
+
+/// `initial`, which replaces the initial values of states inside it. Make it once all elements have been built.
+class InitialValueSetter {
+ public:
+  explicit InitialValueSetter(Workshop& shop);
+
+  /// What an outer instance has set stays.
+  void set(Node map, InstanceId instance);
+
+ private:
+  void set(Node key, const core::Reference& name, Var value, Node where);
+
+  Workshop& shop_;
+  std::unordered_multimap<Owner, PortId> storages_;
+  std::unordered_map<Var, std::size_t> integrators_;
+  std::unordered_set<StateId> done_;
+};
+
+}  // namespace bondsim::graph

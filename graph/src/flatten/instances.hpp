@@ -1,0 +1,67 @@
+#pragma once
+
+#include "graph/src/flatten/domains.hpp"
+#include "graph/src/flatten/sections.hpp"
+
+namespace bondsim::graph {
+
+/// Looks at the model from inside an instance, for as long as it lives.
+class Inside {
+ public:
+  Inside(Scope& scope, InstanceId instance)
+      : scope_(scope), outer_(std::exchange(scope.instance, instance)), indices_(std::exchange(scope.indices, {})) {}
+  Inside(const Inside&) = delete;
+  Inside(Inside&&) = delete;
+  Inside& operator=(const Inside&) = delete;
+  Inside& operator=(Inside&&) = delete;
+  ~Inside() {
+    scope_.instance = outer_;
+    scope_.indices = std::move(indices_);
+  }
+
+ private:
+  Scope& scope_;
+  InstanceId outer_;
+  Scope::Indices indices_;
+};
+
+/// Makes the instances of components, and ties them to the model around them.
+class Instances {
+ public:
+  /// Those of `replacements` that are named INSTANCE.PARAMETER replace what the model gives.
+  Instances(Workshop& shop, const std::map<std::string, Value>& replacements);
+
+  /// Adds an instance here, with the values of its parameters. Those that are not constant stay pending.
+  InstanceId add(const Use& use);
+  /// Fails on a replacement that no instance has taken.
+  void require_replacements_used() const;
+
+  /// These come after all names are declared. The first is called for each instance in turn.
+  void find_ports(InstanceId id, const Component& component);
+  void define_varying_values();
+
+  [[nodiscard]] std::span<const Owner> ports(InstanceId id) const { return ports_[id]; }
+
+ private:
+  /// A value that reads variables, which do not exist yet when its instance is made.
+  struct Varying {
+    Var variable;
+    Expression expression;
+    InstanceId instance;
+    Scope::Indices indices;
+  };
+
+  [[nodiscard]] bool is_constant(const Expression& expression);
+  Var value_of(const Expression& expression);
+  Var bind(const Use& use, std::size_t place, const std::string& instance, bool is_settable);
+  Var with_unit_of(Var value, Var standard, const Expression& given, Node key);
+
+  Workshop& shop_;
+  std::map<std::string, const Value*, std::less<>> replacements_;
+  Table<InstanceId, bool> is_repeated_;
+  std::vector<Varying> varying_;
+  std::map<std::pair<Var, Var>, Var> with_units_;
+  Groups<InstanceId, Owner> ports_;
+};
+
+}  // namespace bondsim::graph

@@ -1,0 +1,108 @@
+#include "graph/src/model/includes.hpp"
+
+#include <set>
+
+#include "graph/src/document/yaml_reader.hpp"
+#include "graph/src/flatten/faults.hpp"
+#include "graph/src/model/standard_files.hpp"
+
+namespace bondsim::graph {
+namespace {
+
+constexpr std::size_t most_files = 1000;
+
+bool is_standard(Node item) { return item.text().starts_with("std/"); }
+
+/// Two spellings of one file have the same identity.
+std::filesystem::path identity(const std::filesystem::path& file) {
+  std::error_code error;
+  const std::filesystem::path resolved = std::filesystem::weakly_canonical(file, error);
+  return error ? file : resolved;
+}
+
+const StandardFile& standard_file(Node item) {
+  std::vector<std::string> names;
+  for (const StandardFile& file : standard_files()) {
+    names.emplace_back(file.name);
+    if (item.text() == file.name || item.text() == names.back() + ".yaml") return file;
+  }
+  fail(
+      item,
+      "the standard library has no part " + in_quotes(item.text()) +
+          core::NearestSpelling(item.text())
+              .among(names)
+              .hint("; it has " + core::listed(names, "and", names.size()) + ". A folder of your own is written ./std"),
+      Code::unknown_name);
+}
+
+Source read_file(Node item, const std::filesystem::path& file) {
+  try {
+    return Source::read(file);
+  } catch (const Error& error) {
+    std::string hint = "; the path is relative to the file that names it";
+    for (const StandardFile& standard : standard_files()) {
+      if (standard.name == "std/" + file.stem().string()) hint = "; did you mean " + in_quotes(standard.name) + "?";
+    }
+    fail(item, in_quotes(file.string()) + ": " + error.findings().front().message + hint,
+         error.findings().front().code);
+  }
+}
+
+class Includer {
+ public:
+  explicit Includer(ModelData& model) : model_(model), open_{identity(model.document.path())} {}
+
+  /// Reads what the file with this root includes.
+  void follow(Node root) {
+    const std::optional<Node> list = root.find("include");
+    if (!list) return;
+    if (list->is_scalar()) return include(*list);
+    require_list(*list, "'include'");
+    for (std::size_t i = 0; i < list->size(); ++i) include(list->value(i));
+  }
+
+ private:
+  void include(Node item) {
+    const std::filesystem::path named = item.file().parent_path() / text_of(item, "an entry of 'include'");
+    const bool is_built_in = is_standard(item);
+    const std::filesystem::path file =
+        is_built_in ? std::filesystem::path(std::string(standard_file(item).name) + ".yaml") : identity(named);
+    refuse_cycle(item, file);
+    if (!seen_.insert(file).second) return;
+    if (seen_.size() > most_files)
+      fail(item, "a model may include at most " + std::to_string(most_files) + " files", Code::limit);
+
+    Source source =
+        is_built_in ? Source(std::string(standard_file(item).text), file) : read_file(item, named.lexically_normal());
+    const Node root(model_.document, model_.document.adopt(read_yaml(std::move(source)), is_built_in));
+    model_.included.push_back(root.index());
+    open_.push_back(file);
+    follow(root);
+    open_.pop_back();
+  }
+
+  void refuse_cycle(Node item, const std::filesystem::path& file) const {
+    std::string cycle;
+    for (auto each = std::find(open_.begin(), open_.end(), file); each != open_.end(); ++each) {
+      cycle += in_quotes(each->filename().string()) + " includes ";
+    }
+    if (cycle.empty()) return;
+    fail(item, "the includes form a cycle: " + cycle + in_quotes(file.filename().string()) +
+                   ". Move what they share into a file of its own");
+  }
+
+  ModelData& model_;
+  std::vector<std::filesystem::path> open_;
+  std::set<std::filesystem::path> seen_;
+};
+
+}  // namespace
+
+std::shared_ptr<const ModelData> with_includes(std::shared_ptr<const ModelData> model) {
+  if (!model->document.root().find("include") || !model->included.empty()) return model;
+  const auto whole = std::make_shared<ModelData>(*model);
+  Includer(*whole).follow(whole->document.root());
+  return whole;
+}
+
+}  // namespace bondsim::graph

@@ -1,0 +1,65 @@
+#include "graph/src/units/checks.hpp"
+
+#include "graph/src/flatten/instances.hpp"
+#include "graph/src/units/measures.hpp"
+
+namespace bondsim::graph {
+namespace {
+
+void check(Workshop& shop, Measures& measures, const UnitChecks::Law& law) {
+  const Equations& equations = shop.equations;
+  if (equations.kind(law.result) != core::Kind::law) return;
+  const std::string fault =
+      measures.of(equations.law(equations.law_id(law.result)), equations.operands(law.result)).fault;
+  if (fault.empty()) return;
+  Finding finding{.code = Code::unit_mismatch, .message = fault, .location = shop.graph.node(law.where).locate()};
+  if (const Owner owner = equations.owner(law.result); owner != none<Owner>)
+    finding.elements.push_back(shop.graph.name(owner));
+  for (const Var operand : equations.operands(law.result)) add_place(finding, measures.origin(operand));
+  throw Error(std::move(finding));
+}
+
+void check(Workshop& shop, Measures& measures, const UnitChecks::Agreement& agreement) {
+  const Measure value = measures.of(agreement.value);
+  const Measure other = measures.of(agreement.other);
+  if (!value.is_stated || !value.is_certain() || !other.is_certain() || value.dimension == other.dimension) return;
+  Finding finding{.code = Code::unit_mismatch,
+                  .message = agreement.what + " must be " + other.text() + ", but it is " + value.text(),
+                  .location = shop.graph.node(agreement.where).locate()};
+  add_place(finding, measures.origin(agreement.value));
+  add_place(finding, measures.origin(agreement.other));
+  throw Error(std::move(finding));
+}
+
+template <typename Check>
+void check_all(Workshop& shop, Measures& measures, const std::vector<Check>& checks) {
+  for (const Check& each : checks) {
+    const Inside inside(shop.scope, each.instance);
+    shop.faults.attempt(shop.graph.node(each.where), [&] { check(shop, measures, each); });
+  }
+}
+
+}  // namespace
+
+void add_place(Finding& finding, std::optional<Node> place) {
+  constexpr std::size_t most = 4;
+  if (!place || finding.related.size() >= most) return;
+  Location location = place->locate();
+  const auto is_same = [&](const Location& other) {
+    return other.line == location.line && other.file == location.file;
+  };
+  if (!is_same(finding.location) && std::none_of(finding.related.begin(), finding.related.end(), is_same))
+    finding.related.push_back(std::move(location));
+}
+
+void run_unit_checks(Workshop& shop) {
+  const UnitChecks checks = std::exchange(shop.unit_checks, {});
+  if (!shop.graph.units.has_any || (checks.laws.empty() && checks.agreements.empty() && checks.replacements.empty()))
+    return;
+  Measures measures(shop.graph);
+  check_all(shop, measures, checks.laws);
+  check_all(shop, measures, checks.agreements);
+  if (shop.faults.count() == 0) check_all(shop, measures, checks.replacements);
+}
+
+}  // namespace bondsim::graph

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "graph/src/network/bond_graph.hpp"
+
+namespace bondsim::graph {
+
+class Workshop;
+
+/// What has to wait until the units of all variables are known.
+struct UnitChecks {
+  /// An expression whose parts must fit together.
+  struct Law {
+    Var result;
+    Node::Index where;
+    InstanceId instance;
+  };
+  /// A value that must have the dimension of another.
+  struct Agreement {
+    Var value;
+    Var other;
+    Node::Index where;
+    InstanceId instance;
+    std::string what;
+  };
+
+  std::vector<Law> laws;
+  std::vector<Agreement> agreements;
+  /// Of parameters that were set. Where one is used is the better place for its fault, so these come last.
+  std::vector<Agreement> replacements;
+};
+
+/// Makes the checks that are waiting, and records their faults.
+void run_unit_checks(Workshop& shop);
+
+/// Adds a place to a finding, unless its line is there already.
+void add_place(Finding& finding, std::optional<Node> place);
+
+}  // namespace bondsim::graph

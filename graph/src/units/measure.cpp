@@ -1,0 +1,160 @@
+#include "core/src/expression/operations.hpp"
+#include "core/src/expression/table.hpp"
+#include "graph/src/units/measures.hpp"
+
+namespace bondsim::graph {
+namespace {
+
+using core::Op;
+using Knowledge = Measure::Knowledge;
+
+constexpr Measure plain_number{.knowledge = Knowledge::assumed};
+
+Measure raised(Measure base, double exponent) {
+  const std::optional<core::Dimension> dimension = core::power(base.dimension, exponent);
+  base.dimension = dimension.value_or(core::si::one);
+  return dimension ? base : Measure{};
+}
+
+/// Follows dimensions through the steps of one law.
+class LawReader {
+ public:
+  LawReader(const core::Law& law, std::span<const Measure> arguments) : law_(law) {
+    for (const core::Step& step : law.steps)
+      measures_.add(step.op == Op::argument ? arguments[step.index] : read(step));
+  }
+
+  LawMeasure result() { return {fault_.empty() ? measures_.back() : Measure{}, std::move(fault_)}; }
+
+ private:
+  static bool clash(const Measure& a, const Measure& b) {
+    return a.is_certain() && b.is_certain() && a.dimension != b.dimension && (a.is_stated || b.is_stated);
+  }
+
+  /// Of two values that must be alike.
+  Measure common(const Measure& a, const Measure& b, std::string_view action) {
+    if (fault_.empty() && clash(a, b))
+      fault_ = "this " + std::string(action) + " two values of different dimensions: one is " + a.text() +
+               ", the other " + b.text();
+    if (a.is_certain() != b.is_certain()) return a.is_certain() ? a : b;
+    if (a == plain_number || b == plain_number) return a == plain_number ? b : a;
+    if (a.dimension != b.dimension) return {};
+    return {a.dimension, std::min(a.knowledge, b.knowledge), a.is_stated || b.is_stated, a.is_angular || b.is_angular};
+  }
+
+  void require(const Measure& given, const Measure& wanted, const std::string& what) {
+    if (fault_.empty() && given.is_stated && clash(given, wanted))
+      fault_ = what + " must be " + wanted.text() + ", but it is " + given.text();
+  }
+
+  Measure of_call(const core::Step& step) {
+    const core::TableFunction* table = core::table_in(law_, step);
+    if (table == nullptr) return {};
+    const core::TablePoints& points = table->points();
+    const Measure& given = measures_[law_.operands(step)[0]];
+    if (fault_.empty() && points.x_unit && clash(given, measure_of(*points.x_unit))) {
+      fault_ = "the x of the table " + in_quotes(points.name) + " is " + measure_of(*points.x_unit).text() +
+               ", but its argument is " + given.text();
+    }
+    return points.y_unit ? measure_of(*points.y_unit) : Measure{};
+  }
+
+  Measure read(const core::Step& step) {
+    if (step.op == Op::literal) return plain_number;
+    if (step.op == Op::call) return of_call(step);
+    const Measure& a = measures_[step.operands[0]];
+    const Measure& b = measures_[step.operands[1]];
+    constexpr Measure pure = certainly(core::si::one);
+    switch (step.op) {
+      case Op::add:
+      case Op::subtract:
+        return common(a, b, step.op == Op::add ? "adds" : "subtracts");
+      case Op::min:
+      case Op::max:
+      case Op::or_else:
+        return common(a, b, "chooses between");
+      case Op::select:
+        return common(b, measures_[step.operands[2]], "chooses between");
+      case Op::less:
+      case Op::less_equal:
+      case Op::atan2:
+        common(a, b, "compares");
+        return pure;
+      case Op::multiply:
+        return a * b;
+      case Op::divide:
+        return a / b;
+      case Op::negate:
+      case Op::abs:
+        return a;
+      case Op::sqrt:
+        return raised(a, 0.5);
+      case Op::power:
+        require(b, pure, "an exponent");
+        if (law_.steps[step.operands[1]].op == Op::literal) return raised(a, law_.steps[step.operands[1]].literal);
+        return a.dimension == core::si::one ? a : Measure{};
+      case Op::both:
+      case Op::either:
+      case Op::negation:
+      case Op::sign:
+        return pure;
+      case Op::floor:
+        require(a, pure, "the argument of floor, or the quotient of those of mod,");
+        return a.is_certain() && a.dimension == core::si::one ? pure : Measure{};
+      default:
+        require(a, pure, "the argument of " + std::string(core::operation(step.op).name));
+        return pure;
+    }
+  }
+
+  const core::Law& law_;
+  Table<core::StepId, Measure> measures_;
+  std::string fault_;
+};
+
+}  // namespace
+
+std::string Measure::text() const {
+  const std::string unit = core::unit_text(dimension, is_angular);
+  return unit.empty() ? "a pure number" : "in " + unit;
+}
+
+Measure operator*(const Measure& a, const Measure& b) {
+  if (a.knowledge == Knowledge::none || b.knowledge == Knowledge::none) return {};
+  // Raising to 1 refuses exponents that have grown out of bounds.
+  return raised({a.dimension * b.dimension, std::min(a.knowledge, b.knowledge), a.is_stated || b.is_stated,
+                 a.is_angular || b.is_angular},
+                1);
+}
+
+Measure operator/(const Measure& a, const Measure& b) {
+  Measure quotient = a * raised(b, -1);
+  quotient.is_angular = quotient.is_angular && a.dimension != b.dimension;
+  return quotient;
+}
+
+Measure measure_of(const core::Unit& unit) { return {unit.dimension, Knowledge::certain, true, unit.is_angular}; }
+
+Measure measure_of(Domain domain, Side side) {
+  using namespace core::si;
+  constexpr auto sides = std::to_array<std::array<core::Dimension, 2>>({
+      {volt, ampere},
+      {newton, speed},
+      {joule, hertz},
+      {pascal, volume / second},
+      {ampere, volt},
+      {joule / mole, mole / second},
+      {kelvin, watt / kelvin},
+      {kelvin, watt},
+  });
+  static_assert(sides.size() == position(Domain::unknown), "a row for each domain, in its order");
+  return domain == Domain::unknown
+             ? Measure{}
+             : certainly(sides.at(position(domain)).at(position(side)), domain == Domain::rotational);
+}
+
+LawMeasure measure_of(const core::Law& law, std::span<const Measure> arguments) {
+  return LawReader(law, arguments).result();
+}
+
+}  // namespace bondsim::graph

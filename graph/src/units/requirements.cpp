@@ -1,0 +1,122 @@
+#include "graph/src/units/requirements.hpp"
+
+namespace bondsim::graph {
+namespace {
+
+using core::si::hertz;
+using core::si::one;
+using core::si::second;
+
+/// What a key's value is. In a matrix or a two-port, `above` is of the row or the bond in, and `below` of the other.
+struct Rule {
+  std::string_view type;  ///< Empty for any.
+  std::string_view key;
+  std::optional<Side> above;
+  std::optional<Side> below;
+  core::Dimension factor = one;
+  std::string_view inverse_key{};
+};
+
+constexpr Side e = Side::effort;
+constexpr Side f = Side::flow;
+
+// The first that fits holds.
+constexpr auto rules = std::to_array<Rule>({
+    {"contact", "damping", {}, f},
+    {"contact", "exponent", {}, {}},
+    {"TF", "ratio", e, e},
+    {"GY", "ratio", e, f},
+    {"advection", "rate", f, e},
+    {"", "resistance", e, f, one, "conductance"},
+    {"", "damping", e, f, one, "conductance"},
+    {"", "conductance", f, e, one, "resistance"},
+    {"", "capacitance", f, e, second, "stiffness"},
+    {"", "compliance", f, e, second, "stiffness"},
+    {"", "stiffness", e, f, hertz, "compliance"},
+    {"", "inertance", e, f, second},
+    {"", "inductance", e, f, second},
+    {"", "mass", e, f, second},
+    {"", "inertia", e, f, second},
+    {"", "energy", {}, {}, core::si::joule},
+    {"", "effort", e, {}},
+    {"", "force", e, {}},
+    {"", "static", e, {}},
+    {"", "flow", f, {}},
+    {"initial", "e", e, {}},
+    {"initial", "f", f, {}},
+    {"initial", "q", f, {}, second},
+    {"initial", "p", e, {}, second},
+});
+
+const Rule* rule_for(std::string_view type, std::string_view key) {
+  const auto* found = std::find_if(rules.begin(), rules.end(), [&](const Rule& rule) {
+    return rule.key == key && (rule.type.empty() || rule.type == type);
+  });
+  return found == rules.end() ? nullptr : found;
+}
+
+class RequirementReader {
+ public:
+  RequirementReader(Workshop& shop, const Shape& shape) : shop_(shop), shape_(shape) {}
+
+  void read(std::string_view key, Node value) {
+    if (key == "initial") return read_initial(value);
+    const Rule* rule = rule_for(shape_.type, key);
+    if (rule == nullptr) return;
+    if (value.is_scalar()) return add(*rule, key, value, 0, key == "ratio" ? 1 : 0);
+    for (std::size_t i = 0; i < value.size(); ++i) {
+      const Node inner = value.value(i);
+      if (value.is_map() && !rule->below) add(*rule, key, inner, terminal(value.key(i).text()), 0);
+      for (std::size_t j = 0; inner.is_list() && j < inner.size(); ++j) add(*rule, key, inner.value(j), i, j);
+    }
+  }
+
+  std::vector<Requirement> take() { return std::move(requirements_); }
+
+ private:
+  [[nodiscard]] std::size_t terminal(std::string_view name) const {
+    const auto found = std::find_if(shape_.terminals.begin(), shape_.terminals.end(),
+                                    [&](const Terminal& each) { return each.name == name; });
+    return static_cast<std::size_t>(found - shape_.terminals.begin());
+  }
+
+  void read_initial(Node map) {
+    for (std::size_t i = 0; i < map.size() && shape_.type != "PH"; ++i) {
+      const std::string_view name = map.key(i).text();
+      const std::size_t dot = name.rfind('.');
+      const Rule* rule = rule_for("initial", name.substr(dot + 1));
+      if (rule != nullptr)
+        add(*rule, "initial " + std::string(name), map.value(i),
+            terminal(dot == std::string_view::npos ? "" : name.substr(0, dot)), 0);
+    }
+  }
+
+  void add(const Rule& rule, std::string_view key, Node node, std::size_t row, std::size_t column) {
+    const Expression value = shop_.expressions.read(node, key);
+    if (value.parsed == nullptr && value.quantity == none<Var>) return;
+    const auto at = [](std::size_t terminal, std::optional<Side> side) {
+      return side ? std::optional(Requirement::Variable{terminal, *side}) : std::nullopt;
+    };
+    requirements_.push_back({value, std::string(key), at(row, rule.above), at(column, rule.below), rule.factor,
+                             shape_.type == "contact" ? "" : rule.inverse_key});
+  }
+
+  Workshop& shop_;
+  const Shape& shape_;
+  std::vector<Requirement> requirements_;
+};
+
+}  // namespace
+
+std::vector<Requirement> read_requirements(Workshop& shop, const Shape& shape, Node map) {
+  RequirementReader reader(shop, shape);
+  const std::optional<Node> exponent = map.find("exponent");
+  for (std::size_t i = 0; map.is_map() && i < map.size(); ++i) {
+    // With an exponent, a contact's stiffness has a unit of its own.
+    if (map.key(i).text() != "stiffness" || !exponent || exponent->text() == "1")
+      reader.read(map.key(i).text(), map.value(i));
+  }
+  return reader.take();
+}
+
+}  // namespace bondsim::graph

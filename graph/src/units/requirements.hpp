@@ -1,0 +1,26 @@
+#pragma once
+
+#include "graph/src/flatten/workshop.hpp"
+
+namespace bondsim::graph {
+
+/// The dimension that a value of an element must have: `above / below · factor`.
+struct Requirement {
+  /// The effort or the flow at a terminal.
+  struct Variable {
+    std::size_t terminal;
+    Side side;
+  };
+
+  Expression value;
+  std::string key;
+  std::optional<Variable> above;
+  std::optional<Variable> below;
+  core::Dimension factor;
+  std::string_view inverse_key;  ///< The key that takes the reciprocal.
+};
+
+/// For an entry of `elements` that has been read without a fault.
+std::vector<Requirement> read_requirements(Workshop& shop, const Shape& shape, Node map);
+
+}  // namespace bondsim::graph
