@@ -44,6 +44,7 @@ TEST(Csv, ReadsTheSameTableHoweverItWasSaved) {
            ",t,x\n0,0,1.5\n1,0.5,-2\n",
            "Time [s],x (m)\n0,1.5\n0.5,-2\n",
            "time,x\ns,m\n0,1.5\n0.5,-2\n",
+           "t,x\n-,-\n0,1.5\n0.5,-2\n",
            "Time,T,x\n0,300,1.5\n0.5,301,-2\n",
        }) {
     EXPECT_THAT(column_of(text, "t"), ElementsAre(0, 0.5)) << text;

@@ -36,7 +36,8 @@ Data sampled(const std::vector<std::string>& names, double stop, int intervals, 
 /// m = 2 and k = 8, so that it swings at 2 rad/s.
 System oscillator(double damping = 0, const std::string& more = "") {
   return compiled(series({"mass: {type: I, mass: 2}", "spring: {type: C, stiffness: 8, initial: {q: 1}}",
-                          "damper: {type: R, damping: " + std::to_string(damping) + "}"}) + more);
+                          "damper: {type: R, damping: " + std::to_string(damping) + "}"}) +
+                  more);
 }
 
 /// Its position and speed from q = 1.
@@ -55,7 +56,8 @@ std::vector<std::string> codes(const System& system, const Data& data) {
 
 TEST(Trajectory, OfTheClosedFormLeavesNoResidualAtAnySpacing) {
   for (const int intervals : {12, 60, 2000}) {
-    const Report report = check_trajectory(oscillator(0.4), sampled(motion, 20, intervals, [](double t) { return swing(t, 0.4); }));
+    const Report report =
+        check_trajectory(oscillator(0.4), sampled(motion, 20, intervals, [](double t) { return swing(t, 0.4); }));
     const std::vector<double> end = swing(20, 0.4);
     EXPECT_EQ(report.verdict, Verdict::pass);
     EXPECT_LT(report.energy.relative_residual, 1e-4) << intervals;
@@ -82,9 +84,9 @@ TEST(Trajectory, MeasuresEulersGainHoweverFewRowsAreWritten) {
 
 TEST(Trajectory, FindsAKickAndItsTime) {
   const Report report = check_trajectory(oscillator(), sampled(motion, 10, 200, [](double t) {
-    const double gain = t > 6 ? 1.1 : 1;
-    return std::vector{gain * swing(t)[0], gain * swing(t)[1]};
-  }));
+                                           const double gain = t > 6 ? 1.1 : 1;
+                                           return std::vector{gain * swing(t)[0], gain * swing(t)[1]};
+                                         }));
   const Finding spike = finding_with(Code::residual_spike, report.findings);
   EXPECT_NEAR(spike.time.value_or(0), 6.25, 0.3);
   EXPECT_THAT(spike.message, HasSubstr("840 mJ"));
@@ -93,7 +95,8 @@ TEST(Trajectory, FindsAKickAndItsTime) {
 TEST(Trajectory, ThatKeepsItsEnergyMustStillMoveAsTheModelDoes) {
   for (const double pace : {0.0, 1.2, -1.0}) {
     EXPECT_THAT(codes(oscillator(), sampled(motion, 10, 500, [&](double t) { return swing(pace * t); })),
-                ElementsAre("error poor-fit")) << pace;
+                ElementsAre("error poor-fit"))
+        << pace;
   }
   // Over 100 swings, this comes to be half a swing out of step.
   EXPECT_THAT(codes(oscillator(), sampled(motion, 314, 1000, [](double t) { return swing(1.005 * t); })), IsEmpty());
@@ -117,26 +120,28 @@ TEST(Trajectory, ThatMissesTheWholeMotionIsNotPassed) {
 TEST(Trajectory, AtRestToWithinItsDigitsIsNotCalledDrift) {
   const System hanging = compiled(series({"weight: {type: Se, effort: 1}", "mass: {type: I, mass: 1}",
                                           "spring: {type: C, stiffness: 3}", "damper: {type: R, damping: 1}"}));
-  EXPECT_THAT(codes(hanging, sampled(motion, 50, 100, [](double) { return std::vector{0.333333, 0.0}; })),
+  EXPECT_THAT(codes(hanging, sampled(motion, 50, 100,
+                                     [](double) {
+                                       return std::vector{0.333333, 0.0};
+                                     })),
               Not(Contains("error residual-drift")));
 }
 
 TEST(Trajectory, FindsStatesFromNonlinearAndCoupledCoVariables) {
   // With e = q³ and f = e, q = 1/√(1 + 2t).
   const System cubic = compiled(parallel({"spring: {type: C, effort: q^3}", "leak: {type: R, resistance: 1}"}));
-  const Report report = check_trajectory(cubic, sampled({"spring.e"}, 4, 100, [](double t) {
-    return std::vector{std::pow(1 + 2 * t, -1.5)};
-  }));
+  const Report report = check_trajectory(
+      cubic, sampled({"spring.e"}, 4, 100, [](double t) { return std::vector{std::pow(1 + 2 * t, -1.5)}; }));
   EXPECT_THAT(report.findings, IsEmpty());
   EXPECT_NEAR(report.energy.dissipated, 0.25 * (1 - 1.0 / 81), 1e-5);
 
   // Equal currents in both windings see the inductance 2 + 1.
   const System coupled = compiled(
       "elements:\n  core: {type: I, ports: [a, b], inductance: [[2, 1], [1, 2]]}\n  ja: 1\n  jb: 1\n"
-      "  ra: {type: R, resistance: 3}\n  rb: {type: R, resistance: 3}\nbonds:\n  - ja -> core.a, ra\n  - jb -> core.b, rb\n");
-  const Report windings = check_trajectory(coupled, sampled({"core.a.f", "core.b.f"}, 2, 100, [](double t) {
-    return std::vector(2, std::exp(-t));
-  }));
+      "  ra: {type: R, resistance: 3}\n  rb: {type: R, resistance: 3}\nbonds:\n  - ja -> core.a, ra\n  - jb -> core.b, "
+      "rb\n");
+  const Report windings = check_trajectory(
+      coupled, sampled({"core.a.f", "core.b.f"}, 2, 100, [](double t) { return std::vector(2, std::exp(-t)); }));
   EXPECT_THAT(windings.findings, IsEmpty());
   EXPECT_NEAR(windings.energy.dissipated, 3 * (1 - std::exp(-4)), 1e-5);
 }
@@ -153,10 +158,12 @@ TEST(Trajectory, TakesOutputsAndUnitsAndChecksSpareColumns) {
 }
 
 TEST(Trajectory, FollowsADiode) {
-  const System system = compiled(series({"mass: {type: I, mass: 2}", "spring: {type: C, stiffness: 8, initial: {q: -1}}",
-                                         "ratchet: {type: diode}"}));
+  const System system = compiled(series(
+      {"mass: {type: I, mass: 2}", "spring: {type: C, stiffness: 8, initial: {q: -1}}", "ratchet: {type: diode}"}));
   const auto released = [](double until) {
-    return sampled(motion, 3, 60, [=](double t) { return std::vector{-swing(std::min(t, until))[0], -swing(std::min(t, until))[1]}; });
+    return sampled(motion, 3, 60, [=](double t) {
+      return std::vector{-swing(std::min(t, until))[0], -swing(std::min(t, until))[1]};
+    });
   };
   EXPECT_THAT(codes(system, released(std::acos(0))), IsEmpty());
   EXPECT_EQ(check_trajectory(system, released(3)).verdict, Verdict::fail);
@@ -169,7 +176,8 @@ TEST(Trajectory, FollowsAnEventAndAnInput) {
   // Under g = 2 it lands at t = 1 with the speed 2.
   const auto bouncing = [](double speed) {
     return sampled({"height", "ball.f", "g"}, 1.9, 50, [=](double t) {
-      return t < 1 ? std::vector{1 - t * t, -2 * t, 2.0} : std::vector{(speed - (t - 1)) * (t - 1), speed - 2 * (t - 1), 2.0};
+      return t < 1 ? std::vector{1 - t * t, -2 * t, 2.0}
+                   : std::vector{(speed - (t - 1)) * (t - 1), speed - 2 * (t - 1), 2.0};
     });
   };
   const Report report = check_trajectory(ball, bouncing(1));
@@ -181,6 +189,15 @@ TEST(Trajectory, FollowsAnEventAndAnInput) {
 TEST(Trajectory, StillConvictsAnActiveElement) {
   EXPECT_THAT(codes(oscillator(-0.1), sampled(motion, 5, 100, [](double t) { return swing(t, -0.1); })),
               Contains("error active-element"));
+}
+
+TEST(Trajectory, DoesNotBlameTheRowsForAHiddenSource) {
+  // With f = e and the stiffness 1 + t, q = exp(−t − t²/2).
+  const System pumped = compiled(parallel({"spring: {type: C, stiffness: 1 + t}", "leak: {type: R, resistance: 1}"}));
+  const Data data = sampled({"spring.q"}, 2, 50, [](double t) { return std::vector{std::exp(-t - t * t / 2)}; });
+  const Report report = check_trajectory(pumped, data);
+  EXPECT_THAT(codes_of(report.findings), Contains("error hidden-source"));
+  EXPECT_THAT(described(report.findings), Not(HasSubstr("other program")));
 }
 
 TEST(Trajectory, NamesTheMissingColumns) {

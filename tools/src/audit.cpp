@@ -14,6 +14,7 @@ struct Choices {
 
 ExitCode run_audit(const Request& request, const Choices& choices) {
   protect_input(choices.file, "-o", request.output);
+  if (choices.style.page) protect_input(choices.file, "--report", *choices.style.page);
   VerdictWriter writer(request, choices.style);
   const Data data = read_csv(choices.file == "-" ? "/dev/stdin" : choices.file);
   Report report = audit_channels(data, {choices.columns, request.options.tolerance, request.options.history});

@@ -16,6 +16,7 @@ ExitCode run_check(const Request& request, const Choices& choices) {
   System system = load_system(request);
   if (choices.boundary) system = system.with_boundary(*choices.boundary);
   if (choices.trajectory) protect_input(*choices.trajectory, "-o", request.output);
+  if (choices.trajectory && choices.style.page) protect_input(*choices.trajectory, "--report", *choices.style.page);
   VerdictWriter writer(request, choices.style);
   Report report = choices.trajectory
                       ? check_trajectory(system, read_csv(*choices.trajectory), RunMonitor(request.options).options())

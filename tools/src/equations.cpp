@@ -20,8 +20,8 @@ ExitCode run_equations(const Request& request, std::optional<Notation> asked) {
   Destination destination(request.output);
   const std::string text = equations(system, notation);
   destination.write(!request.json ? text
-                                  : "{\n  \"format\": " + json_string(notation == Notation::text ? "text" : "latex") +
-                                        next_key("equations") + json_string(text) + "\n}\n");
+                                  : "{\"format\": " + json_string(notation == Notation::text ? "text" : "latex") +
+                                        next_key("equations") + json_string(text) + "}\n");
   destination.finish();
   return ExitCode::done;
 }

@@ -105,6 +105,7 @@ bool gives_units(const CsvRow& row, const CsvRow& names) {
   bool has_unit = false;
   for (std::size_t i = 0; i < row.cells.size(); ++i) {
     const std::string& cell = row.cells[i];
+    has_unit = has_unit || cell == "-";
     if (read_cell(cell).kind == Cell::Kind::empty) continue;
     const bool is_unit_cell =
         without_brackets(cell) != cell || (cell != "t" && !read_cell(cell).is_numeric() && is_unit(cell));

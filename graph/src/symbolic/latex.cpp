@@ -135,8 +135,7 @@ class LatexWriter final : public Writer {
     const std::size_t dot = name.rfind('.');
     const std::string own = dot == std::string::npos ? name : name.substr(dot + 1);
     const std::size_t cut = own.find_first_of("_0123456789[", 1);
-    const bool has_index =
-        cut != std::string::npos && (own[cut] != '_' || (cut + 1 < own.size()));
+    const bool has_index = cut != std::string::npos && (own[cut] != '_' || (cut + 1 < own.size()));
     const std::string stem = word(own.substr(0, cut));
     const bool splits = has_index && !stem.starts_with("\\mathit");
     std::vector<std::string> subscripts;
@@ -197,7 +196,9 @@ std::string as_latex(const Sheet& sheet, const Algebra& algebra) {
   // TeX holds a whole environment in memory.
   constexpr std::size_t most_rows = 50;
   const LatexWriter writer(algebra);
-  std::string text = "\\documentclass{article}\n\\usepackage{amsmath}\n\\allowdisplaybreaks\n\\begin{document}\n";
+  std::string text =
+      "\\documentclass{article}\n\\usepackage{amsmath}\n\\allowdisplaybreaks\n"
+      "\\addtolength{\\textwidth}{5cm}\\addtolength{\\hoffset}{-2.5cm}\n\\begin{document}\n";
   if (!sheet.title.empty()) text += "\\section*{" + escaped(sheet.title) + "}\n";
   for (const std::string& note : sheet.notes) text += escaped(note) + "\n\n";
   for (const Section& section : sheet.sections) {

@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <cmath>
+#include <numeric>
 
 #include "bondsim/data_audit.hpp"
 #include "core/src/diagnostics/wording.hpp"
@@ -26,6 +28,10 @@ bool is_within_rounding(const Trajectory& trajectory, const Replay& exact) {
 
 /// The audit's finding about the balance, in terms of the rows.
 Finding explain_balance(const Trajectory& trajectory, const Replay& replay, const Finding& found) {
+  const auto is_hidden = [](const Finding& each) { return each.code == Code::hidden_source; };
+  const double surplus = std::accumulate(replay.surpluses.begin(), replay.surpluses.end(), 0.0);
+  // The model itself lets energy in, and the rows only follow it.
+  if (std::ranges::any_of(replay.report.findings, is_hidden) && std::abs(surplus) < replay.residual / 2) return found;
   const auto after = std::ranges::lower_bound(trajectory.times, found.time.value_or(trajectory.settings.stop));
   const std::size_t row = std::min(static_cast<std::size_t>(after - trajectory.times.begin()), trajectory.rows.back());
   std::string message = "the rows miss the energy balance by up to " + joules_text(replay.residual) + ", which is " +
@@ -38,9 +44,12 @@ Finding explain_balance(const Trajectory& trajectory, const Replay& replay, cons
                                   "That shows no drift, since a change in their sixth digit does as much: these "
                                   "rows cannot be judged. Write more rows, with more digits");
   }
-  const bool is_spike = found.code == Code::residual_spike;
-  message +=
-      is_spike ? "Most of that arises shortly before " + time_text(trajectory.times[row]) : "It builds up over the run";
+  // A spike lies within a twentieth of the run, which fewer rows cannot show.
+  const bool can_place = replay.intervals.size() >= 20;
+  const bool is_spike = can_place && found.code == Code::residual_spike;
+  message += is_spike    ? "Most of that arises shortly before " + time_text(trajectory.times[row])
+             : can_place ? "It builds up over the run"
+                         : "The rows are too few to tell a spike from a drift";
   std::vector<std::string> elements;
   const auto most = std::ranges::max_element(replay.surpluses, {}, [](double energy) { return std::abs(energy); });
   if (most != replay.surpluses.end() && std::abs(*most) > replay.residual / 10) {
@@ -52,7 +61,8 @@ Finding explain_balance(const Trajectory& trajectory, const Replay& replay, cons
   message += is_spike ? ". Look at what the other program does then: a contact, a switch or a restart"
                       : ". The spacing of the rows is not the cause: try a smaller step or a higher order in the other "
                         "program, and compare its parameters with the model's";
-  return trajectory.finding(found.severity, found.code, row, message, elements);
+  return trajectory.finding(found.severity, is_spike ? Code::residual_spike : Code::residual_drift, row, message,
+                            elements);
 }
 
 /// The model bridges any gap between rows, but what the other program did there, and the model then forgot, is not
