@@ -1,5 +1,6 @@
 #include <utility>
 
+#include "bondsim/sensitivity.hpp"
 #include "tools/src/argument_values.hpp"
 #include "tools/src/commands.hpp"
 #include "tools/src/csv_output.hpp"
@@ -15,6 +16,7 @@ namespace {
 
 struct Choices {
   std::vector<std::string> variables;
+  std::vector<std::string> parameters;
   std::optional<std::filesystem::path> plot;
 };
 
@@ -33,24 +35,37 @@ std::vector<Output> choose_columns(const System& system, const std::vector<std::
   return columns;
 }
 
+/// The columns after the first `plain` are derivatives, which do not have their variable's unit.
+plot::RowCurves curves_for(const System& system, std::span<const Output> header, std::size_t plain) {
+  plot::RowCurves curves;
+  for (std::size_t i = 0; i < header.size(); ++i)
+    curves.add_column(header[i].name, i < plain ? system.unit(header[i].variable) : "");
+  return curves;
+}
+
 ExitCode run_simulate(const Request& request, const Choices& choices) {
   const System system = load_system(request);
   const std::vector<Finding> warnings = system.warnings();
   log::findings(warnings);
   const std::vector<Output> columns = choose_columns(system, choices.variables);
+  const std::vector<Output> header = sensitivity_columns(columns, choices.parameters);
 
   std::optional<Destination> picture;
   plot::RowCurves curves;
   if (choices.plot) {
     picture.emplace(side_file(request, "--plot", *choices.plot, ".svg"));
-    for (const Output& column : columns) curves.add_column(column.name, system.unit(column.variable));
+    curves = curves_for(system, header, columns.size());
   }
   Destination destination(request.output);
-  const auto table = request.json ? json_table(destination, columns) : csv_table(destination, columns);
-  const RowSink sink = [&](double time, std::span<const double> values) { table->row(time, values); curves.add_row(time, values); };
+  const auto table = request.json ? json_table(destination, header) : csv_table(destination, header);
+  const RowSink sink = [&](double time, std::span<const double> values) {
+    table->row(time, values);
+    curves.add_row(time, values);
+  };
   SolverSummary solver;
   try {
-    solver = simulate(system, columns, sink, RunMonitor(request.options, destination.is_terminal()).options());
+    solver = simulate_sensitivities(system, columns, choices.parameters, sink,
+                                    RunMonitor(request.options, destination.is_terminal()).options());
   } catch (const Error& error) {
     // The rows so far show how the run went wrong, but they must not replace a file.
     if (destination.is_stream()) {
@@ -79,6 +94,9 @@ Run declare_simulate(Flags& flags, Request& request) {
   add_run_flags(flags, request);
   flags.each("--vars", "A,B", "The columns, in place of the model's outputs", [choices](Flags::Text text) {
     for (Flags::Text name : read_names("--vars", text)) choices->variables.push_back(name);
+  });
+  flags.each("--sensitivity", "P1,P2", "Add the columns' derivatives by these parameters", [choices](Flags::Text text) {
+    for (Flags::Text name : read_names("--sensitivity", text)) choices->parameters.push_back(name);
   });
   flags.text("--plot", "FILE.svg", "Plot the columns too", choices->plot);
   return [&request, choices] { return run_simulate(request, *choices); };

@@ -47,9 +47,10 @@ Arrangement arrange(const BondGraph& graph, const View& view) {
     std::vector<SymbolId>& beside = result.beside[near];
     const bool stands_beside = is_one_port && view.symbols[near].is_junction(graph) &&
                                view.symbols[near].home == leaf.home && beside.size() < 2;
-    const bool stands_above = stands_beside && beside.empty();
+    // A chain from one one-port through the junction to the other puts them on opposite sides.
+    const bool leads = stands_beside && beside.empty();
     if (stands_beside) beside.push_back(far);
-    result.edges.push_back({id, (stands_above ? far : near) != from, !is_one_port});
+    result.edges.push_back({id, (leads ? far : near) != from, !is_one_port});
   }
   return result;
 }

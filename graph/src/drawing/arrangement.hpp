@@ -9,7 +9,7 @@ namespace bondsim::graph {
 struct Arrangement {
   struct Edge {
     BondId bond;
-    bool is_backwards;  ///< Its `to` stands to the left of its `from`, or above it.
+    bool is_backwards;  ///< It is to be written from its `to` to its `from`.
     bool is_backbone;   ///< Neither end is a one-port, so it should be straight.
   };
 

@@ -38,6 +38,7 @@ class DotWriter {
       : graph_(graph),
         view_(view),
         marks_(marks),
+        arrangement_(arrange(graph, view)),
         worst_(view.symbols.size(), Mark::none),
         remarks_(view.symbols.size()) {
     for (const auto& [element, remarks] : marks.remarks) {
@@ -54,14 +55,7 @@ class DotWriter {
   std::string write(const std::string& legend) {
     add({"digraph bond_graph {\n", settings, "  label=<", legend, ">;"});
     write_symbols();
-    const Arrangement arrangement = arrange(graph_, view_);
-    for (const Arrangement::Edge& edge : arrangement.edges) write_bond(edge);
-    for (const SymbolId id : view_.symbols.ids()) {
-      if (arrangement.beside[id].empty()) continue;
-      std::string names = name_of(id);
-      for (const SymbolId leaf : arrangement.beside[id]) names += "; " + name_of(leaf);
-      add({"  {rank=same; ", names, "}"});
-    }
+    for (const Arrangement::Edge& edge : arrangement_.edges) write_bond(edge);
     add({"}"});
     return std::move(text_);
   }
@@ -100,6 +94,7 @@ class DotWriter {
       for (; open.size() > shared; open.pop_back()) add({"  }"});
       for (; open.size() < path.size(); open.push_back(path[open.size()])) open_cluster(path[open.size()], open.size());
       write_symbol(id);
+      write_column(id);
     }
     for (; !open.empty(); open.pop_back()) add({"  }"});
   }
@@ -141,6 +136,15 @@ class DotWriter {
     add({"  ", name_of(id), " [label=<", label, ">", box, "];"});
   }
 
+  /// An unseen cluster keeps other symbols from coming between a junction and the one-ports beside it.
+  void write_column(SymbolId junction) {
+    if (arrangement_.beside[junction].empty()) return;
+    std::string names = name_of(junction);
+    for (const SymbolId leaf : arrangement_.beside[junction]) names += "; " + name_of(leaf);
+    add({"  subgraph cluster_", std::to_string(position(junction)),
+         R"( {style=invis; label=""; margin=0; {rank=same; )", names, "}}"});
+  }
+
   /// The name of the port at which a bond meets an element, where its direction does not tell.
   [[nodiscard]] std::string port_label(std::string_view key, BondId id, Owner element) const {
     const std::vector<Terminal>& terminals = graph_.shape(element).terminals;
@@ -171,6 +175,7 @@ class DotWriter {
   const BondGraph& graph_;
   const View& view_;
   const Marks& marks_;
+  Arrangement arrangement_;
   Table<SymbolId, Mark> worst_;
   Table<SymbolId, std::vector<std::string>> remarks_;
   std::string text_;

@@ -10,14 +10,23 @@
 namespace bondsim::graph {
 namespace {
 
-constexpr std::size_t line_length = 120;
+constexpr std::size_t line_length = 100;
 constexpr std::size_t most_findings = 5;
 constexpr int small_print = 10;
 
 std::string row(const std::string& markup) { return "\n    <tr><td align=\"left\">" + markup + "</td></tr>"; }
 
-std::string note(std::string_view text) {
-  return row(coloured(label_text(text, line_length), faint_colour, small_print));
+/// Small print, broken at spaces.
+std::string note(std::string_view words, std::string_view colour = faint_colour) {
+  const std::string text = core::shortened(words, 3 * line_length);
+  std::string rows;
+  for (std::string_view rest = text; !rest.empty();) {
+    const std::size_t end =
+        rest.size() <= line_length ? rest.size() : std::min(rest.rfind(' ', line_length), rest.size());
+    rows += row(coloured(label_text(rest.substr(0, end + 1), line_length + 1), colour, small_print));
+    rest.remove_prefix(std::min(end + 1, rest.size()));
+  }
+  return rows;
 }
 
 std::string colours_row(const BondGraph& graph, const View& view, const Marks& marks) {
@@ -45,7 +54,7 @@ std::string findings_rows(std::span<const Finding> findings) {
     if (gist.ends_with(':')) gist.remove_suffix(1);
     const std::string text = std::string(to_string(finding.code)).append(": ").append(gist);
     const Mark mark = finding.severity == Severity::error ? Mark::error : Mark::warning;
-    rows += row(coloured(label_text(text, line_length), style_of(mark).ink, small_print));
+    rows += note(text, style_of(mark).ink);
   }
   if (findings.size() > most_findings) rows += note("and " + std::to_string(findings.size() - most_findings) + " more");
   return rows;
