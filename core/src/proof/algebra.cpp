@@ -102,6 +102,21 @@ bool Algebra::leads_with_minus(Expr a) const {
   return (*this)[a].op == Op::add && a != zero && (*this)[a].parts[0].weight < 0;
 }
 
+/// A third is no weight, so it is a factor; with a weight of 3 it cancels.
+Part Algebra::cancelled(Part term) {
+  if ((*this)[term.of].op != Op::multiply || std::abs(term.weight) <= 2) return term;
+  for (const auto [base, exponent] : (*this)[term.of].parts) {
+    if ((*this)[base].op != Op::literal || exponent > 0 || !is_whole(exponent)) continue;
+    const Enclosure divisor = raised(exactly((*this)[base].value), -exponent);
+    const double quotient = term.weight / divisor.low;
+    const Enclosure again = exactly(quotient) * divisor;
+    if (!is_short(quotient) || again.low != term.weight || again.high != term.weight) continue;
+    const Expr rest = product({{term.of}, {base, -exponent}});
+    if ((*this)[rest].op != Op::add) return {rest, quotient};
+  }
+  return term;
+}
+
 Expr Algebra::sum(std::span<const Part> terms) {
   std::vector<Part> flat;
   for (const auto [term, weight] : terms) {
@@ -113,6 +128,7 @@ Expr Algebra::sum(std::span<const Part> terms) {
     for (const Part& part : (*this)[term].parts)
       flat.push_back({part.of, exact(exactly(weight) * exactly(part.weight))});
   }
+  for (Part& term : flat) term = cancelled(term);
   merge(flat);
   return flat.size() == 1 && flat[0].weight == 1 ? flat[0].of : intern({Op::add, std::move(flat)});
 }
@@ -142,6 +158,17 @@ void Algebra::gather(Part factor, std::vector<Part>& factors, double& scale) {
   }
 }
 
+void Algebra::join_exponentials(std::vector<Part>& factors) {
+  std::vector<Part> exponents;
+  const auto is_exponential = [&](const Part& factor) { return (*this)[factor.of].op == Op::exp; };
+  for (const Part& factor : factors) {
+    if (is_exponential(factor)) exponents.push_back({(*this)[factor.of].parts[0].of, factor.weight});
+  }
+  if (exponents.empty() || (exponents.size() == 1 && exponents[0].weight == 1)) return;
+  std::erase_if(factors, is_exponential);
+  if (const Expr joined = make({Op::exp, {{sum(exponents)}}}); joined != one) factors.push_back({joined});
+}
+
 Expr Algebra::product(std::span<const Part> factors) {
   std::vector<Part> flat;
   double scale = 1;
@@ -151,6 +178,7 @@ Expr Algebra::product(std::span<const Part> factors) {
     if (factor.of == zero) return zero;
     gather(factor, flat, scale);
   }
+  join_exponentials(flat);
   merge(flat);
   return scaled(scale, flat.size() == 1 && flat[0].weight == 1 ? flat[0].of : intern({Op::multiply, std::move(flat)}));
 }

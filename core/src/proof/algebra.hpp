@@ -106,6 +106,8 @@ class Algebra {
   Expr function(Form form);
   Expr apply(Op op, std::span<const Expr> x);
   Expr replaced(Expr a, Replacements& known);
+  void join_exponentials(std::vector<Part>& factors);
+  Part cancelled(Part term);
   void gather(Part factor, std::vector<Part>& factors, double& scale);
   [[nodiscard]] bool leads_with_minus(Expr a) const;
 

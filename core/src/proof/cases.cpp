@@ -70,6 +70,21 @@ bool is_solvable(Algebra& algebra, Expr a, const Region& region) {
                      [&](Expr x) { return solvable_line(algebra, a, x, region).has_value(); });
 }
 
+/// By insertion, which compares every two that end up neighbours.
+Expr sort_by_value(Algebra& algebra, std::vector<Expr>& values, const Region& region) {
+  for (std::size_t next = 1; next < values.size(); ++next) {
+    for (std::size_t i = next; i > 0; --i) {
+      const Expr rise = algebra.difference(values[i], values[i - 1]);
+      const Enclosure side =
+          region.of(rise).has_both_signs() ? region.of(sign_carrier(algebra, rise, region)) : region.of(rise);
+      if (side.has_both_signs()) return rise;
+      if (side.low >= 0) break;
+      std::swap(values[i], values[i - 1]);
+    }
+  }
+  return none<Expr>;
+}
+
 std::vector<Case> cases_by_sign(Algebra& algebra, Expr decider, const Case& whole) {
   const Expr carrier = sign_carrier(algebra, decider, whole.region);
   std::vector<Case> cases;

@@ -4,7 +4,7 @@ namespace bondsim::core {
 namespace {
 
 // Work is counted in operations on expressions, and not in seconds, so that every machine gives the same result.
-constexpr std::size_t work_for_a_family = 60'000;
+constexpr std::size_t work_for_a_family = 150'000;
 constexpr std::size_t work_for_a_law = 1'000'000;
 constexpr std::size_t work_for_a_report = 30'000'000;
 

@@ -3,7 +3,7 @@
 namespace bondsim::core {
 namespace {
 
-/// 0, and the arguments of `op` among the pieces; nothing unless two vary.
+/// 0, and the arguments of `op` among the pieces; nothing unless there are two, and one varies.
 std::vector<Expr> arguments_of(const Algebra& algebra, std::span<const Expr> pieces, Op op) {
   constexpr std::size_t most = 5;
   std::vector<Expr> arguments{Algebra::zero};
@@ -11,22 +11,7 @@ std::vector<Expr> arguments_of(const Algebra& algebra, std::span<const Expr> pie
     if (algebra[piece].op == op) arguments.push_back(algebra[piece].parts[0].of);
   }
   const auto varying = std::count_if(arguments.begin(), arguments.end(), [&](Expr a) { return algebra.varies(a); });
-  return varying < 2 || arguments.size() > most ? std::vector<Expr>() : arguments;
-}
-
-/// Sorts by insertion, which compares every two that end up neighbours. Gives a difference of unknown sign, or none.
-Expr sort_by_value(Algebra& algebra, std::vector<Expr>& arguments, const Region& region) {
-  for (std::size_t next = 1; next < arguments.size(); ++next) {
-    for (std::size_t i = next; i > 0; --i) {
-      const Expr rise = algebra.difference(arguments[i], arguments[i - 1]);
-      const Enclosure side =
-          region.of(rise).has_both_signs() ? region.of(sign_carrier(algebra, rise, region)) : region.of(rise);
-      if (side.has_both_signs()) return rise;
-      if (side.low >= 0) break;
-      std::swap(arguments[i], arguments[i - 1]);
-    }
-  }
-  return none<Expr>;
+  return varying == 0 || arguments.size() < 3 || arguments.size() > most ? std::vector<Expr>() : arguments;
 }
 
 }  // namespace

@@ -11,7 +11,7 @@ struct Increments {
   std::optional<Case> rewritten{};
 };
 
-/// Neither, unless the value holds one such function of two arguments that vary.
+/// Neither, unless the value holds one such function of two arguments.
 Increments in_increments(Algebra& algebra, const Case& given);
 
 }  // namespace bondsim::core

@@ -10,6 +10,24 @@ using Origin = Claim::Link::Origin;
 using Role = Statement::Role;
 using Type = Claim::Type;
 
+namespace {
+
+/// A slope without its terms such as k sin(w q + a), whose integrals are bounded.
+Expr without_waves(Algebra& algebra, Expr slope, Expr state, const Region& region) {
+  std::vector<Part> terms = algebra.terms(slope);
+  std::erase_if(terms, [&](const Part& term) {
+    std::vector<Part> varying = algebra.factors(term.of);
+    std::erase_if(varying, [&](const Part& factor) { return !algebra.varies(factor.of); });
+    if (varying.size() != 1 || varying[0].weight != 1 || !is_among(algebra[varying[0].of].op, {Op::sin, Op::cos}))
+      return false;
+    const std::optional<Line> phase = as_line(algebra, algebra[varying[0].of].parts[0].of, state);
+    return phase && region.of(phase->slope).excludes_zero();
+  });
+  return algebra.sum(terms);
+}
+
+}  // namespace
+
 Problem::Problem(Algebra& workspace, const Statement& claimed, const Extents& extents)
     : algebra(workspace), statement(claimed), region(workspace) {
   for (const ArgumentId id : extents.ids()) add_argument(statement.roles[id], extents[id]);
@@ -98,12 +116,13 @@ bool Problem::has_no_active_root() const {
 bool Problem::has_bounded_integral() const {
   const Expr state = arguments[statement.own.at(0)];
   if ((algebra.reads(value) & ~algebra.reads(state)).any()) return false;
+  const Expr slope = without_waves(algebra, value, state, region);
   const auto holds_towards = [&](double direction) {
     const Enclosure range = exactly(direction) * region.of(state);
     const auto holds_beyond = [&](double from, Goal goal) {
       Region part = region;
       part.assume(state, exactly(direction) * Enclosure{from, infinity});
-      return core::prove(algebra, algebra.scaled(direction, value), goal, part);
+      return core::prove(algebra, algebra.scaled(direction, slope), goal, part);
     };
     // The two halves overlap, so that the slope is bounded both ways somewhere.
     const double low = std::isfinite(range.low) ? range.low : std::min(2 * range.high, 0.0) - 1;

@@ -34,7 +34,10 @@ class Task {
     if (const std::optional<bool> result = goal_ == Goal::bounded_below ? by_bounded_factors() : by_factors())
       return *result;
     if (by_terms()) return true;
-    if (const Expr decider = first_switch(algebra_, value_); decider != none<Expr>) return by_cases(decider);
+    if (const Expr decider = first_switch(algebra_, value_); decider != none<Expr>) {
+      const std::optional<bool> result = by_pairing();
+      return result ? *result : by_cases(decider);
+    }
     if (by_nesting() || by_discriminant()) return true;
     if (const std::optional<bool> result = by_increments()) return *result;
     return by_monotonicity() || by_cutting();
@@ -74,11 +77,10 @@ class Task {
     return false;
   }
 
-  [[nodiscard]] bool by_cases(Expr decider) const { return by_cases(decider, reach_); }
-  [[nodiscard]] bool by_cases(Expr decider, Reach reach) const {
+  [[nodiscard]] bool by_cases(Expr decider) const {
     const std::vector<Case> cases = cases_by_sign(algebra_, decider, {value_, region_});
     return std::all_of(cases.begin(), cases.end(),
-                       [&](const Case& each) { return shows(each.value, goal_, each.region, reach); });
+                       [&](const Case& each) { return shows(each.value, goal_, each.region, reach_); });
   }
 
   /// The value as ±1 times the factors that `is_settled` leaves; those that it takes must have one sign.
@@ -133,7 +135,7 @@ class Task {
     }
     if (bases.empty()) return std::nullopt;
     const Expr base = std::min_element(bases.begin(), bases.end())->second;
-    if (is_solvable(algebra_, sign_carrier(algebra_, base, region_), region_)) return by_cases(base);
+    if (const std::optional<bool> result = by_solvable_cases(base)) return result;
     for (const double sign : {1, -1}) {
       const Expr signed_base = algebra_.scaled(sign, base);
       if (!shows(signed_base, goal_, reach_.aside())) continue;
@@ -175,6 +177,27 @@ class Task {
     return sums.size() > 1 && sums.size() < terms.size() && shows_all(sums);
   }
 
+  /// Has the last word if it can split the region by the sign of `decider`.
+  [[nodiscard]] std::optional<bool> by_solvable_cases(Expr decider) const {
+    const bool is_useful =
+        decider != none<Expr> && is_solvable(algebra_, sign_carrier(algebra_, decider, region_), region_);
+    return is_useful ? std::optional(by_cases(decider)) : std::nullopt;
+  }
+
+  /// Where 0 < e₂ < e₁ = e₂ + u, a two-port's power is e₂ (f₁ + f₂) + u f₁, and each part is easier than the whole.
+  [[nodiscard]] std::optional<bool> by_pairing() const {
+    if (!reach_.is_whole || goal_ != Goal::not_negative) return std::nullopt;
+    std::optional<Pairing> pairing = as_pairing(algebra_, value_);
+    if (!pairing || pairing->terms.size() != 2 || pairing->multipliers.size() != 2) return std::nullopt;
+    for (Expr& multiplier : pairing->multipliers) {
+      if (region_.of(multiplier).has_both_signs()) return by_solvable_cases(multiplier);
+      if (region_.of(multiplier).low < 0) multiplier = algebra_.scaled(-1, multiplier);
+    }
+    const auto holds = [&](Expr term) { return shows(term, goal_, reach_.aside()); };
+    if (std::all_of(pairing->terms.begin(), pairing->terms.end(), holds)) return true;
+    return by_solvable_cases(sort_by_value(algebra_, pairing->multipliers, region_));
+  }
+
   [[nodiscard]] bool by_nesting() const {
     if (is_evident(nested(algebra_, value_), region_)) return true;
     const Expr fraction = as_fraction(algebra_, value_);
@@ -209,9 +232,7 @@ class Task {
                       is_evident(as_fraction(algebra_, rewritten->value), rewritten->region))) {
       return true;
     }
-    if (undecided == none<Expr> || !is_solvable(algebra_, sign_carrier(algebra_, undecided, region_), region_))
-      return std::nullopt;
-    return by_cases(undecided);
+    return by_solvable_cases(undecided);
   }
 
   /// What rises away from one end of x's range is at least its value there.
@@ -255,6 +276,11 @@ class Task {
   }
 
   [[nodiscard]] bool by_cutting() const {
+    // Where the argument of a logarithm reaches 0, that point had better be a variable's 0.
+    for (const Expr piece : algebra_.pieces(value_)) {
+      if (algebra_[piece].op != Op::log || region_.of(algebra_[piece].parts[0].of).excludes_zero()) continue;
+      if (const std::optional<bool> result = by_solvable_cases(algebra_[piece].parts[0].of)) return *result;
+    }
     const std::vector<Expr> variables = worth_cutting();
     for (const Expr x : variables) {
       const Enclosure range = region_.of(x);

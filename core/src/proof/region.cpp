@@ -54,6 +54,30 @@ void Region::assume(Expr subject, const Enclosure& range) {
   if (form.op == Op::add) narrow_to(algebra_->scaled(-1, subject), -range);
 }
 
+Enclosure Region::of_sum(std::span<const Part> terms) const {
+  const auto without = [&](std::span<const Part> known) {
+    Enclosure sum = exactly(0);
+    for (const Part& term : terms) {
+      if (!std::binary_search(known.begin(), known.end(), term))
+        sum = sum + (term.weight == 1 ? of(term.of) : exactly(term.weight) * of(term.of));
+    }
+    return sum;
+  };
+  Enclosure result = without({});
+  // Sums are flat, so what is known of a + b must be looked for in a + b + c.
+  for (const auto& [subject, range] : facts_) {
+    const Form& form = (*algebra_)[subject];
+    if (form.op != Op::add || form.parts.size() < 2) continue;
+    const auto [first, last] =
+        std::pair{form.parts.begin() + (form.parts[0].of == Algebra::one ? 1 : 0), form.parts.end()};
+    if (form.parts.data() == terms.data() || !std::includes(terms.begin(), terms.end(), first, last)) continue;
+    const double offset = form.parts[0].of == Algebra::one ? form.parts[0].weight : 0;
+    const Enclosure narrower = intersection(result, range + exactly(-offset) + without({first, last}));
+    if (!narrower.is_empty()) result = narrower;
+  }
+  return result;
+}
+
 Enclosure Region::computed(Expr a) const {
   const Form& form = (*algebra_)[a];
   const auto operand = [&](std::size_t which) {
@@ -64,9 +88,7 @@ Enclosure Region::computed(Expr a) const {
     case Op::literal:
       return result;
     case Op::add:
-      for (const auto [term, weight] : form.parts)
-        result = result + (weight == 1 ? of(term) : exactly(weight) * of(term));
-      return result;
+      return of_sum(form.parts);
     case Op::multiply:
       for (const auto [base, exponent] : form.parts) result = result * raised(of(base), exponent);
       return result;

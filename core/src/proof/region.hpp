@@ -37,6 +37,7 @@ class Region {
 
  private:
   Enclosure& entry(Expr subject);
+  [[nodiscard]] Enclosure of_sum(std::span<const Part> terms) const;
   [[nodiscard]] Enclosure computed(Expr a) const;
   [[nodiscard]] Expr branch_taken(Expr a) const;
   [[nodiscard]] Expr resolved(Expr a, Algebra::Replacements& known) const;

@@ -189,6 +189,27 @@ std::optional<std::array<Expr, 3>> as_quadratic(Algebra& algebra, Expr a, Expr x
   return std::array{algebra.sum(groups[0]), algebra.sum(groups[1]), algebra.sum(groups[2])};
 }
 
+std::optional<Pairing> as_pairing(Algebra& algebra, Expr a) {
+  const auto is_variable = [&](const Part& x) { return algebra[x.of].op == Op::argument && algebra.varies(x.of); };
+  const auto is_multiplier = [&](const Part& factor) {
+    const std::vector<Part> parts = algebra.terms(factor.of);
+    return factor.weight == 1 && std::all_of(parts.begin(), parts.end(), is_variable);
+  };
+  Pairing pairing;
+  std::map<Expr, std::vector<Part>> multiplied;
+  for (const auto [term, weight] : algebra.terms(a)) {
+    std::vector<Part> factors = algebra.factors(term);
+    const auto found = std::find_if(factors.begin(), factors.end(), is_multiplier);
+    if (found == factors.end()) return std::nullopt;
+    pairing.multipliers.push_back(found->of);
+    factors.erase(found);
+    const Expr rest = algebra.scaled(weight, algebra.product(factors));
+    for (const auto [x, share] : algebra.terms(pairing.multipliers.back())) multiplied[x].push_back({rest, share});
+  }
+  for (const auto& [x, parts] : multiplied) pairing.terms.push_back(algebra.product({{x}, {algebra.sum(parts)}}));
+  return pairing;
+}
+
 std::optional<Line> as_line(Algebra& algebra, Expr a, Expr x) {
   if (!algebra.reads(a, x) || !is_linear(algebra, a, x)) return std::nullopt;
   return Line{derivative(algebra, a, x), algebra.substitute(a, {{x, Algebra::zero}})};

@@ -20,6 +20,13 @@ Expr as_fraction(Algebra& algebra, Expr a);
 /// c, b and a of a x² + b x + c; none unless it has that form.
 std::optional<std::array<Expr, 3>> as_quadratic(Algebra& algebra, Expr a, Expr x);
 
+/// For a sum of products such as e₁ f₁ + e₂ f₂, in which each e is a variable or a sum of variables.
+struct Pairing {
+  std::vector<Expr> multipliers;  ///< The e.
+  std::vector<Expr> terms;        ///< One for each of their variables: that, times all that it multiplies.
+};
+std::optional<Pairing> as_pairing(Algebra& algebra, Expr a);
+
 /// a = slope · x + rest.
 struct Line {
   Expr slope;
