@@ -143,6 +143,33 @@ TEST(Analysis, GivesTheGainOfEachChannelOfAModelWithAnIntegrator) {
   EXPECT_FALSE(analysis.modes->front().damping_ratio);
 }
 
+/// A loop of three inductors keeps its flux. The QR iteration alone puts that pole at +2.6e-16.
+TEST(Analysis, PutsAConservedFluxAtExactlyZero) {
+  const LinearAnalysis analysis = analysis_of(R"(
+elements:
+  u: {type: Sf, flow: 0}
+  a: 0
+  b: 0
+  through_r: 1
+  through_l: 1
+  la: {type: I, inductance: 4700}
+  ca: {type: C, capacitance: 22e-12}
+  r: {type: R, resistance: 2.2}
+  cb: {type: C, capacitance: 47e-4}
+  lb: {type: I, inductance: 10}
+  link: {type: I, inductance: 3e-4}
+bonds:
+  - u -> a -> la, ca
+  - b -> cb, lb, through_r, through_l
+  - through_r -> r, a
+  - through_l -> link, a
+outputs: [b.e]
+)");
+  EXPECT_EQ(analysis.poles->front(), 0.0);
+  EXPECT_EQ(analysis.stability, Stability::marginal);
+  expect_matrix(*analysis.dc_gain, {{0}});
+}
+
 /// Networks of capacitors and conductances with no way to ground keep their total charge.
 TEST(Analysis, FindsTheConservedChargeOfRandomNetworks) {
   std::mt19937 random(7);

@@ -32,7 +32,7 @@ TEST(PortHamiltonianForm, HasFeedthroughWhereASourceMeetsAResistor) {
 }
 
 TEST(PortHamiltonianForm, CountsPowerInwardsWhicheverWayABondPoints) {
-  // The currents are 1 and 1 − i, and the voltage across `sink` is u: y = (i, −u).
+  // `u` delivers the current of `l` and that of `sink`, which takes power: y = (l.f + sink, −u).
   const PortHamiltonian form = form_of(R"(
 elements: {u: {type: Se, effort: 1}, bus: 0, sink: {type: Sf, flow: 2}, l: {type: I, inductance: 1}}
 bonds:
@@ -77,6 +77,13 @@ TEST(PortHamiltonianForm, TakesMergedStorageAndAPressedContact) {
   expect_matrix(form.q, {{0.25, 0}, {0, 30}});
   expect_matrix(form.j, {{0, -1}, {1, 0}});
   expect_matrix(form.r, {{8, 0}, {0, 0}});
+}
+
+TEST(PortHamiltonianForm, GivesNoEnergyToAnOpenContact) {
+  const PortHamiltonian form = form_of(series({"u: {type: Se, effort: 1}", "m: {type: I, mass: 2}",
+                                               "stop: {type: contact, stiffness: 10, exponent: 1.5, initial: {q: -1}}"}));
+  expect_matrix(form.q, {{0.5, 0}, {0, 0}});
+  expect_matrix(form.j, {{0, -1}, {1, 0}});
 }
 
 TEST(PortHamiltonianForm, GivesNoEnergyToASignalThatIsOnlyReadOff) {

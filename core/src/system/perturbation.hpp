@@ -22,14 +22,7 @@ struct Perturbation {
     bool is_tied = false;     ///< Another source of 0, or a switch, fixes the same variable, so it cannot move alone.
   };
 
-  /// The energy behind one coordinate.
-  struct Potential {
-    Var value = Equations::zero;  ///< ∂H/∂z; none where it cannot be had.
-    bool is_thermal = false;      ///< Then the value is a temperature.
-  };
-
   std::vector<Handle> handles;  ///< Every source in the model's order, then the signals.
-  std::vector<Potential> potentials;
   std::size_t coordinate_count = 0;  ///< With the changes.
 };
 

@@ -1,13 +1,13 @@
 #include "graph/src/causality/perturbation.hpp"
 
-#include "core/src/equations/derivatives.hpp"
+
 #include "graph/src/causality/explanation.hpp"
 
 namespace bondsim::graph {
 namespace {
 
 using Handle = core::Perturbation::Handle;
-using Potential = core::Perturbation::Potential;
+
 
 /// The sources that were overruled, and those that overruled them.
 Table<PortId, bool> tied_ports(const CausalGraph& causal) {
@@ -61,36 +61,11 @@ void add_to_sum(Equations& equations, Var sum, Var addend) {
   equations.define_sum(sum, terms);
 }
 
-/// A state that is behind no port, such as a contact's, has no wire for its force.
-Var slope_of_energy(const BondGraph& graph, const core::State& state, Equations& equations) {
-  if (!graph.is_element(state.owner) || graph.elements[state.owner].energy == none<Var>) return Equations::zero;
-  core::TimeDerivative by_state(equations);
-  by_state.assume(state.value, Equations::one);
-  const Var slope = by_state.of(graph.elements[state.owner].energy);
-  return by_state.finish() ? none<Var> : slope;
-}
-
-std::vector<Potential> potentials_of(const CausalGraph& causal, core::Mode& mode) {
-  const core::Outline& outline = causal.graph.outline;
-  Table<StateId, const Port*> ports(outline.states.size(), nullptr);
-  for (const Port& port : causal.ports()) {
-    if (port.role == Port::Role::storage) ports[port.state] = &port;
-  }
-  std::vector<Potential> potentials;
-  for (const core::Coordinate& coordinate : mode.coordinates) {
-    const Port* port = ports[coordinate.state];
-    potentials.push_back(
-        port != nullptr ? Potential{causal.network.wires[port->wire(port->sets)], port->is_thermal}
-                        : Potential{slope_of_energy(causal.graph, outline.states[coordinate.state], mode.equations)});
-  }
-  return potentials;
-}
-
 }  // namespace
 
 core::Perturbation perturb(const CausalGraph& causal, core::Mode& mode) {
   Equations& equations = mode.equations;
-  core::Perturbation result{source_handles(causal, equations), potentials_of(causal, mode), mode.coordinates.size()};
+  core::Perturbation result{source_handles(causal, equations),  mode.coordinates.size()};
   add_signal_handles(causal, equations, result.handles);
   // Each storage that a source forces, and each source that reads such a storage's flow, differentiates once more.
   const std::size_t orders = mode.dependents.empty() && causal.network.modulations.empty() ? 1 : 6;

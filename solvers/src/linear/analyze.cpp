@@ -43,7 +43,7 @@ Eigen::MatrixXd add_transfer(const StateSpace& system, const BalancedSystem& bal
   for (Index output = 0; output < gains.rows(); ++output) {
     std::vector<TransferFunction>& row = analysis.transfer->emplace_back();
     for (Index input = 0; input < gains.cols(); ++input) {
-      Channel channel = channel_of(system, balanced, poles, output, input);
+      ChannelResult channel = channel_of(system, balanced, poles, output, input);
       gains(output, input) = channel.dc_gain;
       if (channel.transfer.denominator.empty()) {
         analysis.left_out["polynomials"] =

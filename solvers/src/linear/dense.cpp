@@ -35,9 +35,9 @@ void require_consistent(const StateSpace& system) {
   throw Error(Finding{.message = "A, B, C and D must be finite, and n by n, n by m, p by n and p by m"});
 }
 
-Column balance(Dense& matrix) {
+DenseVector balance(Dense& matrix) {
   constexpr int most_sweeps = 100;
-  Column scales = Column::Ones(matrix.rows());
+  DenseVector scales = DenseVector::Ones(matrix.rows());
   bool has_changed = true;
   for (int sweep = 0; sweep < most_sweeps && std::exchange(has_changed, false); ++sweep) {
     for (Index i = 0; i < matrix.rows(); ++i) {
@@ -71,7 +71,7 @@ BalancedSystem::BalancedSystem(const StateSpace& system) {
   }
 }
 
-std::optional<Index> pivot_of(const Variants<Column>& vector) {
+std::optional<Index> pivot_of(const Variants<DenseVector>& vector) {
   std::optional<Index> best;
   for (Index i = 0; i < vector[0].size(); ++i) {
     if (best && std::abs(vector[0][i]) <= std::abs(vector[0][*best])) continue;
@@ -85,15 +85,15 @@ std::optional<Index> pivot_of(const Variants<Column>& vector) {
 bool reaches_every_state(const Variants<Dense>& a, const Variants<Dense>& b) {
   struct Direction {
     Index pivot;
-    Variants<Column> vector;  ///< 1 at its pivot, and 0 at the pivots before it.
+    Variants<DenseVector> vector;  ///< 1 at its pivot, and 0 at the pivots before it.
   };
   std::vector<Direction> basis;
  std::size_t seed = 0;
   const auto is_whole = [&] { return std::ssize(basis) == a[0].rows(); };
   const auto extend = [&](const auto& vector_in) {
-    Variants<Column> vector;
+    Variants<DenseVector> vector;
     for (std::size_t variant = 0; variant < variant_count; ++variant) {
-      Column& rest = vector.at(variant) = vector_in(variant);
+      DenseVector& rest = vector.at(variant) = vector_in(variant);
       for (const Direction& known : basis) {
         const Real share = varied(rest[known.pivot], variant, ~seed++);
         if (share != 0) rest -= share * known.vector.at(variant);
@@ -102,13 +102,13 @@ bool reaches_every_state(const Variants<Dense>& a, const Variants<Dense>& b) {
     }
     const std::optional<Index> pivot = pivot_of(vector);
     if (!pivot) return;
-    for (Column& each : vector) each /= Real(each[*pivot]);
+    for (DenseVector& each : vector) each /= Real(each[*pivot]);
     basis.push_back({*pivot, std::move(vector)});
   };
   for (Index input = 0; input < b[0].cols() && !is_whole(); ++input)
-    extend([&](std::size_t variant) -> Column { return b.at(variant).col(input); });
+    extend([&](std::size_t variant) -> DenseVector { return b.at(variant).col(input); });
   for (std::size_t next = 0; next < basis.size() && !is_whole(); ++next)
-    extend([&](std::size_t variant) -> Column { return a.at(variant).lazyProduct(basis[next].vector.at(variant)); });
+    extend([&](std::size_t variant) -> DenseVector { return a.at(variant).lazyProduct(basis[next].vector.at(variant)); });
   return is_whole();
 }
 

@@ -7,27 +7,27 @@
 namespace bondsim::solvers {
 
 using Dense = Eigen::Matrix<Real, Eigen::Dynamic, Eigen::Dynamic>;
-using Column = Eigen::Matrix<Real, Eigen::Dynamic, 1>;
+using DenseVector = Eigen::Matrix<Real, Eigen::Dynamic, 1>;
 using Roots = std::vector<std::complex<Real>>;
 
 /// Throws Error unless the sizes fit together and the entries are finite.
 void require_consistent(const StateSpace& system);
 
 /// Replaces M by S⁻¹ M S, whose rows are about as large as its columns. Gives the diagonal of S: powers of 2.
-Column balance(Dense& matrix);
+DenseVector balance(Dense& matrix);
 
 /// A system with its states scaled to balance A.
 struct BalancedSystem {
   explicit BalancedSystem(const StateSpace& system);
 
-  Column scales;
+  DenseVector scales;
   Variants<Dense> a;
   Variants<Dense> b;
   Variants<Dense> c;
 };
 
 /// The place of the largest entry that is not noise.
-std::optional<Eigen::Index> pivot_of(const Variants<Column>& vector);
+std::optional<Eigen::Index> pivot_of(const Variants<DenseVector>& vector);
 
 /// A matrix that is not singular, and has the same eigenvalues but for those that are 0 within rounding.
 Variants<Dense> without_null_space(Variants<Dense> matrix);
@@ -39,11 +39,11 @@ Roots eigenvalues(const Variants<Dense>& matrix);
 bool reaches_every_state(const Variants<Dense>& a, const Variants<Dense>& b);
 
 /// One channel's transfer function, and its limit at s = 0.
-struct Channel {
+struct ChannelResult {
   TransferFunction transfer;
   double dc_gain;
 };
-Channel channel_of(const StateSpace& system, const BalancedSystem& balanced, const Roots& poles, Eigen::Index output,
+ChannelResult channel_of(const StateSpace& system, const BalancedSystem& balanced, const Roots& poles, Eigen::Index output,
                    Eigen::Index input);
 
 }  // namespace bondsim::solvers

@@ -55,7 +55,7 @@ bool shrink(Variants<Dense>& matrix) {
 
 Variants<Dense> without_null_space(Variants<Dense> matrix) {
   do {
-    const Column scales = balance(matrix[0]);
+    const DenseVector scales = balance(matrix[0]);
     for (std::size_t variant = 1; variant < variant_count; ++variant) {
       for (Index i = 0; i < scales.size(); ++i) {
         matrix.at(variant).row(i) /= scales[i];

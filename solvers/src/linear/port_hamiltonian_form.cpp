@@ -83,6 +83,10 @@ class FormFinder {
   }
 
  private:
+  [[nodiscard]] const core::State& state(std::size_t index) const {
+    return model_.structure().outline().states[model_.mode().mode().coordinates[index].state];
+  }
+
   /// That of a state, or after them of an input.
   [[nodiscard]] std::string name(std::size_t index) const {
     return in_quotes(index < states_ ? model_.state_name(index)
@@ -98,11 +102,9 @@ class FormFinder {
       if (input.is_thermal) throw Obstacle{name(rows_.size()) + thermal};
       rows_.push_back(input.conjugate);
     }
-    for (const core::Perturbation::Potential& potential : model_.perturbation().potentials) {
-      if (potential.is_thermal) throw Obstacle{name(gradient_.size()) + thermal};
-      if (potential.value == core::none<Var>)
-        throw Obstacle{"the energy of " + name(gradient_.size()) + " depends on more than that state"};
-      gradient_.push_back(potential.value);
+    for (std::size_t i = 0; i < states_; ++i) {
+      if (!state(i).is_signal && state(i).co_variable == core::none<Var>) throw Obstacle{name(i) + thermal};
+      gradient_.push_back(state(i).is_signal ? core::Equations::zero : state(i).co_variable);
     }
   }
 
@@ -156,8 +158,7 @@ class FormFinder {
       if (!is_empty_column(q, i)) continue;
       hessian.push_back({i, i, 1});
       if (is_empty_column(f, i)) continue;
-      const bool is_signal = model_.structure().outline().states[model_.mode().mode().coordinates[i].state].is_signal;
-      throw Obstacle{is_signal ? "the integrated signal " + name(i) + " acts on the model, and stores no energy"
+      throw Obstacle{state(i).is_signal ? "the integrated signal " + name(i) + " acts on the model, and stores no energy"
                                : "the motion depends on " + name(i) + ", in which the energy has no curvature here"};
     }
     std::vector<Coefficient> entries;

@@ -38,7 +38,7 @@ Pencil pencil_of(const StateSpace& system, const BalancedSystem& balanced, Index
 /// Takes out the state `pivot`, which y = 0 fixes. The new output is y' / c(pivot).
 Dense deflated(const Dense& pencil, Index pivot, std::size_t variant) {
   const Index last = pencil.rows() - 1;
-  Column ratios = pencil.row(last).transpose() / pencil(last, pivot);
+  DenseVector ratios = pencil.row(last).transpose() / pencil(last, pivot);
   ratios[last] = 0;
   for (Index j = 0; j < last; ++j) ratios[j] = varied(ratios[j], variant, ~static_cast<std::size_t>(last * last + j));
   Dense result = Dense::Zero(last, last);
@@ -63,7 +63,7 @@ Numerator numerator_of(Pencil pencil) {
   Numerator result;
   Index last = pencil[0].rows() - 1;
   for (; is_noise([&](std::size_t variant) { return pencil.at(variant)(last, last); }); --last) {
-    Variants<Column> c;
+    Variants<DenseVector> c;
     for (std::size_t variant = 0; variant < variant_count; ++variant)
       c.at(variant) = pencil.at(variant).row(last).head(last).transpose();
     const std::optional<Index> pivot = pivot_of(c);
@@ -130,7 +130,7 @@ double limit_at_zero(const Numerator& numerator, const Roots& poles) {
 
 }  // namespace
 
-Channel channel_of(const StateSpace& system, const BalancedSystem& balanced, const Roots& poles, Index output,
+ChannelResult channel_of(const StateSpace& system, const BalancedSystem& balanced, const Roots& poles, Index output,
                    Index input) {
   const Numerator numerator = numerator_of(pencil_of(system, balanced, output, input));
   return {transfer_function(numerator.gain, numerator.zeros, poles), limit_at_zero(numerator, poles)};
