@@ -80,8 +80,9 @@ TEST(PortHamiltonianForm, TakesMergedStorageAndAPressedContact) {
 }
 
 TEST(PortHamiltonianForm, GivesNoEnergyToAnOpenContact) {
-  const PortHamiltonian form = form_of(series({"u: {type: Se, effort: 1}", "m: {type: I, mass: 2}",
-                                               "stop: {type: contact, stiffness: 10, exponent: 1.5, initial: {q: -1}}"}));
+  const PortHamiltonian form =
+      form_of(series({"u: {type: Se, effort: 1}", "m: {type: I, mass: 2}",
+                      "stop: {type: contact, stiffness: 10, exponent: 1.5, initial: {q: -1}}"}));
   expect_matrix(form.q, {{0.5, 0}, {0, 0}});
   expect_matrix(form.j, {{0, -1}, {1, 0}});
 }

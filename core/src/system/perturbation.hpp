@@ -22,7 +22,7 @@ struct Perturbation {
     bool is_tied = false;     ///< Another source of 0, or a switch, fixes the same variable, so it cannot move alone.
   };
 
-  std::vector<Handle> handles;  ///< Every source in the model's order, then the signals.
+  std::vector<Handle> handles;       ///< Every source in the model's order, then the signals.
   std::size_t coordinate_count = 0;  ///< With the changes.
 };
 

@@ -1,13 +1,11 @@
 #include "graph/src/causality/perturbation.hpp"
 
-
 #include "graph/src/causality/explanation.hpp"
 
 namespace bondsim::graph {
 namespace {
 
 using Handle = core::Perturbation::Handle;
-
 
 /// The sources that were overruled, and those that overruled them.
 Table<PortId, bool> tied_ports(const CausalGraph& causal) {
@@ -65,7 +63,7 @@ void add_to_sum(Equations& equations, Var sum, Var addend) {
 
 core::Perturbation perturb(const CausalGraph& causal, core::Mode& mode) {
   Equations& equations = mode.equations;
-  core::Perturbation result{source_handles(causal, equations),  mode.coordinates.size()};
+  core::Perturbation result{source_handles(causal, equations), mode.coordinates.size()};
   add_signal_handles(causal, equations, result.handles);
   // Each storage that a source forces, and each source that reads such a storage's flow, differentiates once more.
   const std::size_t orders = mode.dependents.empty() && causal.network.modulations.empty() ? 1 : 6;

@@ -88,7 +88,7 @@ bool reaches_every_state(const Variants<Dense>& a, const Variants<Dense>& b) {
     Variants<DenseVector> vector;  ///< 1 at its pivot, and 0 at the pivots before it.
   };
   std::vector<Direction> basis;
- std::size_t seed = 0;
+  std::size_t seed = 0;
   const auto is_whole = [&] { return std::ssize(basis) == a[0].rows(); };
   const auto extend = [&](const auto& vector_in) {
     Variants<DenseVector> vector;
@@ -108,7 +108,8 @@ bool reaches_every_state(const Variants<Dense>& a, const Variants<Dense>& b) {
   for (Index input = 0; input < b[0].cols() && !is_whole(); ++input)
     extend([&](std::size_t variant) -> DenseVector { return b.at(variant).col(input); });
   for (std::size_t next = 0; next < basis.size() && !is_whole(); ++next)
-    extend([&](std::size_t variant) -> DenseVector { return a.at(variant).lazyProduct(basis[next].vector.at(variant)); });
+    extend(
+        [&](std::size_t variant) -> DenseVector { return a.at(variant).lazyProduct(basis[next].vector.at(variant)); });
   return is_whole();
 }
 

@@ -43,7 +43,7 @@ struct ChannelResult {
   TransferFunction transfer;
   double dc_gain;
 };
-ChannelResult channel_of(const StateSpace& system, const BalancedSystem& balanced, const Roots& poles, Eigen::Index output,
-                   Eigen::Index input);
+ChannelResult channel_of(const StateSpace& system, const BalancedSystem& balanced, const Roots& poles,
+                         Eigen::Index output, Eigen::Index input);
 
 }  // namespace bondsim::solvers

@@ -35,7 +35,8 @@ bool shrink(Variants<Dense>& matrix) {
       Dense& left = rest.at(variant);
       auto multipliers = lower.at(variant).col(rank);
       for (Index i = 0; i < size; ++i) {
-        multipliers[i] = varied(left(i, column) / left(row, column), variant, ~static_cast<std::size_t>(rank * size + i));
+        multipliers[i] =
+            varied(left(i, column) / left(row, column), variant, ~static_cast<std::size_t>(rank * size + i));
         upper.at(variant)(i, rank) = left(row, i);
       }
       for (Index j = 0; j < size; ++j) {

@@ -158,8 +158,9 @@ class FormFinder {
       if (!is_empty_column(q, i)) continue;
       hessian.push_back({i, i, 1});
       if (is_empty_column(f, i)) continue;
-      throw Obstacle{state(i).is_signal ? "the integrated signal " + name(i) + " acts on the model, and stores no energy"
-                               : "the motion depends on " + name(i) + ", in which the energy has no curvature here"};
+      throw Obstacle{state(i).is_signal
+                         ? "the integrated signal " + name(i) + " acts on the model, and stores no energy"
+                         : "the motion depends on " + name(i) + ", in which the energy has no curvature here"};
     }
     std::vector<Coefficient> entries;
     if (hessian.size() == states_) {

@@ -69,7 +69,8 @@ Numerator numerator_of(Pencil pencil) {
     const std::optional<Index> pivot = pivot_of(c);
     if (!pivot) return {.gain = 0};
     result.gain *= c[0][*pivot];
-    for (std::size_t variant = 0; variant < variant_count; ++variant) pencil.at(variant) = deflated(pencil.at(variant), *pivot, variant);
+    for (std::size_t variant = 0; variant < variant_count; ++variant)
+      pencil.at(variant) = deflated(pencil.at(variant), *pivot, variant);
   }
   result.gain *= pencil[0](last, last);
   for (Dense& matrix : pencil) {
@@ -131,7 +132,7 @@ double limit_at_zero(const Numerator& numerator, const Roots& poles) {
 }  // namespace
 
 ChannelResult channel_of(const StateSpace& system, const BalancedSystem& balanced, const Roots& poles, Index output,
-                   Index input) {
+                         Index input) {
   const Numerator numerator = numerator_of(pencil_of(system, balanced, output, input));
   return {transfer_function(numerator.gain, numerator.zeros, poles), limit_at_zero(numerator, poles)};
 }
