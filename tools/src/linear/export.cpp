@@ -61,8 +61,9 @@ std::string output_lines(const LinearModel& model, const std::vector<std::string
   for_each_entry(model.matrices.c, [&](std::size_t row, std::size_t state, double value) {
     add(row, value, "plant.x" + std::to_string(state + 1));
   });
-  for_each_entry(model.matrices.d,
-                 [&](std::size_t row, std::size_t input, double value) { add(row, value, "d_" + sources[input]); });
+  for_each_entry(model.matrices.d, [&](std::size_t row, std::size_t input, double value) {
+    add(row, value, sources[input] + (model.port_hamiltonian->is_effort[input] ? ".e" : ".f"));
+  });
   std::string text;
   for (std::size_t i = 0; i < sums.size(); ++i) {
     if (sums[i].size() <= longest)
