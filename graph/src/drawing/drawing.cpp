@@ -17,15 +17,17 @@ std::vector<Owner> elements_of(const BondGraph& graph, const std::string& name) 
   for (const Owner element : graph.elements.ids()) {
     if (graph.names.name(element).starts_with(prefix)) inside.push_back(element);
   }
-  if (!inside.empty()) return inside;
+  if (graph.find_instance(name) != none<InstanceId>) return inside;
   core::NearestSpelling nearest(name);
   graph.names.suggest(NameTable::Space::element, nearest);
   for (const Instance& instance : graph.instances) nearest.consider(instance.name);
-  throw Error(Finding{.code = Code::unknown_name,
-                      .message = "there is no element or instance " + in_quotes(name) + " to draw around" + nearest.hint()});
+  throw Error(
+      Finding{.code = Code::unknown_name,
+              .message = "there is no element or instance " + in_quotes(name) + " to draw around" + nearest.hint()});
 }
 
-Drawing drawing_of(const BondGraph& graph, const Marks& marks, std::vector<Finding> findings, const DrawingOptions& options) {
+Drawing drawing_of(const BondGraph& graph, const Marks& marks, std::vector<Finding> findings,
+                   const DrawingOptions& options) {
   std::vector<Owner> focus = options.around.empty() ? marks.named : elements_of(graph, options.around);
   // Each needs room for its neighbours.
   focus.resize(std::min(focus.size(), 1 + options.limit / 24));
@@ -33,7 +35,8 @@ Drawing drawing_of(const BondGraph& graph, const Marks& marks, std::vector<Findi
   Drawing drawing{.dot = dot_text(graph, view, marks, legend_of(graph, view, marks, findings))};
   drawing.findings = std::move(findings);
   drawing.elements = graph.elements.size();
-  drawing.elements_drawn = static_cast<std::size_t>(std::ranges::count(view.symbols, none<InstanceId>, &View::Symbol::instance));
+  drawing.elements_drawn =
+      static_cast<std::size_t>(std::ranges::count(view.symbols, none<InstanceId>, &View::Symbol::instance));
   return drawing;
 }
 

@@ -50,7 +50,8 @@ plot::Series named(const std::string& name, Curve curve) {
 
 std::string graph_figure(const System& system, const Report& report) {
   try {
-    const Drawing drawing = draw(system, report.findings, {.limit = most_drawn, .around = report.instance});
+    const std::string around = report.verdict == Verdict::pass ? report.instance : "";
+    const Drawing drawing = draw(system, report.findings, {.limit = most_drawn, .around = around});
     return inline_graph(svg_from_dot(drawing.dot, patience));
   } catch (const ProgramError& error) {
     log::note(std::string("the report has no graph: ") + error.what());
