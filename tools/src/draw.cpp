@@ -37,7 +37,8 @@ std::size_t read_limit(std::string_view option, std::string_view text) {
 
 Format format_of(const Request& request, const Choices& choices) {
   if (choices.format) return *choices.format;
-  return request.output.has_extension() ? read_format("-o", request.output.extension().string().substr(1)) : Format::dot;
+  return request.output.has_extension() ? read_format("-o", request.output.extension().string().substr(1))
+                                        : Format::dot;
 }
 
 /// `picture` is null if it went to a file.

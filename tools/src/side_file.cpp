@@ -25,7 +25,8 @@ bool may_be_input(const fs::path& place, std::string_view extension) {
 
 }  // namespace
 
-const fs::path& side_file(const Request& request, std::string_view option, const fs::path& path, std::string_view extension) {
+const fs::path& side_file(const Request& request, std::string_view option, const fs::path& path,
+                          std::string_view extension) {
   const std::string name(option);
   if (path.empty()) throw ProgramError::usage(name + " needs the name of a file");
   protect_input(request.model, option, path);
@@ -34,7 +35,8 @@ const fs::path& side_file(const Request& request, std::string_view option, const
     throw ProgramError::usage(name + " names the place where the result goes too; name another file");
   }
   if (may_be_input(place, extension)) {
-    throw ProgramError::usage(name + " would replace " + path.string() + ", which may be an input; name a file that ends in " + std::string(extension));
+    throw ProgramError::usage(name + " would replace " + path.string() +
+                              ", which may be an input; name a file that ends in " + std::string(extension));
   }
   return path;
 }

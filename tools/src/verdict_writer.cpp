@@ -12,10 +12,11 @@ void add_verdict_flags(Flags& flags, Request& request, VerdictStyle& style) {
   flags.setting("--tolerance", "NUMBER", "The largest relative residual that passes (1e-5; for a file's data, 0.02)",
                 request.options.tolerance, read_positive);
   flags.toggle("--brief", "Leave out the single bonds and elements", style.brief);
-  flags.each("--report", "FILE.html", "Write a page with the graph and the plots too", [&request, &style](Flags::Text path) {
-    style.page = path;
-    request.options.history = true;
-  });
+  flags.each("--report", "FILE.html", "Write a page with the graph and the plots too",
+             [&request, &style](Flags::Text path) {
+               style.page = path;
+               request.options.history = true;
+             });
 }
 
 VerdictWriter::VerdictWriter(const Request& request, const VerdictStyle& style)

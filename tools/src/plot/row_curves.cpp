@@ -37,7 +37,8 @@ Figure RowCurves::figure(const std::string& title) const {
   for (const Column& column : columns_) curves.push_back(curve_of(column));
   Figure figure{.title = title, .panels = panels_by_unit(std::move(curves))};
   if (column_count_ > columns_.size()) {
-    figure.note = "The first " + std::to_string(columns_.size()) + " of " + std::to_string(column_count_) + " columns; choose others with --vars.";
+    figure.note = "The first " + std::to_string(columns_.size()) + " of " + std::to_string(column_count_) +
+                  " columns; choose others with --vars.";
   }
   return figure;
 }
