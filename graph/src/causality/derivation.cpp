@@ -237,6 +237,15 @@ class Derivation {
       const Var work = port.is_thermal ? impulse : equations_.product(value(port.wire(port.sets)), impulse);
       mode_.works.push_back({port.booked_to, equations_.product(port.work_sign, work)});
     }
+    for (const Crossing& crossing : network_.crossings) {
+      const Var charge = at(impulses, crossing.flow);
+      const Var momentum = at(impulses, crossing.effort);
+      if (charge == Equations::zero && momentum == Equations::zero) continue;
+      const Var work = crossing.is_thermal
+                           ? charge
+                           : equations_.sum({{value(crossing.effort), charge}, {value(crossing.flow), momentum}});
+      mode_.works.push_back({crossing.booked_to, equations_.product(crossing.sign, work)});
+    }
   }
 
   void define_levers() {
