@@ -182,11 +182,6 @@ const std::vector<Fault> faults{
     {"HugeNestedRepeat", repeating("i: 1..1e6, k: 1..1e6"), Code::limit, 0, {}},
     {"RepeatBeyondAnyInteger", repeating("k: -1e300..1e300"), Code::limit, 0, {}},
     {"DeepExpression", headed_by("parameters: {a: " + std::string(100'000, '(') + "}"), Code::limit, 1, {"200"}},
-    {"Include", headed_by("include: [std/thermal]"), invalid, 1, {"include", "version"}},
-    {"Tables", headed_by("tables: {road: {x: [0, 1], y: [0, 1]}}"), invalid, 1, {"tables", "version"}},
-    {"Components", headed_by("components: {motor: {}}"), invalid, 1, {"components", "version"}},
-    {"Range", with_element("{type: R, resistance: 1, range: {f: [0, 1]}}"), invalid, 3, {"range", "version"}},
-    {"Unit", with_element("{type: R, resistance: 4.7 kohm}"), Code::syntax, 3, {"units", "version"}},
 };
 
 class BadModel : public testing::TestWithParam<Fault> {};

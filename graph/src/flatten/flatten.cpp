@@ -144,12 +144,14 @@ class Flattener {
           instances_.require_replacements_used();
         }))
       shop_.faults.raise();
-    graph_.names.reserve(census.entries);
+    // Inside the instance, a value in the wrong unit would only cause echoes.
+const std::size_t faults_before = shop_.faults.count();
+check_units_of_constants(shop_);
+graph_.names.reserve(census.entries);
     graph_.bonds.reserve(census.bonds);
     const auto declare_all = [&](std::vector<Entry> Section::*kind, const auto& declare) {
       for_each(kind, [&](const Entry& entry) { shop_.faults.attempt(entry.key, [&] { declare(entry); }); });
     };
-    const std::size_t faults_before = shop_.faults.count();
     declare_all(&Section::elements, [&](const Entry& entry) { declare_element(entry); });
     declare_all(&Section::signals, [&](const Entry& entry) { declare_signal(shop_, entry); });
     declare_all(&Section::events, [&](const Entry& entry) { shop_.declare(Space::event, entry.key, entry.name); });

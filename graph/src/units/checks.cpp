@@ -52,6 +52,14 @@ void add_place(Finding& finding, std::optional<Node> place) {
     finding.related.push_back(std::move(location));
 }
 
+void check_units_of_constants(Workshop& shop) {
+  if (!shop.graph.units.has_any) return;
+  Measures measures(shop.graph);
+  std::vector<UnitChecks::Agreement> constants = shop.unit_checks.agreements;
+  std::erase_if(constants, [&](const UnitChecks::Agreement& each) { return !shop.equations.is_constant(each.value); });
+  check_all(shop, measures, constants);
+}
+
 void run_unit_checks(Workshop& shop) {
   const UnitChecks checks = std::exchange(shop.unit_checks, {});
   if (!shop.graph.units.has_any || (checks.laws.empty() && checks.agreements.empty() && checks.replacements.empty()))

@@ -29,7 +29,9 @@ struct UnitChecks {
   std::vector<Agreement> replacements;
 };
 
-/// Makes the checks that are waiting, and records their faults.
+/// Makes those of the waiting checks that concern constants alone, and records their faults.
+void check_units_of_constants(Workshop& shop);
+/// Makes all the checks that are waiting, and records their faults.
 void run_unit_checks(Workshop& shop);
 
 /// Adds a place to a finding, unless its line is there already.
