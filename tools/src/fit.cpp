@@ -4,6 +4,7 @@
 #include "tools/src/failure.hpp"
 #include "tools/src/fit_output.hpp"
 #include "tools/src/run_monitor.hpp"
+#include "tools/src/side_file.hpp"
 
 namespace bondsim::cli {
 namespace {
@@ -37,12 +38,10 @@ ExitCode run_fit(const Request& request, const Choices& choices) {
     protect_input(input, "-o", request.output);
     protect_input(input, "--plot", choices.plot);
   }
-  if (!choices.plot.empty() && choices.plot.extension() != ".svg")
-    throw ProgramError::usage("--plot writes SVG, so its file must end in .svg");
   const System system = load_system(request);
   Destination destination(request.output);
   std::optional<Destination> picture;
-  if (!choices.plot.empty()) picture.emplace(choices.plot);
+  if (!choices.plot.empty()) picture.emplace(side_file(request, "--plot", choices.plot, ".svg"));
 
   const FitResult result = find_fit(request, choices, system, RunMonitor(request.options).options());
   if (picture) {
@@ -65,7 +64,7 @@ Run declare_fit(Flags& flags, Request& request) {
     for (Flags::Text name : read_names("--estimate", text)) choices->parameters.push_back(name);
   });
   flags.text("--validate", "FILE", "Compare the fitted model with other data", choices->validation);
-  flags.text("--plot", "FILE", "Draw the fitted model over the data, as SVG", choices->plot);
+  flags.text("--plot", "FILE.svg", "Draw the fitted model over the data, as SVG", choices->plot);
   add_output_flag(flags, request);
   add_run_flags(flags, request);
   return [&request, choices] { return run_fit(request, *choices); };

@@ -21,7 +21,7 @@ void Accuracy::errors(const core::Mode& mode, std::span<const double> x, std::sp
   for (std::size_t i = 0; i < mode.coordinates.size(); ++i) {
     const core::StateId state = mode.coordinates[i].state;
     // Where the model rests, as it does if p is the size of its one source and is 0, the coordinates give no floor.
-    const double floor = std::max((share * allowed[i] + 1e-13 * std::abs(x[i])) / parameter_size_,
+    const double floor = std::max((share * allowed[i] + 1e-13 * std::abs(x[i]) + 1e-30) / parameter_size_,
                                   1e-8 * rtol_ * level * root_capacity(state));
     out[i] = rtol_ / 100 * peaks_[state] + floor;
   }

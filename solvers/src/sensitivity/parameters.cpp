@@ -43,16 +43,18 @@ std::vector<std::size_t> wiring(const System& system) {
   return result;
 }
 
-/// A pin may guard no more than a proof, as those of a matrix do; compiling with another value tells.
-bool changes_structure(const System& system, const Parameter& parameter) {
+/// A pin may guard no more than a proof, as those of a matrix do; compiling with another value tells. Gives none if the
+/// structure stays, else what is wrong with that value, if anything is.
+std::optional<std::string> structural_change(const System& system, const Parameter& parameter) {
   try {
     const System moved =
         system.with_parameters({{parameter.name, system.parameter(parameter.name) + 1e-7 * parameter.size}});
-    if (moved.shares_structure_with(system)) return false;
-    return moved.data()->start().key.switches.size() != system.data()->start().key.switches.size() ||
-           wiring(moved) != wiring(system);
-  } catch (const Error&) {
-    return true;
+    const bool stays = moved.shares_structure_with(system) ||
+                       (moved.data()->outline().switches.size() == system.data()->outline().switches.size() &&
+                        wiring(moved) == wiring(system));
+    return stays ? std::nullopt : std::optional(std::string());
+  } catch (const Error& error) {
+    return ".\nAt a slightly larger value: " + error.findings().front().message;
   }
 }
 
@@ -78,12 +80,12 @@ std::vector<Parameter> smooth_parameters(const System& system, const std::vector
     if (std::count(names.begin(), names.end(), name) > 1) refuse("is named twice");
     if (in_start.contains(parameter.variable))
       refuse("sets the start of the run, so nothing is differentiated by it. Give 'start' a value of its own");
-    if (pinned.contains(parameter.variable) && changes_structure(system, parameter)) {
-      refuse(value == 0
-                 ? "is 0, and any other value gives the model another structure, so there is no derivative by it. "
-                   "Give it a small value, with --set"
-                 : "fixes the model's structure, as a 'repeat' bound or an index does, so there is no derivative by "
-                   "it. Compare its values with 'sweep'");
+    if (const auto change = pinned.contains(parameter.variable) ? structural_change(system, parameter) : std::nullopt) {
+      refuse((value == 0 ? "is 0, and any other value gives the model another structure, so there is no derivative by "
+                           "it. Give it a small value, with --set"
+                         : "fixes the model's structure, as a 'repeat' bound or an index does, so there is no "
+                           "derivative by it. Compare its values with 'sweep'") +
+             *change);
     }
     parameters.push_back(parameter);
   }

@@ -1,0 +1,54 @@
+#include <gmock/gmock.h>
+
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "tests/tools/program.hpp"
+
+namespace bondsim::cli::test {
+namespace {
+
+using testing::HasSubstr;
+
+class FitCommand : public Program {
+ protected:
+  /// What decay.yaml gives for v0 = 3 and r = 2, as a spreadsheet saves it.
+  void write_data(const std::string& name, double offset = 0) const {
+    write("model.yaml",
+          "parameters: {v0: 2, r: 1}\nelements:\n  c: {type: C, capacitance: 1, initial: {e: v0}}\n"
+          "  load: {type: R, resistance: r}\nbonds: [c -> load]\noutputs: {v: c.e}\n");
+    std::string text = "Time [ms];V;note\r\n50;;lost\r\n";
+    for (const int time : {0, 100, 700, 1500, 4000})
+      text += std::to_string(time) + ';' + std::to_string(3 * std::exp(-time / 2000.0) + offset) + ";ok\r\n";
+    write(name, text);
+  }
+};
+
+TEST_F(FitCommand, WritesJsonAndAPlot) {
+  write_data("data.csv");
+  write_data("other.csv", 0.5);
+  const Outcome outcome = run("fit model.yaml data.csv --estimate v0,r --validate other.csv --plot fit.svg --json");
+  ASSERT_EQ(outcome.exit_code, 0) << outcome.err;
+  const auto json = nlohmann::json::parse(outcome.out);
+  EXPECT_NEAR(json["parameters"]["v0"]["value"], 3, 1e-5);
+  EXPECT_NEAR(json["parameters"]["r"]["value"], 2, 1e-5);
+  EXPECT_LT(json["parameters"]["r"]["standard_error"], 1e-5);
+  EXPECT_LT(json["rms"], 1e-6);
+  EXPECT_EQ(json["columns"]["v"]["empty_cells"], 1);
+  EXPECT_NEAR(json["validation"]["rms"], 0.5, 1e-5);
+  EXPECT_EQ(json["findings"][0]["code"], "unused-column");
+  EXPECT_THAT(read("fit.svg"), testing::AllOf(HasSubstr("<svg"), HasSubstr(">validation<"), HasSubstr(">model<")));
+}
+
+TEST_F(FitCommand, WritesTextAndLeavesItsInputsAlone) {
+  write_data("data.csv");
+  EXPECT_THAT(run("fit model.yaml data.csv --estimate v0,r").out,
+              testing::ContainsRegex("\nv0 +3 .*\nv .*5 \\(1 empty skipped\\)"));
+  EXPECT_THAT(run("fit model.yaml data.csv --estimate r -o data.csv").err, HasSubstr("would replace the input"));
+  EXPECT_THAT(run("fit model.yaml data.csv").err, HasSubstr("--estimate"));
+  EXPECT_EQ(run("fit model.yaml data.csv --estimate x --plot fit.svg").exit_code, 2);
+  EXPECT_THAT(new_files(), testing::UnorderedElementsAre("model.yaml", "data.csv"));
+}
+
+}  // namespace
+}  // namespace bondsim::cli::test
