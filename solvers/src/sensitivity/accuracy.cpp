@@ -11,13 +11,14 @@ void Accuracy::errors(const core::Mode& mode, std::span<const double> x, std::sp
     return std::sqrt(std::abs(system_->constant(system_->outline().states[state].capacity)));
   };
   double level = 0;
+  double effect = 0;  // The largest relative change of a coordinate, for a relative change of p.
   for (std::size_t i = 0; i < mode.coordinates.size(); ++i) {
     const core::StateId state = mode.coordinates[i].state;
     peaks_[state] = std::max(peaks_[state], std::abs(s[i]));
-    effect_ = std::max(effect_, std::abs(s[i]) * parameter_size_ * rtol_ / allowed[i]);
+    effect = std::max(effect, peaks_[state] * parameter_size_ * rtol_ / allowed[i]);
     level = std::max(level, peaks_[state] / root_capacity(state));
   }
-  const double share = std::clamp(effect_, 1e-3, 1.0);
+  const double share = std::clamp(effect, 1e-4, 1.0);
   for (std::size_t i = 0; i < mode.coordinates.size(); ++i) {
     const core::StateId state = mode.coordinates[i].state;
     // Where the model rests, as it does if p is the size of its one source and is 0, the coordinates give no floor.

@@ -19,7 +19,6 @@ class Accuracy {
   double parameter_size_;
   double rtol_;
   core::Table<core::StateId, double> peaks_;
-  double effect_ = 0;  ///< The largest relative change of a coordinate so far, for a relative change of p.
 };
 
 }  // namespace bondsim::solvers
