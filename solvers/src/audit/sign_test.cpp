@@ -67,16 +67,22 @@ void SignTest::judge(const core::Point& point, std::span<const double> values,
       if (-values[i] <= noise_[i]) continue;
       offence = offences_.emplace(i, Offence{.first_time = time}).first;
     }
-    if (values[i] < offence->second.worst) {
-      offence->second.worst = values[i];
-      offence->second.worst_time = time;
-    }
+    offence->second.note(values[i], time);
   }
 }
 
-void SignTest::count_released(std::span<const double> increments) {
+void SignTest::judge_works(std::span<const double> works, double noise, const Step& step) {
+  const double length = step.to - step.from;
+  const double middle = step.end_time - length / 2;
+  for (std::size_t i = 0; i < works.size(); ++i) {
+    if (works[i] * is_tested_[i] < -noise)
+      offences_.try_emplace(i, Offence{.first_time = middle}).first->second.note(works[i] / length, middle);
+  }
+}
+
+void SignTest::count_released(std::span<const double> increments, std::span<const double> values, double length) {
   for (auto& [place, offence] : offences_)
-    offence.released -= place < increments.size() ? std::min(increments[place], 0.0) : 0;
+    offence.released -= std::min(place < increments.size() ? increments[place] : length * values[place], 0.0);
 }
 
 }  // namespace bondsim::solvers

@@ -14,15 +14,25 @@ class SignTest {
   void judge(const core::Point& point, std::span<const double> values,
              const std::function<std::vector<double>()>& uncertainty);
 
+  /// Judges the works that a method has done in a step, which may differ in sign from the powers at its ends.
+  void judge_works(std::span<const double> works, double noise, const Step& step);
+
   struct Offence {
     double first_time = 0;
     double worst = 0;
     double worst_time = 0;
-    double released = 0;  ///< The energy that a flow has given out since.
+    double released = 0;  ///< The energy given out since.
+
+    void note(double value, double time) {
+      if (value >= worst) return;
+      worst = value;
+      worst_time = time;
+    }
   };
   /// By place in the ledger's values.
   [[nodiscard]] const std::map<std::size_t, Offence>& offences() const { return offences_; }
-  void count_released(std::span<const double> increments);
+  /// From the works of a step, and for a watch, from its value at the end.
+  void count_released(std::span<const double> increments, std::span<const double> values, double length);
 
  private:
   void measure_noise(const core::Point& point, std::span<const double> values, const std::vector<double>& uncertainty);

@@ -145,6 +145,11 @@ void Works::advance(double from, double to, std::span<const double> last, const 
     refine(from, to, sample(1), sample(0), powers_at, 0);
     noise_ *= 0.99;
   }
+  book(increments_);
+}
+
+void Works::book(const Eigen::ArrayXd& increments) {
+  if (&increments != &increments_) increments_ = increments;
   net_ += increments_;
   gross_ += increments_.abs();
 }

@@ -21,6 +21,8 @@ class Works {
   void restart(std::span<const double> powers);
   /// Adds the step from the clock `from` to `to`, at whose end the powers are `last`.
   void advance(double from, double to, std::span<const double> last, const Powers& powers_at);
+  /// Adds a step whose works are known.
+  void book(const Eigen::ArrayXd& increments);
   void add(std::size_t which, double energy);
 
   [[nodiscard]] const Eigen::ArrayXd& net() const { return net_; }

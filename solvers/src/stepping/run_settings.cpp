@@ -3,6 +3,23 @@
 #include "core/src/diagnostics/wording.hpp"
 
 namespace bondsim::solvers {
+namespace {
+
+void require_usable_step(const RunSettings& run) {
+  constexpr double most_steps = 1e9;
+  const std::string step = "a 'step' of " + core::quantity_text(run.step, "s");
+  if (run.span() / run.step > most_steps) {
+    throw Error(
+        Finding{.code = Code::limit,
+                .message = step + " needs " + core::number_text(run.span() / run.step) +
+                           " steps for this run, and the limit is 1e9; choose a longer step, or an earlier stop"});
+  }
+  if (run.step < 1e-13 * std::max(std::abs(run.start), std::abs(run.stop)))
+    throw Error(Finding{.message = step + " is lost in the rounding of t = " + core::number_text(run.stop) +
+                                   " s; start the run nearer to 0"});
+}
+
+}  // namespace
 
 RunSettings settings_for(const core::SystemData& system, const Options& options) {
   const core::Settings& model = system.outline().settings;
@@ -32,6 +49,20 @@ RunSettings settings_for(const core::SystemData& system, const Options& options)
   run.rtol = rtol.value_or(run.rtol);
   run.tolerance = tolerance.value_or(run.tolerance);
   run.method = options.method.value_or(model.method);
+  if (run.method == Method::discrete_gradient) {
+    const auto step = pick("step", options.step, model.step, "above 0", [](double value) { return value > 0; });
+    if (!step) {
+      throw Error(Finding{.message = "the method discrete-gradient needs a fixed step: give --step, or 'step' under "
+                                     "'simulation'. A twentieth of the shortest period that matters is a fair start"});
+    }
+    run.step = *step;
+    run.is_rtol_fixed = true;
+    require_usable_step(run);
+  } else if (options.step) {
+    throw Error(Finding{.message = "a step was given, but the method " + std::string(to_string(run.method)) +
+                                   " chooses its own. Add --method discrete-gradient, or leave out --step; --points "
+                                   "sets the rows of a table, and --rtol the accuracy"});
+  }
   run.keeps_history = options.history;
   run.progress = options.progress;
   run.log = options.log;

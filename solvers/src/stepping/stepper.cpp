@@ -17,8 +17,15 @@ Stepper::Stepper(System system, RunSettings settings)
       engine_(machine_, settings_, summary_),
       agenda_(machine_),
       guards_(machine_, settler_, settings_.span()) {
-  step_.at = [this](double clock) { return machine_.at(step_.origin + clock, engine_.at(clock)); };
+  step_.at = [this](double clock) {
+    return machine_.at(step_.origin + clock, fixed_ ? fixed_->at(clock) : engine_.at(clock));
+  };
   step_.uncertainty = [this] { return engine_.tolerances().uncertainty(); };
+  if (settings_.method == Method::discrete_gradient) {
+    fixed_.emplace(machine_, settings_, engine_.tolerances(), summary_);
+    step_.works = [this] { return fixed_->works(); };
+    summary_.step = settings_.step;
+  }
   burst_.since = time();
 }
 
@@ -62,7 +69,7 @@ void Stepper::jump(bool is_scheduled, const std::function<void()>& change) {
   fired_.clear();
   settler_.settle(settings_.span(), change);
   guards_.after_jump(fired_);
-  engine_.interrupt();
+  interrupt();
   stop_.reset();
   ++summary_.events;
   if (observer_.on_settled) observer_.on_settled(is_scheduled);
@@ -73,12 +80,25 @@ void Stepper::set_held(std::size_t index, double value) {
   if (machine_.now().held[index] != value) jump(true, [&] { machine_.now().held[index] = value; });
 }
 
+void Stepper::interrupt() {
+  engine_.interrupt();
+  if (fixed_) fixed_->interrupt();
+}
+
+Agenda::Stop Stepper::next_stop(double limit) {
+  Agenda::Stop stop = stop_ ? *stop_ : agenda_.next(std::max(time(), settler_.settled_until()), limit);
+  // A fixed step is cut short only where something jumps.
+  while (fixed_ && !stop.is_jump && stop.time < std::min(limit, fixed_->next_grid_time()))
+    stop = agenda_.next(stop.time, limit);
+  stop_ = stop;
+  return stop;
+}
+
 void Stepper::step(double limit) {
-  if (!stop_) stop_ = agenda_.next(std::max(time(), settler_.settled_until()), limit);
-  const Agenda::Stop stop = *stop_;
+  const Agenda::Stop stop = next_stop(limit);
   if (stop.time <= time()) return jump(true);
 
-  const Engine::Stretch stretch = engine_.step(stop.time);
+  const Engine::Stretch stretch = fixed_ ? fixed_->step(stop.time) : engine_.step(stop.time);
   step_.origin = stretch.origin;
   step_.from = stretch.from;
   step_.to = stretch.to;
@@ -88,7 +108,7 @@ void Stepper::step(double limit) {
   step_.end_time = has_arrived ? stop.time : std::clamp(step_.origin + step_.to, time(), stop.time);
   if (const std::vector<core::Owner> sunk = guards_.sunk(); !sunk.empty()) throw Error(settler_.pile_up(sunk));
 
-  const std::span<const double> end = engine_.at(step_.to);
+  const std::span<const double> end = fixed_ ? fixed_->finish(step_.to) : engine_.at(step_.to);
   std::copy(end.begin(), end.end(), machine_.now().coordinates.begin());
   machine_.now().time = step_.end_time;
   if (observer_.on_step) observer_.on_step(step_);
@@ -97,7 +117,7 @@ void Stepper::step(double limit) {
   if (crossing || (time() == stop.time && stop.is_jump)) {
     jump(!crossing);
   } else if (core::rechoose_coordinates(machine_)) {
-    engine_.interrupt();
+    interrupt();
     guards_.restart();
   }
   if (settings_.progress && !settings_.progress({time(), settings_.start, settings_.stop})) {

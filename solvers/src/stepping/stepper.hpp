@@ -1,5 +1,6 @@
 #pragma once
 
+#include "solvers/src/discrete/fixed_steps.hpp"
 #include "solvers/src/stepping/agenda.hpp"
 #include "solvers/src/stepping/engine.hpp"
 #include "solvers/src/stepping/guard_scan.hpp"
@@ -28,6 +29,8 @@ class Stepper {
 
  private:
   void watch_for_pile_up();
+  Agenda::Stop next_stop(double limit);
+  void interrupt();
 
   System system_;
   RunSettings settings_;
@@ -36,6 +39,7 @@ class Stepper {
   core::Machine machine_;
   core::Settler settler_;
   Engine engine_;
+  std::optional<FixedSteps> fixed_;  ///< Takes the steps instead, under the method discrete_gradient.
   Agenda agenda_;
   GuardScan guards_;
   Step step_;

@@ -1,0 +1,214 @@
+#include "core/src/expression/segment_mean.hpp"
+
+#include "core/src/expression/operations.hpp"
+#include "core/src/support/clenshaw_curtis.hpp"
+
+namespace bondsim::core {
+namespace {
+
+/// s^power · law(x + s Δx).
+struct Integrand {
+  Law law;
+  std::vector<std::uint32_t> moving;
+  int power = 0;
+  bool is_slope = false;  ///< It only steers Newton's iteration, and need not be exact.
+};
+
+/// Of each step, as a polynomial in the moving arguments; infinite where it is none.
+Table<StepId, double> degrees_of(const Integrand& integrand) {
+  const Law& law = integrand.law;
+  Table<StepId, double> degrees;
+  for (const Step& step : law.steps) {
+    const std::span<const StepId> x = law.operands(step);
+    double highest = 0;
+    for (const StepId operand : x) highest = std::max(highest, degrees[operand]);
+    double degree = infinity;
+    if (step.op == Op::argument) {
+      degree = std::binary_search(integrand.moving.begin(), integrand.moving.end(), step.index) ? 1 : 0;
+    } else if (highest == 0 || step.op == Op::add || step.op == Op::subtract || step.op == Op::negate ||
+               (step.op == Op::divide && degrees[x[1]] == 0) || (step.op == Op::select && degrees[x[0]] == 0)) {
+      degree = highest;
+    } else if (step.op == Op::multiply) {
+      degree = degrees[x[0]] + degrees[x[1]];
+    } else if (step.op == Op::power) {
+      const double exponent = law.steps[x[1]].literal;
+      if (exponent > 0 && exponent == std::floor(exponent)) degree = exponent * highest;
+    }
+    degrees.add(degree);
+  }
+  return degrees;
+}
+
+/// One adaptive quadrature over s.
+class Averaging {
+ public:
+  Averaging(const Integrand& integrand, const Table<StepId, double>& degrees, std::span<const double> arguments,
+            std::vector<double>& point)
+      : integrand_(integrand),
+        degrees_(degrees),
+        arguments_(arguments),
+        point_(point),
+        tolerance_(integrand.is_slope ? 1e-6 : 1e-13) {
+    point.assign(arguments.begin(), arguments.end() - std::ssize(integrand.moving));
+  }
+
+  double run() {
+    const std::span<const double> changes = arguments_.last(integrand_.moving.size());
+    if (std::all_of(changes.begin(), changes.end(), [](double change) { return change == 0; }))
+      return integrand_.law.value(point_) / (integrand_.power + 1);
+    const Piece whole = apply_rule<8>(0, 1);
+    if (!(whole.error > tolerance_ * whole.size)) return whole.mean;
+    noise_ = rounding();
+    return whole.error <= noise_ ? whole.mean : over(0, 1, 0);
+  }
+
+ private:
+  struct Piece {
+    double mean = 0;
+    double error = 0;
+    double size = 0;
+  };
+  static constexpr int max_depth = 60;
+  static constexpr int max_pieces = 3000;
+
+  void move_to(double s) {
+    for (std::size_t i = 0; i < integrand_.moving.size(); ++i)
+      point_[integrand_.moving[i]] = arguments_[integrand_.moving[i]] + s * arguments_[point_.size() + i];
+  }
+
+  template <std::size_t Panels>
+  Piece apply_rule(double from, double to) {
+    static const ClenshawCurtis<Panels> rule;
+    Piece piece;
+    for (std::size_t k = 0; k < rule.size; ++k) {
+      const double s = from + (to - from) * rule.nodes.at(k);
+      move_to(s);
+      double value = integrand_.law.value(point_);
+      for (int i = 0; i < integrand_.power; ++i) value *= s;
+      // A run may start at an integrable singularity, as that of log(q) is.
+      if (!std::isfinite(value) && (s == 0 || integrand_.is_slope)) value = 0;
+      piece.mean += rule.weights.at(k) * value;
+      piece.error += rule.error_weights.at(k) * value;
+      piece.size += rule.weights.at(k) * std::abs(value);
+    }
+    piece.error = std::abs(piece.error);
+    return piece;
+  }
+
+  double over(double from, double to, int depth) {
+    const Piece piece = apply_rule<16>(from, to);
+    const double width = to - from;
+    scale_ = std::max(scale_, piece.size * width);
+    const bool is_fine =
+        piece.error <= tolerance_ * piece.size + noise_ || piece.error * width <= 1e-3 * tolerance_ * scale_;
+    if (is_fine || !std::isfinite(piece.mean)) return piece.mean * width;
+    if (depth == max_depth || ++pieces_ > max_pieces) return integrand_.is_slope ? piece.mean * width : not_a_number;
+    const double first = over(from, from + width / 2, depth + 1);
+    return std::isnan(first) ? first : first + over(from + width / 2, to, depth + 1);
+  }
+
+  /// The law's value with an error of about `relative` in each step that moves.
+  [[nodiscard]] double disturbed(double relative, std::size_t trial) const {
+    const Law& law = integrand_.law;
+    Table<StepId, double> values;
+    std::vector<double> x;
+    for (const StepId id : law.steps.ids()) {
+      const Step& step = law.steps[id];
+      x.clear();
+      for (const StepId operand : law.operands(step)) x.push_back(values[operand]);
+      double value = step.op == Op::argument ? point_[step.index] : step.literal;
+      if (step.op == Op::call) {
+        value = law.calls[step.index].function->value(x);
+      } else if (!x.empty()) {
+        x.resize(3);
+        value = operation(step.op).value(x[0], x[1], x[2]);
+      }
+      values.add(degrees_[id] > 0 ? value + value * relative * scatter(trial * law.steps.size() + position(id))
+                                  : value);
+    }
+    return values.back();
+  }
+
+  /// What rounding inside the law amounts to, which no refinement removes: exp(q) − 1 is a staircase near 0.
+  double rounding() {
+    constexpr double magnified = 64;
+    double largest = 0;
+    for (const std::size_t trial : {0U, 1U, 2U}) {
+      move_to(std::abs(scatter(trial)));
+      const double change = std::abs(disturbed(magnified * epsilon, trial) - integrand_.law.value(point_));
+      if (std::isfinite(change)) largest = std::max(largest, 4 * change / magnified);
+    }
+    return largest;
+  }
+
+  const Integrand& integrand_;
+  const Table<StepId, double>& degrees_;
+  std::span<const double> arguments_;
+  std::vector<double>& point_;
+  double tolerance_;
+  double noise_ = 0;
+  double scale_ = 0;
+  int pieces_ = 0;
+};
+
+Term mean_of(Integrand integrand, std::span<const Term> arguments);
+
+class Mean final : public Function {
+ public:
+  explicit Mean(Integrand integrand) : integrand_(std::move(integrand)), degrees_(degrees_of(integrand_)) {}
+
+  [[nodiscard]] double value(std::span<const double> arguments) const override {
+    thread_local std::vector<double> point;
+    return Averaging(integrand_, degrees_, arguments, point).run();
+  }
+
+  [[nodiscard]] Term partial(std::span<const Term> arguments, std::size_t which) const override {
+    const auto& [law, moving, power, is_slope] = integrand_;
+    const std::size_t arity = arguments.size() - moving.size();
+    const bool is_change = which >= arity;
+    return mean_of({law.partial(is_change ? moving[which - arity] : which), moving, power + (is_change ? 1 : 0), true},
+                   arguments);
+  }
+
+ private:
+  Integrand integrand_;
+  Table<StepId, double> degrees_;
+};
+
+struct GaussNode {
+  double place;
+  double weight;
+};
+
+/// The shortest Gauss–Legendre rule on [0, 1] that is exact to this degree; empty past three nodes.
+std::vector<GaussNode> gauss_rule(double degree) {
+  const double second = std::sqrt(1.0 / 12);
+  const double third = std::sqrt(0.15);
+  if (degree <= 1) return {{0.5, 1}};
+  if (degree <= 3) return {{0.5 - second, 0.5}, {0.5 + second, 0.5}};
+  if (degree <= 5) return {{0.5 - third, 5.0 / 18}, {0.5, 4.0 / 9}, {0.5 + third, 5.0 / 18}};
+  return {};
+}
+
+Term mean_of(Integrand integrand, std::span<const Term> arguments) {
+  LawBuilder& builder = arguments[0].builder();
+  Term sum = builder.literal(0);
+  if (integrand.law.is_zero()) return sum;
+  const std::vector<GaussNode> rule = gauss_rule(degrees_of(integrand).back() + integrand.power);
+  if (rule.empty()) return builder.call(std::make_shared<Mean>(std::move(integrand)), arguments);
+  std::vector<Term> point(arguments.begin(), arguments.end() - std::ssize(integrand.moving));
+  for (const auto [place, weight] : rule) {
+    for (std::size_t i = 0; i < integrand.moving.size(); ++i)
+      point[integrand.moving[i]] = arguments[integrand.moving[i]] + place * arguments[point.size() + i];
+    sum = sum + weight * std::pow(place, integrand.power) * builder.insert(integrand.law, point);
+  }
+  return sum;
+}
+
+}  // namespace
+
+Term segment_mean(const Law& law, std::span<const std::uint32_t> moving, std::span<const Term> arguments) {
+  return mean_of({law, {moving.begin(), moving.end()}}, arguments);
+}
+
+}  // namespace bondsim::core

@@ -1,0 +1,138 @@
+// The three tests of an audit.
+
+#include "solvers/src/audit/judge.hpp"
+
+namespace bondsim::solvers {
+namespace {
+
+using core::number_text;
+using core::quantity_text;
+
+constexpr const char* check_signs =
+    ". Check its signs; if it is meant to supply power, make it a source, or an R with 'active: true'";
+
+}  // namespace
+
+void Judge::test_dissipation() {
+  const double duration = evidence_.end - evidence_.start;
+  const double all = evidence_.works.gross().sum() + ranges_.sum();
+  for (const auto& [place, offence] : evidence_.signs.offences()) {
+    if (place >= ledger_.flows.size()) {
+      judge_watch(ledger_.watches[place - ledger_.flows.size()], offence);
+    } else if (-offence.worst * duration > 1e-28 * all) {
+      // Anything less is the square of a rounding error.
+      const core::Flow& flow = ledger_.flows[core::id_at<core::FlowId>(place)];
+      judge_watch({flow.owner, core::Watch::Meaning::power, flow.power}, offence);
+    }
+  }
+  // Power that is too noisy to judge at any one step may still add up.
+  for (const core::FlowId id : ledger_.flows.ids()) {
+    const core::Flow& flow = ledger_.flows[id];
+    if (flow.booking != Booking::dissipated || !flow.is_tested || work(id) >= -tolerance_ * scale_) continue;
+    charge(Severity::error, Code::active_element, flow.owner,
+           "should only take power in, but has given out " + joules(-work(id)) + " by " + at_time(evidence_.end) +
+               check_signs,
+           evidence_.end);
+  }
+}
+
+void Judge::judge_watch(const core::Watch& watch, const SignTest::Offence& offence) {
+  const auto report = [&](Severity severity, Code code, const std::string& message) {
+    charge(severity, code, watch.owner, message, offence.first_time);
+  };
+  const std::string since = " from " + at_time(offence.first_time);
+  const auto worst = [&](double value, std::string_view unit) {
+    return quantity_text(value, unit) + " at " + at_time(offence.worst_time);
+  };
+  const std::string extent =
+      since + ": up to " + worst(-offence.worst, "W") + ", and " + joules(offence.released) + " in all";
+  switch (watch.meaning) {
+    case core::Watch::Meaning::power:
+      return report(Severity::error, Code::active_element,
+                    "should only take power in, but gives it out" + extent + check_signs);
+    case core::Watch::Meaning::downhill:
+      return report(Severity::error, Code::active_element,
+                    "moves heat from cold to hot" + since + ", most strongly at " + at_time(offence.worst_time) +
+                        ". Check its signs; a heat pump is an R with 'active: true'");
+    case core::Watch::Meaning::conservation:
+      return report(Severity::error, Code::active_element,
+                    "makes or loses heat" + extent + ". The flows into its ports must add up to 0; check their signs");
+    case core::Watch::Meaning::range:
+      return report(Severity::warning, Code::out_of_range,
+                    "leaves its 'range'" + since + ", by up to " + worst(-offence.worst, structure_.unit(watch.value)) +
+                        ", and nothing is proved of it there. Widen the range");
+    case core::Watch::Meaning::coefficient:
+      const std::optional<core::StoreId> store = store_of(ledger_, watch.owner);
+      const double lowest = store ? evidence_.lowest_energies[at(*store)] : 0;
+      return report(Severity::error, Code::unbounded_storage,
+                    "has a negative coefficient" + since + ", down to " +
+                        worst(offence.worst, structure_.unit(watch.value)) + ", so its energy has no lower bound" +
+                        (lowest < 0 ? ", and fell to " + joules(lowest) : "") + ". Keep the coefficient above 0");
+  }
+}
+
+void Judge::test_events() {
+  for (const auto& [owner, loss] : evidence_.event_losses) {
+    if (loss.gained == 0) continue;
+    charge(Severity::error, Code::active_element, owner,
+           "is an event that adds energy, first at " + at_time(loss.first_gain_time) + ", and " + joules(loss.gained) +
+               " in all. Check what it sets; energy should come from a source",
+           loss.first_gain_time);
+  }
+}
+
+void Judge::test_storages() {
+  const auto threshold = [&](core::StoreId store) {
+    return tolerance_ * ranges_[at(store)] + 1e-12 * std::abs(evidence_.highest_energies[at(store)]);
+  };
+  for (const auto& [store, peak] : evidence_.hidden) {
+    if (std::abs(peak.value) <= threshold(store)) continue;
+    charge(Severity::error, Code::hidden_source, ledger_.stores[store].owner,
+           (peak.value > 0 ? "gains " : "loses ") + joules(std::abs(peak.value)) + " by " + at_time(peak.time) +
+               " that passes through none of its ports: its law changes while it holds energy. Give whatever "
+               "changes it a port, with the type 'storage'",
+           peak.time);
+  }
+  for (const auto& [store, leak] : evidence_.leaks) {
+    if (leak.samples < 3 || 4 * leak.samples < evidence_.probes || leak.energy <= threshold(store)) continue;
+    charge(Severity::error, Code::hidden_source, ledger_.stores[store].owner,
+           "changes its energy at another rate than its ports give, from " + at_time(leak.first_time) + ", by about " +
+               joules(leak.energy) +
+               " in all. Its effort or flow is not the derivative of its energy; check any derivative that is given by "
+               "hand",
+           leak.first_time);
+  }
+}
+
+void Judge::test_balance() {
+  const double residual = report_.energy.relative_residual;
+  if (residual <= tolerance_ / 10) return;
+  const ResidualHistory& history = evidence_.residuals;
+  const std::optional<double> spike = history.spike();
+  std::vector<Owner> suspects;
+  for (const auto& [key, severity] : charged_) {
+    if (key.second == Code::hidden_source) suspects.push_back(key.first);
+  }
+  std::string cause;
+  if (evidence_.largest_unexplained < history.peak() / 2) {
+    cause = ", and comes from " +
+            (suspects.empty() ? "storages whose laws change" : structure_.quoted_names(suspects)) +
+            ", where energy passes through no port. Mend that first";
+  } else {
+    if (suspects.empty()) suspects = spike ? evidence_.steepest.owners : largest_stores(ledger_, ranges_);
+    if (!suspects.empty())
+      cause = "; look at " + structure_.quoted_names(suspects) +
+              (spike ? ", where energy moves fastest then" : ", where most energy moves");
+    cause += evidence_.has_discrete_works ? ". Try a smaller step, or another method"
+                                          : ". Try a smaller rtol, or the method discrete-gradient";
+  }
+  add(residual <= tolerance_ ? Severity::warning : Severity::error, spike ? Code::residual_spike : Code::residual_drift,
+      suspects,
+      "the energy balance is off by up to " + joules(history.peak()) + ", at " + at_time(history.peak_time()) +
+          ", which is " + quantity_text(residual, "") + " of the energy scale; the tolerance is " +
+          number_text(tolerance_) + ". " +
+          (spike ? "Most of that arises shortly before " + at_time(*spike) : "It builds up over the run") + cause,
+      spike.value_or(history.peak_time()));
+}
+
+}  // namespace bondsim::solvers

@@ -1,0 +1,67 @@
+#pragma once
+
+#include "core/src/diagnostics/wording.hpp"
+#include "core/src/proof/passivity.hpp"
+#include "solvers/src/audit/evidence.hpp"
+
+namespace bondsim::solvers {
+
+/// Turns Evidence into a Report. Its tests are in faults.cpp, its warnings in warnings.cpp, and its sums in
+/// judgement.cpp.
+class Judge {
+ public:
+  Judge(const Evidence& evidence, const System& system, double tolerance);
+
+  Judgement run();
+
+ private:
+  using Owner = core::Owner;
+  using Booking = core::Flow::Booking;
+
+  static std::string joules(double energy) { return core::quantity_text(energy, "J"); }
+  static std::string at_time(double time) { return "t = " + core::quantity_text(time, "s"); }
+  [[nodiscard]] std::string name(Owner owner) const { return core::in_quotes(structure_.name(owner)); }
+  [[nodiscard]] double work(core::FlowId flow) const { return evidence_.works.net()[at(flow)]; }
+  [[nodiscard]] double relative(double energy) const { return energy == 0 ? 0 : energy / scale_; }
+  [[nodiscard]] bool is_inside(Owner owner) const { return solvers::is_inside(structure_, owner); }
+
+  void add(Severity severity, Code code, std::span<const Owner> owners, std::string message,
+           std::optional<double> time);
+  /// A finding against one element, once for each code. Past the first few of a code, elements join the last finding.
+  void charge(Severity severity, Code code, Owner owner, const std::string& message, double time);
+
+  void add_up();
+  void describe_boundary();
+  void list_elements();
+  ElementLedger& entry(Owner owner) { return report_.elements[places_[owner]]; }
+  void book_elements();
+  void rate_passivity();
+
+  void test_dissipation();
+  void judge_watch(const core::Watch& watch, const SignTest::Offence& offence);
+  void test_events();
+  void test_storages();
+  void test_balance();
+
+  void add_findings_of_laws();
+  void warn_of_jumps();
+  void describe_contacts();
+  void warn_of_chatter();
+  void warn_of_sources();
+
+  const Evidence& evidence_;
+  const System& system_;
+  const core::Structure& structure_;
+  const core::Ledger& ledger_;
+  core::Proofs proofs_;
+  double tolerance_;
+  Eigen::ArrayXd ranges_;  ///< Each store's own scale: the range of its energy, or what has moved inside it.
+  double scale_ = 0;
+  bool is_idle_ = false;
+  Report report_;
+  core::Table<Owner, std::uint32_t> places_;  ///< Among the report's elements.
+  std::map<std::pair<Owner, Code>, Severity> charged_;
+  std::map<Code, std::pair<std::size_t, std::size_t>> charges_;  ///< How many, and the place of the last.
+};
+
+}  // namespace bondsim::solvers

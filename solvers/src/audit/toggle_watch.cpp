@@ -1,0 +1,122 @@
+#include "solvers/src/audit/toggle_watch.hpp"
+
+#include "solvers/src/stepping/time_scales.hpp"
+
+namespace bondsim::solvers {
+
+using core::Purpose;
+
+ToggleWatch::ToggleWatch(core::Machine& machine, double expected_span)
+    : machine_(machine), expected_span_(expected_span), penetrations_(machine.outline().ledger.contacts.size()) {
+  on_settled(true);
+  // At rest under a load, a contact is meant to be pressed in.
+  if (machine.outline().settings.from_steady) return;
+  for (Penetration& penetration : penetrations_) penetration.initial = penetration.peak.value;
+}
+
+std::vector<double> ToggleWatch::measure_depths(const core::Point& point) {
+  const std::span<const double> contacts = machine_.evaluator(Purpose::contacts)(point);
+  std::vector<double> depths;
+  for (Penetration& penetration : penetrations_) {
+    const double depth = contacts[2 * depths.size()];
+    if (depth > penetration.peak.value) penetration.peak = {depth, point.time};
+    depths.push_back(depth);
+  }
+  return depths;
+}
+
+/// Also looks where a parabola through the step has its top, for the contact that would gain most by it.
+void ToggleWatch::follow_contacts(const Step& step) {
+  const std::vector<double> ends = measure_depths(machine_.here());
+  const auto at_part = [&](double part) { return measure_depths(step.at(step.from + part * (step.to - step.from))); };
+  const bool any_touches =
+      std::any_of(penetrations_.begin(), penetrations_.end(), [](const Penetration& each) { return each.is_touching; });
+  const std::vector<double> middles = any_touches ? at_part(0.5) : ends;
+  double best_gain = 0;
+  double best_part = 0;
+  for (std::size_t i = 0; i < ends.size(); ++i) {
+    const double start = std::exchange(penetrations_[i].last, ends[i]);
+    const double bend = 2 * middles[i] - start - ends[i];
+    const double offset = (ends[i] - start) / (4 * bend);
+    if (!penetrations_[i].is_touching || !(bend > 0 && std::abs(offset) < 0.5)) continue;
+    const double gain = middles[i] + 2 * bend * offset * offset - penetrations_[i].peak.value;
+    if (gain <= best_gain) continue;
+    best_gain = gain;
+    best_part = 0.5 + offset;
+  }
+  if (best_gain > 0) at_part(best_part);
+}
+
+void ToggleWatch::follow_thresholds() {
+  const std::vector<std::size_t>& latches = machine_.mode().timing().moving_latches;
+  const std::span<const double> distances = machine_.evaluate(Purpose::guards);
+  for (std::size_t i = 0; i < latches.size(); ++i) {
+    Threshold& threshold = thresholds_[latches[i]];
+    threshold = {machine_.latch(latches[i]), distances[i], std::max(threshold.farthest, std::abs(distances[i]))};
+  }
+}
+
+/// Hysteresis: each comparison that flipped in this instant has thereby moved its own threshold.
+bool ToggleWatch::have_thresholds_moved() {
+  if (thresholds_.empty()) return false;
+  const std::vector<std::size_t>& latches = machine_.mode().timing().moving_latches;
+  const std::span<const double> distances = machine_.evaluate(Purpose::guards);
+  bool any_flipped = false;
+  for (std::size_t i = 0; i < latches.size(); ++i) {
+    const auto before = thresholds_.find(latches[i]);
+    if (before == thresholds_.end() || before->second.outcome == machine_.latch(latches[i])) continue;
+    if (std::abs(distances[i] - before->second.distance) <= 1e-3 * before->second.farthest) return false;
+    any_flipped = true;
+  }
+  return any_flipped;
+}
+
+void ToggleWatch::on_step(const Step& step) {
+  if (!penetrations_.empty()) follow_contacts(step);
+  if (is_suspicious_ && !machine_.mode().timing().moving_latches.empty()) follow_thresholds();
+}
+
+void ToggleWatch::on_jump(const core::Jump& jump) {
+  const core::Outline& outline = machine_.outline();
+  for (const core::Event& event : outline.events) {
+    if (!std::binary_search(jump.events.begin(), jump.events.end(), event.owner)) continue;
+    for (const core::Event::Assignment& assignment : event.assignments)
+      has_decided_ = has_decided_ || outline.states[assignment.state].is_signal;
+  }
+}
+
+void ToggleWatch::note(core::Owner owner, bool is_on, bool is_intended) {
+  constexpr std::size_t enough = 20;
+  const double now = machine_.now().time;
+  Toggles& toggles = toggles_.try_emplace(owner, Toggles{is_on, now}).first->second;
+  if (is_intended) toggles.in_a_row = 0;
+  if (std::exchange(toggles.is_on, is_on) != is_on) {
+    ++toggles.count;
+    toggles.closings += is_on ? 1 : 0;
+    const double interval = now - std::exchange(toggles.last_time, now);
+    const bool is_fast = interval < 1e-3 * expected_span_ && interval * fastest_wave(machine_, now) < 0.03;
+    toggles.in_a_row = is_fast ? toggles.in_a_row + 1 : 0;
+    if (toggles.in_a_row == enough && !toggles.chatter) toggles.chatter = {interval, now};
+  }
+  is_suspicious_ = is_suspicious_ || (toggles.in_a_row > enough / 2 && !toggles.chatter);
+}
+
+void ToggleWatch::on_settled(bool is_scheduled) {
+  const core::Outline& outline = machine_.outline();
+  const bool is_controlled = std::exchange(has_decided_, false) || have_thresholds_moved();
+  thresholds_.clear();
+  is_suspicious_ = false;
+  for (const core::SwitchId id : outline.switches.ids())
+    note(outline.switches[id].owner, machine_.now().key.switches[id] != core::Conduction::blocking,
+         is_scheduled || is_controlled);
+  if (penetrations_.empty()) return;
+  const std::vector<double> depths = measure_depths(machine_.here());
+  const std::span<const double> contacts = machine_.evaluate(Purpose::contacts);
+  for (std::size_t i = 0; i < penetrations_.size(); ++i) {
+    penetrations_[i].last = depths[i];
+    penetrations_[i].is_touching = contacts[2 * i + 1] != 0;
+    note(outline.ledger.contacts[i].owner, penetrations_[i].is_touching, is_scheduled);
+  }
+}
+
+}  // namespace bondsim::solvers

@@ -1,0 +1,106 @@
+// What an audit finds doubtful.
+#include "solvers/src/audit/judge.hpp"
+
+namespace bondsim::solvers {
+
+using core::quantity_text;
+
+void Judge::add_findings_of_laws() {
+  std::set<std::string> named;
+  for (const auto& [key, severity] : charged_) {
+    if (severity == Severity::error) named.insert(structure_.name(key.first));
+  }
+  std::vector<Finding> findings = structure_.outline().findings;
+  findings.insert(findings.end(), proofs_.findings.begin(), proofs_.findings.end());
+  for (Finding& finding : findings) {
+    // What the trajectory has shown needs no warning.
+    std::erase_if(finding.elements, [&](const std::string& each) {
+      return !solvers::is_inside(ledger_, each) || (finding.code == Code::not_passive && named.contains(each));
+    });
+    if (!finding.elements.empty()) report_.findings.push_back(std::move(finding));
+  }
+  const std::vector<Finding>& floating = system_.data()->mode(system_.data()->start().key)->mode().warnings;
+  report_.findings.insert(report_.findings.end(), floating.begin(), floating.end());
+}
+
+void Judge::warn_of_jumps() {
+  std::vector<Owner> jumped;
+  for (const auto& [store, change] : evidence_.jumped) {
+    if (change > 1e-7 * ranges_[at(store)]) jumped.push_back(ledger_.stores[store].owner);
+  }
+  if (jumped.empty()) return;
+  std::vector<Owner> owners;
+  Evidence::Loss total{.first_time = evidence_.end};
+  for (const auto& [owner, loss] : evidence_.impulse_losses) {
+    if (!std::binary_search(jumped.begin(), jumped.end(), owner)) owners.push_back(owner);
+    total = {total.energy + loss.energy, total.count + loss.count, std::min(total.first_time, loss.first_time)};
+  }
+  owners.insert(owners.end(), jumped.begin(), jumped.end());
+  add(Severity::warning, Code::impulse, owners,
+      "the state of " + structure_.quoted_names(jumped) + " jumps " +
+          (total.count == 1 ? "at " : std::to_string(total.count) + " times from ") + at_time(total.first_time) +
+          ", which loses " + joules(total.energy) +
+          ", booked as dissipated. A resistance in the way would show where it goes",
+      total.first_time);
+}
+
+void Judge::describe_contacts() {
+  for (std::size_t i = 0; i < ledger_.contacts.size(); ++i) {
+    const Owner owner = ledger_.contacts[i].owner;
+    const std::optional<core::StoreId> store = store_of(ledger_, owner);
+    if (!store) continue;
+    const ToggleWatch::Penetration& penetration = evidence_.contacts.penetrations()[i];
+    const ToggleWatch::Toggles& toggles = evidence_.contacts.toggles().at(owner);
+    const std::string unit = structure_.unit(ledger_.contacts[i].penetration);
+    entry(owner).contact = ContactSummary{penetration.peak.value, penetration.peak.time,       penetration.initial,
+                                          toggles.closings,       toggles.chatter.has_value(), unit};
+    if (penetration.initial == 0) continue;
+    charge(Severity::warning, Code::initial_interference, owner,
+           "starts penetrated by " + quantity_text(penetration.initial, unit) + ", so it pushes from " +
+               at_time(evidence_.start) + ", with " + joules(evidence_.initial_energies[at(*store)]) +
+               " that no source supplied. If there should be a gap, give a negative initial q",
+           evidence_.start);
+  }
+}
+
+void Judge::warn_of_chatter() {
+  for (const auto& [owner, toggles] : evidence_.contacts.toggles()) {
+    if (!toggles.chatter || !is_inside(owner)) continue;
+    std::string extent = std::to_string(toggles.count) + " times in all";
+    if (const std::optional<core::StoreId> store = store_of(ledger_, owner))
+      extent += ", and holds up to " + joules(evidence_.highest_energies[at(*store)]);
+    const bool is_listed = core::position(owner) < places_.size() && places_[owner] < report_.elements.size();
+    const double lost = is_listed ? entry(owner).dissipated.value_or(0) : 0;
+    charge(Severity::warning, Code::chatter, owner,
+           "toggles about every " + quantity_text(toggles.chatter->value, "s") + " around " +
+               at_time(toggles.chatter->time) + ", far faster than the rest of the motion. It does so " + extent +
+               "; it dissipates " + joules(lost) + ". More damping or hysteresis would calm it",
+           toggles.chatter->time);
+  }
+}
+
+void Judge::warn_of_sources() {
+  const std::string span = " from " + at_time(evidence_.start) + " to " + quantity_text(evidence_.end, "s");
+  std::vector<Owner> owners;
+  double supplied = 0;
+  for (const core::FlowId id : ledger_.flows.ids()) {
+    if (!ledger_.flows[id].is_feedback || work(id) <= tolerance_ * scale_) continue;
+    owners.push_back(ledger_.flows[id].owner);
+    supplied += work(id);
+  }
+  if (!owners.empty()) {
+    add(Severity::warning, Code::feedback_source, owners,
+        structure_.quoted_names(owners) + " supplied " + joules(supplied) + span +
+            ", under the control of the model's own variables. The balance holds, but proves nothing about stability. "
+            "If a source should never supply energy, mark it 'passive: true'",
+        std::nullopt);
+  }
+  if (is_idle_) {
+    add(Severity::warning, Code::idle, {},
+        "no energy moved" + span + ", with " + joules(report_.energy.initial) +
+            " stored, so this run verified nothing. Add a source, or an 'initial' value",
+        std::nullopt);
+  }
+}
+
+}  // namespace bondsim::solvers
