@@ -184,6 +184,16 @@ TEST(Sensitivity, RefusesWhereThereIsNoDerivative) {
               HasSubstr("the column 'y' changes infinitely fast"));
 }
 
+TEST(Sensitivity, RefusesALawThatRestsOnItsOwnJump) {
+  const auto with_law = [](const std::string& law) {
+    return with_k(1, series({"s: {type: Se, effort: k * t}", "r: {type: R, effort: " + law + "}"})) + "outputs: [r.f]";
+  };
+  EXPECT_THAT(refusal_of(with_law("f + (f > 0.3)")), HasSubstr("rests on its own jump"));
+  EXPECT_THAT(refusal_of(with_law("f + sign(f)")), HasSubstr("rests on its own jump"));
+  EXPECT_THAT(refusal_of(with_law("f + floor(f)")), HasSubstr("rests on its own jump"));
+  EXPECT_EQ(refusal_of(with_law("sign(f) * f^2")), "");
+}
+
 TEST(Sensitivity, RefusesAWrongCall) {
   const std::string yaml = "parameters: {rate: 1}\n" + series({charged_c, unit_r});
   EXPECT_THAT(refusal_of(yaml, {"rat"}), HasSubstr("did you mean 'rate'"));

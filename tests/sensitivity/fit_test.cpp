@@ -45,7 +45,7 @@ std::vector<double> values_of(const Fit& result) {
 auto are_near(const std::vector<double>& expected) { return testing::Pointwise(testing::DoubleNear(1e-5), expected); }
 
 TEST(Fit, FindsTheValuesFromFarAway) {
-  for (const std::string start : {"R: 1, C: 1", "R: 400, C: 50", "R: 0.01, C: 10", "R: 4, C: 0.5"}) {
+  for (const std::string start : {"R: 1, C: 1", "R: 400, C: 50", "R: 0.01, C: 10", "R: 4, C: 0.5", "R: 1, C: 1e-6"}) {
     const Fit result = fit(heated(start), data_of({column("v", rise)}), {"R", "C"});
     EXPECT_THAT(values_of(result), are_near({4, 0.5})) << start;
     EXPECT_LT(result.comparison.rms, 1e-6);

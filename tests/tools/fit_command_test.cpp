@@ -15,8 +15,8 @@ class FitCommand : public Program {
   /// What decay.yaml gives for v0 = 3 and r = 2, as a spreadsheet saves it.
   void write_data(const std::string& name, double offset = 0) const {
     write("model.yaml",
-          "parameters: {v0: 2, r: 1}\nelements:\n  c: {type: C, capacitance: 1, initial: {e: v0}}\n"
-          "  load: {type: R, resistance: r}\nbonds: [c -> load]\noutputs: {v: c.e}\n");
+          "parameters: {v0: 2, r: 1}\nelements:\n  node: 0\n  c: {type: C, capacitance: 1, initial: {e: v0}}\n"
+          "  load: {type: R, resistance: r}\nbonds: [node -> c, node -> load]\noutputs: {v: c.e}\n");
     std::string text = "Time [ms];V;note\r\n50;;lost\r\n";
     for (const int time : {0, 100, 700, 1500, 4000})
       text += std::to_string(time) + ';' + std::to_string(3 * std::exp(-time / 2000.0) + offset) + ";ok\r\n";

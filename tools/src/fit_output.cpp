@@ -10,6 +10,7 @@
 #include "tools/src/exact_number.hpp"
 #include "tools/src/json_output.hpp"
 #include "tools/src/plot/plot.hpp"
+#include "tools/src/report_text.hpp"
 
 namespace bondsim::cli {
 namespace {
@@ -89,8 +90,7 @@ std::string fit_text(const FitResult& result) {
     settings +=
         fmt::format(" --set {0}{1}={2:.9g}{0}", estimate.name.ends_with(']') ? "'" : "", estimate.name, estimate.value);
   }
-  return fmt::format("{}: converged in {} run{}\n", core::printable(result.title), result.fit.runs,
-                     result.fit.runs == 1 ? "" : "s") +
+  return fmt::format("{}: converged in {}\n", core::printable(result.title), counted(result.fit.runs, "run")) +
          aligned(lines) + comparison_text("fitted to", result.fit.comparison) +
          (result.validation ? comparison_text("validated on", *result.validation) : "") +
          "\nTo use these values:" + settings + '\n';

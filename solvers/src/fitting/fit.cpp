@@ -20,9 +20,12 @@ double norm_of(std::span<const double> values) {
 /// A parameter as a function of the search's unknown, which starts at 0.
 struct Unknown {
   double initial;
-  double scale;  ///< Where it is not positive.
+  double scale;       ///< Where it is not positive.
+  double origin = 0;  ///< What earlier searches have added to the unknown.
 
-  [[nodiscard]] double value(double x) const { return initial > 0 ? initial * std::exp(x) : initial + scale * x; }
+  [[nodiscard]] double value(double x) const {
+    return initial > 0 ? initial * std::exp(origin + x) : initial + scale * (origin + x);
+  }
   [[nodiscard]] double slope(double x) const { return initial > 0 ? value(x) : scale; }
 };
 
@@ -51,11 +54,16 @@ class Fitter {
     most_steps_ = 100 * steps_ + 100'000;
     choose_scales(residuals(origin, first));
     const double size = measurements_.size(measurements_.values());
-    const Minimum minimum = minimise({.residuals = [this](std::span<const double> x) { return try_point(x); },
-                                      .least_error = rtol_ * size,
-                                      .most_error = std::clamp(1e4 * rtol_, 1e-6, 1e-2) * size,
-                                      .resolution = std::clamp(1e3 * rtol_, 1e-6, 1e-3)},
-                                     names_.size(), residuals(origin, first));
+    const LeastSquares problem{.residuals = [this](std::span<const double> x) { return try_point(x); },
+                               .least_error = rtol_ * size,
+                               .most_error = std::clamp(1e4 * rtol_, 1e-6, 1e-2) * size,
+                               .resolution = std::clamp(1e3 * rtol_, 1e-6, 1e-3)};
+    Minimum minimum = minimise(problem, names_.size(), residuals(origin, first));
+    for (std::size_t round = 0; round < names_.size(); ++round) {
+      std::optional<Residuals> better = leave_plateau(minimum, problem.most_error);
+      if (!better) break;
+      minimum = minimise(problem, names_.size(), std::move(*better));
+    }
     if (!minimum.has_converged) throw Error(divergence(minimum));
     Fit result{.system = system_at(minimum.x), .runs = runs_};
     std::vector<double> values = measurements_.values();
@@ -125,6 +133,28 @@ class Fitter {
     return found;
   }
 
+  /// A time constant far below the data's spacing has no slope to follow. So each positive parameter without effect is
+  /// tried decades away; where that gains more than `error`, the search's origin moves there.
+  std::optional<Residuals> leave_plateau(const Minimum& minimum, double error) {
+    std::optional<Residuals> best;
+    std::vector<double> best_x;
+    double least = 0.99 * norm_of(minimum.residuals.values) - error;
+    for (const std::size_t k : minimum.idle) {
+      if (unknowns_[k].initial <= 0 || least <= 0) continue;
+      for (const double factor : {1e2, 1e-2, 1e4, 1e-4, 1e6, 1e-6}) {
+        std::vector<double> x = minimum.x;
+        x[k] += std::log(factor);
+        std::optional<Residuals> found = try_point(x);
+        if (!found || norm_of(found->values) >= least) continue;
+        least = norm_of(found->values);
+        best = std::move(found);
+        best_x = std::move(x);
+      }
+    }
+    for (std::size_t k = 0; k < best_x.size(); ++k) unknowns_[k].origin += best_x[k];
+    return best;
+  }
+
   [[nodiscard]] std::string values_text(std::span<const double> x) const {
     std::vector<std::string> items;
     for (std::size_t k = 0; k < x.size(); ++k)
@@ -168,7 +198,7 @@ class Fitter {
     const std::string remedy = " Hold one at a known value, or measure another output";
     std::vector<Finding> found;
     for (const std::size_t k : minimum.idle) {
-      const bool has_vanished = unknowns_[k].initial > 0 && minimum.x[k] < -5;
+      const bool has_vanished = unknowns_[k].initial > 0 && unknowns_[k].origin + minimum.x[k] < -5;
       found.push_back(doubt(std::array{k}, "",
                             has_vanished
                                 ? " has gone towards 0, where it has no effect on the data's columns. If it may "

@@ -11,6 +11,20 @@ using core::Kind;
 using core::Purpose;
 using core::Var;
 
+std::vector<Var> gap_variables(const core::Outline& outline, const Equations& equations) {
+  std::vector<Var> variables;
+  for (const core::Latch& latch : outline.jumps.latches) {
+    if (equations.kind(latch.held) == Kind::held) continue;
+    std::vector<Var> read{latch.argument};
+    std::ranges::copy(equations.inputs(latch.argument), std::back_inserter(read));
+    for (const Var unknown : read) {
+      if (equations.kind(unknown) != Kind::unknown) continue;
+      variables.insert(variables.end(), {latch.argument, unknown, equations.operands(unknown)[0]});
+    }
+  }
+  return variables;
+}
+
 std::vector<Var> variables_of(Subject subject, const core::Outline& outline, const core::CompiledMode& mode,
                               const std::vector<Output>& columns) {
   std::vector<Var> variables;
@@ -40,6 +54,8 @@ std::vector<Var> variables_of(Subject subject, const core::Outline& outline, con
     case Subject::columns:
       for (const Output& column : columns) variables.push_back(column.variable);
       break;
+    case Subject::gaps:
+      return gap_variables(outline, mode.equations());
     case Subject::count:
       break;
   }
@@ -121,6 +137,20 @@ std::span<const double> Differential::change(Subject subject, const core::Point&
   if (subject == Subject::carried) place(direction.previous, layout_.previous, layout_.end);
   std::copy(point.guesses.begin(), point.guesses.end(), guesses_.begin());
   return (*group.changes)({point.time, point.coordinates, held_, point.previous, guesses_});
+}
+
+core::Owner Differential::caught_in_jump(const core::Point& point) {
+  const std::vector<Var>& variables = groups_[Subject::gaps].variables;
+  if (variables.empty()) return core::none<core::Owner>;
+  const std::span<const double> values = value(Subject::gaps, point);
+  for (std::size_t i = 0; i < values.size(); i += 3) {
+    // A comparison and a sign jump at 0, and a floor at every whole number.
+    const double whole = std::round(values[i]);
+    const double rounding = 8 * core::epsilon * (std::abs(values[i + 1]) + std::abs(whole)) + 1e-190;
+    if (std::abs(values[i] - whole) <= rounding && std::abs(values[i + 2]) > 1e-9 * std::abs(whole))
+      return mode_->equations().owner(variables[i + 1]);
+  }
+  return core::none<core::Owner>;
 }
 
 bool Differential::prepare(const core::Point& point, double gamma) {

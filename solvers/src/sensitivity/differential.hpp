@@ -25,6 +25,7 @@ enum class Subject : std::uint8_t {
   initial_states,
   initial_held,
   columns,
+  gaps,  ///< For each jump of a law that is solved backwards: what it tests, the unknown, and its residual.
   count,
 };
 
@@ -39,6 +40,10 @@ class Differential {
   /// Both are valid until the next call for that subject.
   std::span<const double> value(Subject subject, const core::Point& point);
   std::span<const double> change(Subject subject, const core::Point& point, const Direction& direction);
+
+  /// The element whose law is solved backwards, and has no solution but the place of its own jump; none if there is
+  /// none. The law's slope says nothing there.
+  core::Owner caught_in_jump(const core::Point& point);
 
   /// Factors the matrix of an implicit step of length `gamma` at the point, for correct(). False if it is singular.
   [[nodiscard]] bool prepare(const core::Point& point, double gamma);

@@ -81,11 +81,11 @@ std::vector<Parameter> smooth_parameters(const System& system, const std::vector
     if (in_start.contains(parameter.variable))
       refuse("sets the start of the run, so nothing is differentiated by it. Give 'start' a value of its own");
     if (const auto change = pinned.contains(parameter.variable) ? structural_change(system, parameter) : std::nullopt) {
-      refuse((value == 0 ? "is 0, and any other value gives the model another structure, so there is no derivative by "
-                           "it. Give it a small value, with --set"
-                         : "fixes the model's structure, as a 'repeat' bound or an index does, so there is no "
-                           "derivative by it. Compare its values with 'sweep'") +
-             *change);
+      refuse(value == 0 ? "is 0, and any other value gives the model another structure, so there is no derivative by "
+                          "it. Give it a small value, with --set" +
+                              *change
+                        : "fixes the model's structure, as a 'repeat' bound or an index does, so there is no "
+                          "derivative by it. Compare its values with 'sweep'");
     }
     parameters.push_back(parameter);
   }

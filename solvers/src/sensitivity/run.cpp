@@ -54,6 +54,7 @@ class Sensitivities final : public Companion {
 
   void end_step(core::Machine& machine, double clock) {
     variation_.frame().take(machine);
+    require_regular_laws(variation_.frame().point());
     gamma_ = interpolate(clock, variation_.directions());
   }
 
@@ -70,6 +71,7 @@ class Sensitivities final : public Companion {
       correct_frame();
     }
     const core::Point point = row.clock ? row.point : variation_.frame().point();
+    require_regular_laws(point);
     row_.assign(row.values.begin(), row.values.end());
     row_.resize(columns_.size() * (1 + count()));
     for (std::size_t k = 0; k < count(); ++k) {
@@ -104,6 +106,14 @@ class Sensitivities final : public Companion {
 
   /// Put off until the frame is read, which most are not.
   void correct_frame() { correct(variation_.frame().point(), variation_.directions(), std::exchange(gamma_, 0)); }
+
+  void require_regular_laws(const core::Point& point) {
+    const core::Owner owner = variation_.differential().caught_in_jump(point);
+    if (owner == core::none<core::Owner>) return;
+    throw variation_.refusal(0, std::array{owner},
+                             "a law that is solved backwards rests on its own jump. Write it the other way round, or "
+                             "use a 'friction' or 'diode' element");
+  }
 
   void require_finite_rates(std::size_t which) {
     Differential& differential = variation_.differential();
