@@ -1,13 +1,105 @@
-description: Heat transfer
+description: Heat storage and transfer, in absolute temperatures
+
 components:
-  wall:
-    description: Conducts heat from hot to cold
-    parameters: {G: 1 W/K}
-    ports: [hot, cold]
+  thermal_mass:
+    description: A body of one temperature, heat.e, which the heat flow into it raises at the rate flow / heat_capacity.
+    parameters:
+      heat_capacity: 1 kJ/K # the mass times its specific heat
+      temperature: 20 degC # at the start
+    ports: [heat]
     elements:
-      hot: {type: 0, domain: thermal}
-      cold: 0
-      through: 1
-      conduction: {type: R, conductance: G}
+      heat: {type: 0, domain: thermal}
+      body: {type: C, capacitance: heat_capacity, initial: {e: temperature}}
     bonds:
-      - hot -> through -> cold, conduction
+      - heat -> body
+
+  wall:
+    description: Conduction that stores no heat. The flow from in to out is conductance * (in.e - out.e).
+    parameters:
+      conductance: 1 W/K # the conductivity times the area, over the thickness
+    ports: [in, out]
+    elements:
+      in: {type: 0, domain: thermal}
+      out: {type: 0, domain: thermal}
+      through: 1
+      conduction: {type: R, conductance: conductance}
+    bonds:
+      - in -> through -> out, conduction
+
+  convection:
+    description: >
+      Transfer between a surface and a fluid. With d = in.e - out.e, the flow from in to out is
+      coefficient * area * d * abs(d / reference_difference)^exponent.
+    parameters:
+      coefficient: 10 W/(m^2*K) # at the reference difference
+      area: 1 m^2 # of the surface
+      exponent: 0 # 0 for forced convection; 0.25 for natural, or 0.33 if that is turbulent
+      reference_difference: 1 K # the difference at which the coefficient is given
+    ports: [in, out]
+    elements:
+      in: {type: 0, domain: thermal}
+      out: {type: 0, domain: thermal}
+      through: 1
+      film:
+        type: R
+        # The 1e-12 keeps the slope finite and above 0 at equal temperatures.
+        flow: coefficient * area * e * ((e / reference_difference)^2 + 1e-12)^(exponent / 2)
+    bonds:
+      - in -> through -> out, film
+
+  radiation:
+    description: >
+      The law of Stefan and Boltzmann. The flow from in to out is emissivity * area * sigma * (in.e^4 - out.e^4).
+    parameters:
+      emissivity: 0.9 # from 0 to 1, times the view factor
+      area: 1 m^2 # of the surface
+    ports: [in, out]
+    elements:
+      in: {type: 0, domain: thermal}
+      out: {type: 0, domain: thermal}
+      through: 1
+      exchange:
+        type: R
+        flow: 5.670374419e-8 * emissivity * area * (in.e^4 - out.e^4)
+        range: {in.e: [0, inf], out.e: [0, inf]}
+    bonds:
+      - in -> through -> out, exchange
+
+  coolant_pipe:
+    description: >
+      A stream from in to out through a row of stirred segments, each of which exchanges heat with the port heat. Both
+      in and out must lead somewhere: to a pipe with the same stream, a thermal_mass or an Se.
+    parameters:
+      mass_flow: 0.05 kg/s # from in to out; it may stop or reverse
+      specific_heat: 4186 J/(kg*K) # of the coolant
+      mass: 0.1 kg # of the coolant in the pipe
+      conductance: 50 W/K # between all of the coolant and the port heat
+      segments: 5 # more of them mix the stream less
+      temperature: 20 degC # at the start
+      end_conductance: 1e-6 W/K # to each end; it gives a joint of two pipes a temperature while the stream stands
+    ports: [in, out, heat]
+    signals:
+      outlet_temperature: cell[segments].e
+    elements:
+      in: {type: 0, domain: thermal}
+      out: {type: 0, domain: thermal}
+      heat: {type: 0, domain: thermal}
+      cell[0]: 0
+      outflow: {type: advection, rate: mass_flow * specific_heat}
+      inlet: {type: wall, conductance: end_conductance}
+      outlet: {type: wall, conductance: end_conductance}
+    bonds:
+      - in -> cell[0] -> inlet -> cell[1]
+      - cell[segments] -> outflow, outlet
+      - outflow -> out
+      - outlet -> out
+    repeat:
+      - for: {k: 1..segments}
+        elements:
+          inflow[k]: {type: advection, rate: mass_flow * specific_heat}
+          cell[k]: 0
+          coolant[k]: {type: C, capacitance: mass * specific_heat / segments, initial: {e: temperature}}
+          film[k]: {type: wall, conductance: conductance / segments}
+        bonds:
+          - cell[k-1] -> inflow[k] -> cell[k] -> coolant[k]
+          - heat -> film[k] -> cell[k]
