@@ -59,6 +59,35 @@ TEST(Chatter, IsNotReportedForAControllerWithHysteresis) {
   }
 }
 
+TEST(Boundary, OfAnInstanceLeavesOutWhatJumpsOutside) {
+  const System cell = compiled(R"(components:
+  cell:
+    ports: [a]
+    elements:
+      a: 0
+      c: {type: C, effort: sinh(q), initial: {q: 1}}
+      r: {type: R, resistance: 5}
+    bonds: ["a -> c, r"]
+elements:
+  x: {type: cell}
+  link: 1
+  s: {type: switch, closed: t > 0.5}
+  far: 0
+  big: {type: C, capacitance: 2, initial: {e: 4}}
+bonds:
+  - far -> big, link
+  - link -> s, x.a
+events:
+  kick: {when: t > 1.5, set: {big.q: 20}}
+)")
+                          .with_boundary("x");
+  const Report report = check(cell, {.stop = 2, .method = Method::discrete_gradient, .step = 0.1});
+  EXPECT_TRUE(report.boundary == Boundary::interface);
+  EXPECT_THAT(codes_of(report.findings), IsEmpty());
+  EXPECT_EQ(report.energy.dissipated, ledger_of("x.r", report).dissipated);
+  EXPECT_LT(report.energy.relative_residual, 1e-13);
+}
+
 TEST(Findings, SayWhereWhenAndHowMuch) {
   // f = exp(t / 1000), so the damper gives out (exp(0.002) − 1) / 2 J.
   const Finding finding =

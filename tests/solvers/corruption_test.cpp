@@ -47,6 +47,11 @@ class Corrupted final : public core::Structure {
   [[nodiscard]] System recompile(const std::map<std::string, double>& values) const override {
     return real().recompile(values);
   }
+  [[nodiscard]] System recompile_within(std::string_view instance,
+                                        const std::map<std::string, double>& values) const override {
+    return real().recompile_within(instance, values);
+  }
+  [[nodiscard]] std::string unit(Var variable) const override { return real().unit(variable); }
   [[nodiscard]] Var variable(std::string_view name) const override { return real().variable(name); }
   [[nodiscard]] std::string name(Owner owner) const override { return real().name(owner); }
   [[nodiscard]] std::string name(StateId state) const override { return real().name(state); }
