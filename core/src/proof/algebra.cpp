@@ -37,14 +37,18 @@ void Algebra::spend(std::size_t work) {
 }
 
 Expr Algebra::intern(Form form) {
+  constexpr std::size_t deepest = 300;
   spend(3 + form.parts.size());
+  std::size_t depth = 0;
+  for (const Part& part : form.parts) depth = std::max(depth, nodes_[position(part.of)].depth + 1);
+  if (depth > deepest) throw GivenUp{};
   const auto [entry, is_new] = known_.try_emplace(std::move(form), id_at<Expr>(nodes_.size()));
   if (!is_new) return entry->second;
   const Form& stored = entry->first;
   Variables variables;
   if (stored.op == Op::argument && stored.value >= 0) variables.set(static_cast<std::size_t>(stored.value));
   for (const Part& part : stored.parts) variables |= reads(part.of);
-  nodes_.push_back({&stored, variables});
+  nodes_.push_back({&stored, variables, depth});
   return entry->second;
 }
 

@@ -30,7 +30,7 @@ struct Form {
   auto operator<=>(const Form&) const = default;
 };
 
-/// Thrown when an attempt has used up its work, or would have to round.
+/// Thrown when an attempt has used up its work, would have to round, or nests too deep for the stack.
 struct GivenUp {};
 
 /// Real-valued expressions, each stored once. It never rounds, and what it simplifies keeps its value wherever it was
@@ -99,6 +99,7 @@ class Algebra {
   struct Node {
     const Form* form;
     Variables reads;
+    std::size_t depth;
     Memo memo{};
   };
 

@@ -27,8 +27,7 @@ MatrixDescription read_matrix(Description& description, std::string_view key) {
     require_known_keys(node, {"file"}, "a matrix");
     if (!node.find("file")) fail(node, "a matrix is a list of rows, or {file: NAME.mtx}");
     const Node name = *node.find("file");
-    return read_matrix_market(description.shop.graph.model->document.path().parent_path() / text_of(name, "'file'"),
-                              name);
+    return read_matrix_market(name.file().parent_path() / text_of(name, "'file'"), name);
   }
   MatrixDescription matrix{node, node.size(), node.is_list() && node.size() > 0 ? node.value(0).size() : 0};
   if (matrix.columns == 0) fail(node, in_quotes(key) + " is a matrix here: a list of rows, as in [[2, 1], [1, 3]]");

@@ -37,10 +37,14 @@ std::optional<Expression> read_bound(Description& description, Node node, char s
 
 void add_limit(Site& site, const Range& range) {
   Equations& equations = site.equations;
-  const auto bound = [&](const std::optional<Expression>& value) {
-    return value ? site.shop.instantiate_constant(*value, "a bound of a 'range'") : none<Var>;
+  const Var variable = site(range.variable);
+  const auto bound = [&](const std::optional<Expression>& given) {
+    if (!given) return none<Var>;
+    const Var value = site.shop.instantiate_constant(*given, "a bound of a 'range'");
+    site.shop.expect_like(value, variable, given->node, "this bound");
+    return value;
   };
-  const core::Claim::Limit limit{site(range.variable), bound(range.low), bound(range.high)};
+  const core::Claim::Limit limit{variable, bound(range.low), bound(range.high)};
   if (range.low && range.high) {
     const Var width = equations.difference(limit.high, limit.low);
     site.shop.pin(width, true);

@@ -14,14 +14,18 @@ class Surroundings {
   explicit Surroundings(BondGraph& graph)
       : graph_(graph), network_(graph.network), equations_(graph.outline.equations), reader_(graph.outline) {
     constexpr std::size_t longest_row = 8;
-    for (const RowId row : network_.rows.ids()) {
-      if (network_.rows[row].size() > longest_row) continue;
-      for (const RowTerm& term : network_.rows[row]) rows_[network_.wires[term.wire]].push_back(row);
-    }
-    for (const Port& port : network_.ports) {
+    rows_ = Groups<Var, RowId>(equations_.size(), [&](const auto& add) {
+      for (const RowId row : network_.rows.ids()) {
+        if (network_.rows[row].size() > longest_row) continue;
+        for (const RowTerm& term : network_.rows[row]) add(network_.wires[term.wire], row);
+      }
+    });
+    storages_.resize(equations_.size(), none<PortId>);
+    for (const PortId id : network_.ports.ids()) {
+      const Port& port = network_.ports[id];
       const bool is_explicit = port.relation.result == network_.wires[port.wire(port.sets)];
       if (is_explicit && port.role != Port::Role::resistor && graph.shape(port.owner).stores_energy)
-        storages_.emplace(port.relation.result, &port);
+        storages_[port.relation.result] = id;
     }
   }
 
@@ -59,9 +63,8 @@ class Surroundings {
     constexpr std::size_t most_rows = 16;
     std::vector<RowId> near;
     for (const Var variable : read) {
-      const auto found = rows_.find(variable);
-      if (found != rows_.end() && found->second.size() <= most_rows)
-        near.insert(near.end(), found->second.begin(), found->second.end());
+      const std::span<const RowId> rows = rows_[variable];
+      if (rows.size() <= most_rows) near.insert(near.end(), rows.begin(), rows.end());
     }
     std::sort(near.begin(), near.end());
     near.erase(std::unique(near.begin(), near.end()), near.end());
@@ -77,11 +80,12 @@ class Surroundings {
   }
 
   void link_storage(Claim& claim, Var variable, std::span<const Var> read) const {
-    const auto found = storages_.find(variable);
-    if (found == storages_.end() || found->second->owner == claim.owner) return;
+    if (storages_[variable] == none<PortId>) return;
+    const Port& port = network_.ports[storages_[variable]];
+    if (port.owner == claim.owner) return;
     const bool is_limited = std::any_of(claim.limits.begin(), claim.limits.end(),
                                         [&](const Claim::Limit& limit) { return limit.variable == variable; });
-    const Relation& law = found->second->relation;
+    const Relation& law = port.relation;
     if (law.form == Relation::Form::proportional) {
       if (holds(read, law.argument))
         claim.links.push_back({Claim::Link::Origin::model, variable, {{law.value, law.argument}}});
@@ -92,8 +96,7 @@ class Surroundings {
     bool is_own = false;
     for (std::size_t terminal = 0; terminal < shape.terminals.size(); ++terminal) {
       const BondId bond = graph_.bond_at(claim.owner, terminal);
-      is_own =
-          is_own || (bond != none<BondId> && network_.wires[graph_.bonds[bond].wire(found->second->sets)] == variable);
+      is_own = is_own || (bond != none<BondId> && network_.wires[graph_.bonds[bond].wire(port.sets)] == variable);
     }
     if (!is_own && !is_limited && !equations_.is_constant(law.value))
       claim.links.push_back({Claim::Link::Origin::model, variable, {{Equations::one, law.value}}});
@@ -118,8 +121,8 @@ class Surroundings {
   const Network& network_;
   const Equations& equations_;
   core::ClaimReader reader_;
-  std::unordered_map<Var, std::vector<RowId>> rows_;
-  std::unordered_map<Var, const Port*> storages_;  ///< By the variable that each sets.
+  Groups<Var, RowId> rows_;
+  Table<Var, PortId> storages_;  ///< By the variable that each sets.
   std::unordered_set<Var> unnamed_;
 };
 
