@@ -1,5 +1,6 @@
 #include "core/src/program/evaluator.hpp"
 #include "core/src/program/root_search.hpp"
+#include "core/src/program/slope_limiter.hpp"
 
 namespace bondsim::core {
 namespace {
@@ -16,7 +17,8 @@ class NewtonSearch final : public RootSearch {
         residuals_(count_),
         correction_(block.size),
         base_(count_),
-        direction_(count_) {}
+        direction_(count_),
+        limiter_(block.places) {}
 
   void start(std::span<double> workspace, std::span<const double> guesses) override {
     for (std::size_t i = 0; i < count_; ++i) unknowns(workspace)[i] = block_.is_linear ? 0 : guesses[block_.guesses[i]];
@@ -29,19 +31,24 @@ class NewtonSearch final : public RootSearch {
     const std::span<double> z = unknowns(workspace);
     if (std::isnan(z[0])) return true;
     bool is_solved = true;
+    is_nearly_solved_ = true;
+    largest_magnitude_ = 0;
     for (std::size_t i = 0; i < count_; ++i) {
       const Residual r = residual(block_, i, workspace);
       residuals_[i] = r.value;
       is_solved = is_solved && r.is_rounding();
+      is_nearly_solved_ = is_nearly_solved_ && r.is_rounding(1e3);
+      largest_magnitude_ = std::max(largest_magnitude_, r.magnitude);
     }
     if (is_solved) return true;
     ++trials_;
-    return block_.is_linear ? refine(workspace, z) : iterate(workspace, z);
+    if (block_.is_linear) return refine(workspace, z);
+    return restarts_ == 1 ? iterate_limited(workspace, z) : iterate(workspace, z);
   }
 
  private:
   static constexpr int max_trials = 1000;
-  static constexpr int max_restarts = 6;
+  static constexpr int max_restarts = 7;
 
   [[nodiscard]] std::span<double> unknowns(std::span<double> workspace) const {
     return workspace.subspan(block_.first_unknown, count_);
@@ -123,6 +130,8 @@ class NewtonSearch final : public RootSearch {
         return true;
       }
       if (ratio < 0.01 && is_negligible(z, 1e-14, 1e-22)) return true;
+      // A steep law magnifies the rounding of its argument.
+      if (!(ratio < 0.5) && is_nearly_solved_) return true;
       if (!(ratio < 1) || (ratio > 0.5 && turns_back())) return is_fresh_ ? damp(z, ratio) : take_back(z);
       reuses = may_reuse && ratio < 0.01;
     }
@@ -133,6 +142,23 @@ class NewtonSearch final : public RootSearch {
     std::copy(z.begin(), z.end(), base_.begin());
     std::copy_n(correction_.begin(), count_, direction_.begin());
     return move(z, 1);
+  }
+
+  /// For networks of exponentials, where the damped iteration has failed.
+  bool iterate_limited(std::span<const double> workspace, std::span<double> z) {
+    if (trials_ > 3 * max_trials) return restart(z);
+    slopes_.clear();
+    for (const Slot slot : block_.entries) slopes_.push_back(workspace[slot]);
+    if (trials_ > 1 && !limiter_.accepts(z, slopes_)) return false;
+    if (!factor(workspace) || !correct()) return restart(z);
+    double length = 0;
+    for (std::size_t i = 0; i < count_; ++i) length = std::max(length, std::abs(correction_[i]));
+    const bool has_stalled = trials_ > 1 && length > last_length_ / 2;
+    last_length_ = length;
+    const bool is_noise = is_nearly_solved_ || is_negligible(z, 1e-9, 1e-13) || length < 1e-14 * largest_magnitude_;
+    if (has_stalled ? is_noise : is_negligible(z, 1e-14, 1e-22)) return true;
+    limiter_.begin(z, correction_, slopes_);
+    return false;
   }
 
   bool move(std::span<double> z, double damping) {
@@ -147,9 +173,9 @@ class NewtonSearch final : public RootSearch {
     return damping_ < 1e-30 ? restart(z) : move(z, damping_ * (ratio > 1e3 ? 0.2 : 0.5));
   }
 
-  /// Starts again from 0, then from points around it: f |f| has no slope at 0, and log(e) no value.
+  /// Starts again from 0, the first time with limited steps, then from points around it: f |f| has no slope at 0, and log(e) no value.
   bool restart(std::span<double> z) {
-    constexpr std::array<double, max_restarts> sizes{0, 1e-3, 1, -1e-3, 1e3, 1e-9};
+    constexpr std::array<double, max_restarts> sizes{0, 0, 1e-3, 1, -1e-3, 1e3, 1e-9};
     if (restarts_ == max_restarts) return give_up(z);
     const double size = sizes.at(static_cast<std::size_t>(restarts_++));
     for (std::size_t i = 0; i < count_; ++i) z[i] = size * std::abs(scatter(i));
@@ -171,6 +197,11 @@ class NewtonSearch final : public RootSearch {
   std::vector<double> correction_;
   std::vector<double> base_;
   std::vector<double> direction_;
+  SlopeLimiter limiter_;
+  std::vector<double> slopes_;
+  double last_length_ = 0;
+  double largest_magnitude_ = 0;  ///< Of the terms of a residual.
+  bool is_nearly_solved_ = false;
   double damping_ = 0;  ///< The trial is base + damping · direction; 0 before the first step.
   int trials_ = 0;
   int restarts_ = 0;

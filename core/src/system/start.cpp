@@ -94,15 +94,26 @@ void take_references(Machine& machine) {
   std::copy(values.begin(), values.end(), machine.now().held.begin());
 }
 
+[[noreturn]] void refuse_unknown_states(const SystemData& system) {
+  std::vector<Owner> owners;
+  for (const State& state : system.outline().states) {
+    if (state.initial == none<Var>) owners.push_back(state.owner);
+  }
+  throw Error(system.structure().finding(Severity::error, Code::invalid_model, owners,
+      "with 'from: given', the 'initial' of " + system.structure().quoted_names(owners) + " must be a constant, and give q or p unless the law is linear with one port"));
+}
+
 Start solve_start(const SystemData& system, const StartListener& listener) {
   const Outline& outline = system.outline();
   Machine machine(system, blank_snapshot(system));
   load_given_states(machine);
-  const bool is_plain = outline.switches.empty() &&
-                        (!outline.gives_storage_values || machine.mode().mode().dependents.empty()) &&
-                        std::none_of(outline.states.begin(), outline.states.end(),
-                                     [](const State& state) { return state.initial == none<Var>; });
-  if (!is_plain) solve_initial_values(machine, machine.now().key, listener);
+  const bool knows_states = std::none_of(outline.states.begin(), outline.states.end(),
+                                         [](const State& state) { return state.initial == none<Var>; });
+  const bool may_jump = outline.settings.from_given;
+  const bool is_plain = outline.switches.empty() && knows_states &&
+                        (!outline.gives_storage_values || may_jump || machine.mode().mode().dependents.empty());
+  if (may_jump && !knows_states) refuse_unknown_states(system);
+  if (!is_plain && !may_jump) solve_initial_values(machine, machine.now().key, listener);
   ModeKey key = machine.now().key;
   key.is_initial = false;
   machine.enter(key);

@@ -1,11 +1,24 @@
 // Backward Euler with time frozen and ever longer steps. It ends as Newton's method, but unlike that it keeps what
 // the model conserves, such as the charge between two capacitors, and it passes through the switches' positions.
 #include "core/src/diagnostics/wording.hpp"
+#include "core/src/program/slope_limiter.hpp"
+#include "core/src/system/exponentials.hpp"
 #include "core/src/system/newton_matrix.hpp"
 #include "core/src/system/start.hpp"
 
 namespace bondsim::core {
 namespace {
+
+/// What Newton's iteration needs of a machine's present mode.
+struct Form {
+  explicit Form(Machine& owner)
+      : machine(owner), matrix(owner.mode_handle()), slopes(owner.mode().jacobian().entries), limiter(owner.mode().jacobian().places) {}
+
+  Machine& machine;
+  NewtonMatrix matrix;
+  Evaluator slopes;
+  SlopeLimiter limiter;
+};
 
 class SteadySearch {
  public:
@@ -16,6 +29,7 @@ class SteadySearch {
     constexpr int max_steps = 2000;
     constexpr double longest = 1e18;
     double length = 1e-15;
+    if (!machine_.now().coordinates.empty()) restless_ = state(0).owner;
     // Rounding in the rates makes a conserved quantity creep in proportion to the step, so the search ends as soon
     // as the rates are rounding, however short the steps still are.
     for (int steps = 0; steps < max_steps && length > 1e-30; ++steps) {
@@ -65,30 +79,108 @@ class SteadySearch {
 
   double& peak(std::size_t coordinate) { return peaks_[machine_.mode().mode().coordinates[coordinate].state]; }
 
+  [[nodiscard]] const State& state(std::size_t coordinate) const {
+    return machine_.outline().states[machine_.mode().mode().coordinates[coordinate].state];
+  }
+
+  [[nodiscard]] double root_capacity(std::size_t coordinate) const {
+    return std::sqrt(std::abs(machine_.system().constant(state(coordinate).capacity)));
+  }
+
+  /// The largest of these values of the coordinates, as the root of an energy.
+  [[nodiscard]] double level(std::span<const double> x) const {
+    double largest = 0;
+    for (std::size_t i = 0; i < machine_.now().coordinates.size(); ++i) largest = std::max(largest, std::abs(x[i]) / root_capacity(i));
+    return largest;
+  }
+
   /// One implicit step. Gives the largest relative change, or none if Newton's iteration fails.
   std::optional<double> step(double length) {
     if (mode_ != machine_.mode_handle()) {
       mode_ = machine_.mode_handle();
-      matrix_ = std::make_unique<NewtonMatrix>(mode_);
+      nested_.emplace(machine_);
+      exposed_.reset();
+      if (solves_for_exponential(*mode_)) exposed_.emplace(exposed_machine_.emplace(machine_.system(), in_form(machine_.now(), true)));
     }
+    std::vector<double> to = machine_.now().coordinates;
+    if (to.empty()) return 0.0;
+    if (exposed_ && step_exposed(length, to)) return accept(to);
+    return solve(*nested_, length, to) ? std::optional(accept(to)) : std::nullopt;
+  }
+
+  /// The same with the unknowns as coordinates, whose values then serve the machine as guesses.
+  bool step_exposed(double length, std::vector<double>& to) {
+    Snapshot& now = exposed_machine_->now();
+    now.held = machine_.now().held;
+    std::vector<double> all = now.coordinates;
+    std::copy(to.begin(), to.end(), all.begin());
+    if (!solve(*exposed_, length, all)) return false;
+    now.coordinates = all;
+    std::copy_n(all.begin(), to.size(), to.begin());
+    for (std::size_t i = to.size(); i < all.size(); ++i)
+      machine_.now().guesses[mode_->equations().index(exposed_machine_->mode().coordinate(i))] = all[i];
+    return true;
+  }
+
+  /// Solves x − x₀ = length · f(x), and g = 0 for the coordinates after the states.
+  bool solve(Form& form, double length, std::vector<double>& to) {
     const std::vector<double>& from = machine_.now().coordinates;
-    std::vector<double> to = from;
+    const std::size_t states = from.size();
     std::vector<double> correction(to.size());
-    for (int iteration = 0; iteration < 12 && !to.empty(); ++iteration) {
-      const Point point = machine_.at(machine_.now().time, to);
-      machine_.evaluator(Purpose::rates).run(point, correction);
-      for (std::size_t i = 0; i < to.size(); ++i) correction[i] = length * correction[i] - (to[i] - from[i]);
-      matrix_->update(point);
-      if (!all_finite(correction) || !matrix_->factor(length)) return std::nullopt;
-      matrix_->solve(correction);
-      bool has_converged = iteration > 0;
-      for (std::size_t i = 0; i < to.size(); ++i) {
-        to[i] += correction[i];
-        has_converged = has_converged && std::abs(correction[i]) <= 1e-6 * std::max(std::abs(to[i]), peak(i));
-      }
-      if (has_converged) return accept(to);
+    double least_defect = infinity;
+    double last_shift = infinity;
+    for (int iteration = 0, idle = 0; idle < (to.size() > states ? 200 : 12); ++iteration) {
+      const Point point = form.machine.at(machine_.now().time, to);
+      form.machine.evaluator(Purpose::rates).run(point, correction);
+      for (std::size_t i = 0; i < to.size(); ++i)
+        correction[i] = i < states ? length * correction[i] - (to[i] - from[i]) : -correction[i];
+      // Down an exponential, an iteration gains only a factor of e, and there may be hundreds of those to go.
+      const double defect = level(correction);
+      idle += defect < least_defect / 2 ? 0 : 1;
+      least_defect = std::min(least_defect, defect);
+      form.matrix.update(point);
+      if (!all_finite(correction) || !form.matrix.factor(length)) return false;
+      form.matrix.solve(correction);
+      if (!all_finite(correction)) return false;
+      advance(form, to, correction);
+      // Rounding may keep a level that only leakage fixes from getting closer.
+      const double shift = algebraic_shift(to, correction);
+      const bool is_still = shift < 1e-9 || (shift < 1e-4 && shift > last_shift / 2);
+      last_shift = shift;
+      if (iteration > 0 && is_still && is_negligible(to, correction)) return true;
     }
-    return to.empty() ? std::optional(0.0) : std::nullopt;
+    return false;
+  }
+
+  void advance(Form& form, std::vector<double>& to, std::span<const double> correction) const {
+    const auto slopes = [&] { return form.slopes(form.machine.at(machine_.now().time, to)); };
+    if (&form.machine == &machine_) {
+      std::transform(to.begin(), to.end(), correction.begin(), to.begin(), std::plus{});
+      return;
+    }
+    form.limiter.begin(to, correction, slopes());
+    while (!form.limiter.accepts(to, slopes())) {
+    }
+  }
+
+  /// The largest correction to a coordinate after the states, over the largest of these coordinates.
+  [[nodiscard]] double algebraic_shift(std::span<const double> to, std::span<const double> correction) const {
+    double shift = 0;
+    double size = 0;
+    for (std::size_t i = machine_.now().coordinates.size(); i < to.size(); ++i) {
+      shift = std::max(shift, std::abs(correction[i]));
+      size = std::max(size, std::abs(to[i]));
+    }
+    return shift == 0 ? 0 : shift / size;
+  }
+
+  bool is_negligible(std::span<const double> to, std::span<const double> correction) {
+    // A state that stays at 0 holds only the rounding of the others.
+    const double trace = 1e-7 * level(to);
+    for (std::size_t i = 0; i < machine_.now().coordinates.size(); ++i) {
+      if (std::abs(correction[i]) > 1e-6 * std::max({std::abs(to[i]), peak(i), trace * root_capacity(i)})) return false;
+    }
+    return true;
   }
 
   double accept(const std::vector<double>& to) {
@@ -98,7 +190,7 @@ class SteadySearch {
       const double change = std::abs(to[i] - machine_.now().coordinates[i]) / peak(i);
       if (!(change > largest)) continue;
       largest = change;
-      restless_ = machine_.outline().states[machine_.mode().mode().coordinates[i].state].owner;
+      restless_ = state(i).owner;
     }
     machine_.now().coordinates = to;
     return largest;
@@ -107,7 +199,9 @@ class SteadySearch {
   Machine& machine_;
   Settler& settler_;
   std::shared_ptr<const CompiledMode> mode_;
-  std::unique_ptr<NewtonMatrix> matrix_;
+  std::optional<Form> nested_;
+  std::optional<Machine> exposed_machine_;
+  std::optional<Form> exposed_;
   Table<StateId, double> peaks_;
   Owner restless_{};
 };

@@ -2,6 +2,7 @@
 #include <numeric>
 
 #include "core/src/diagnostics/wording.hpp"
+#include "core/src/system/exponentials.hpp"
 #include "core/src/system/schedule.hpp"
 #include "solvers/src/stepping/engine.hpp"
 #include "solvers/src/stepping/time_scales.hpp"
@@ -12,6 +13,8 @@ using core::number_text;
 using core::Purpose;
 
 void Engine::switch_to(Method method, std::string_view why) {
+  // The voltage of a blocking diode cannot be had from an inductor's current, whose error is far above the leakage.
+  if (method == Method::bdf && can_expose() && core::solves_for_exponential(machine_.mode())) method = Method::ida;
   if (settings_.log) {
     settings_.log("at t = " + number_text(machine_.now().time) + " s, " + std::string(why) + ": going on with " +
                   std::string(to_string(method)));

@@ -1,5 +1,6 @@
 #include "solvers/src/stepping/tolerances.hpp"
 
+#include "core/src/system/exponentials.hpp"
 #include "solvers/src/stepping/time_scales.hpp"
 
 namespace bondsim::solvers {
@@ -23,7 +24,11 @@ BONDSIM_VECTORISED void weigh(const double* __restrict x, double* __restrict low
 }  // namespace
 
 Tolerances::Tolerances(core::Machine& machine, const RunSettings& settings)
-    : machine_(machine), rtol_(settings.rtol), atol_(settings.atol), islands_(machine.outline().island_count + 1) {
+    : machine_(machine),
+      rtol_(settings.rtol),
+      atol_(settings.atol),
+      opening_ends_(settings.start + 1e-15 * settings.span()),
+      islands_(machine.outline().island_count + 1) {
   for (const core::State& state : machine.outline().states) {
     ++islands_[state.island].members;
     scales_.add({.root_capacity = std::sqrt(std::abs(machine.system().constant(state.capacity)))});
@@ -72,7 +77,8 @@ void Tolerances::refresh(bool may_fade) {
     overall = std::max({overall, island.level, island.highest_level});
   }
 
-  lacks_scale_ = false;
+  // A jump just after the start leaves the first look ahead nothing to see.
+  lacks_scale_ = machine_.now().time < opening_ends_;
   for (std::size_t i = 0; i < states_.size(); ++i) {
     const Scale& scale = scales_[states_[i]];
     const Island& island = islands_[states[states_[i]].island];
@@ -93,8 +99,12 @@ void Tolerances::weights(std::span<const double> x, std::span<double> out) {
   // Algebraic coordinates are in no error test; their weights only say when Newton's iteration may end.
   double largest = 0;
   for (const double value : x.subspan(states_.size())) largest = std::max(largest, std::abs(value));
-  for (std::size_t i = states_.size(); i < x.size(); ++i)
-    out[i] = 1 / (1e-7 * std::abs(x[i]) + 1e-12 * largest + least_floor);
+  algebraic_peaks_.resize(x.size() - states_.size());
+  for (std::size_t i = states_.size(); i < x.size(); ++i) {
+    double& peak = algebraic_peaks_[i - states_.size()];
+    peak = std::max(peak, std::abs(x[i]));
+    out[i] = 1 / (1e-7 * std::abs(x[i]) + 1e-12 * largest + 1e-9 * (slack_ - 1) * peak + least_floor);
+  }
 }
 
 std::vector<double> Tolerances::allowed() const {
@@ -132,12 +142,15 @@ void Tolerances::look_ahead(double duration) {
   // Too small a scale costs a few steps, and too large a one costs accuracy. So each rate acts only for the shortest
   // time constant, and the look ends where the rates shoot up, as a diode's current would with the states held.
   const double now = machine_.now().time;
+  // With its unknowns held as coordinates, a mode's rates would not follow the sources.
+  std::optional<core::Machine> nested;
+  core::Machine& machine = machine_.now().key.is_dae ? nested.emplace(machine_.system(), core::in_form(machine_.now(), false)) : machine_;
   std::vector<double> drive(states_.size());
   double strongest = 0;
   double time = 0;
   for (const double part : {1e-12, 1e-9, 1e-6, 1e-3, 1.0}) {
-    const auto point = machine_.at(now + part * duration, machine_.now().coordinates);
-    const std::span<const double> rates = machine_.evaluator(core::Purpose::rates)(point).first(drive.size());
+    const auto point = machine.at(now + part * duration, machine.now().coordinates);
+    const std::span<const double> rates = machine.evaluator(core::Purpose::rates)(point);
     double largest = 0;
     for (std::size_t i = 0; i < drive.size(); ++i) {
       largest = std::max(largest, std::abs(rates[i]) / scales_[states_[i]].root_capacity);
@@ -153,7 +166,7 @@ void Tolerances::look_ahead(double duration) {
   for (std::size_t i = 0; i < states_.size(); ++i) {
     sizes[i] = std::max(sizes[i], 1e-12 * time * strongest * scales_[states_[i]].root_capacity);
   }
-  time = std::clamp(1 / fastest_rate(machine_, sizes), 1e-18 * time, time);
+  time = std::clamp(1 / fastest_rate(machine, sizes), 1e-18 * time, time);
   for (std::size_t i = 0; i < drive.size(); ++i) {
     Scale& scale = scales_[states_[i]];
     scale.expected = std::max(scale.expected, drive[i] * time);

@@ -73,6 +73,7 @@ class Tolerances {
   core::Machine& machine_;
   double rtol_;
   std::optional<double> atol_;
+  double opening_ends_;
   core::Table<core::StateId, Scale> scales_;
   core::Table<core::IslandId, Island> islands_;
 
@@ -82,6 +83,7 @@ class Tolerances {
   std::vector<double> peaks_;
   std::vector<double> ranges_;
   std::vector<double> floors_;
+  std::vector<double> algebraic_peaks_;
   double slack_ = 1;
   bool lacks_scale_ = true;
 };

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <list>
+#include <unordered_map>
+
+#include "graph/src/spice/card_reader.hpp"
+
+namespace bondsim::spice {
+
+/// A .subckt, or the top level of a netlist. It points into the Deck, and its maps have lower-case keys.
+struct Definition {
+  const Definition* outer = nullptr;
+  const Word* name = nullptr;
+  std::vector<std::string> ports;
+  /// Defaults, then .param cards; the last of a name counts.
+  std::vector<Assignment> parameters;
+  std::unordered_map<std::string, const Card*> models;
+  std::unordered_map<std::string, const Definition*> subcircuits;
+  /// The parts, and the remaining dot cards.
+  std::vector<const Card*> cards;
+};
+
+/// The top level first.
+std::list<Definition> read_definitions(const Deck& deck, Findings& findings);
+
+/// The nearest definition around `from`, or `from` itself, that holds this .model. Throws Error if none does.
+const Definition& holder_of_model(const Definition& from, const Word& name);
+/// The same search for a .subckt, which it gives.
+const Definition& find_subcircuit(const Definition& from, const Word& name);
+
+}  // namespace bondsim::spice

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "graph/src/spice/circuit.hpp"
+
+namespace bondsim::spice {
+
+/// How a part's bond relates to its terminals: its voltage is `effort` times e, and its current `flow` times f.
+struct Signs {
+  double effort = 1;
+  double flow = 1;
+
+  [[nodiscard]] bool points_in() const { return effort == flow; }
+};
+
+/// Parts in series. Their current counts from the node `from` to the node `to`.
+struct Branch {
+  NodeId from{};
+  NodeId to{};
+  std::vector<PartId> parts{};
+  /// Its 1-junction. Empty if that would have two bonds: the two ends of these are then bonded directly.
+  std::string junction{};
+};
+
+/// The junctions of a circuit, with ground removed, junctions of two bonds dropped, and like ones merged.
+struct Layout {
+  Table<NodeId, std::string> junctions;  ///< The 0-junction of each node that has one.
+  std::vector<Branch> branches;
+  Table<PartId, Signs> signs;
+  Table<NodeId, Formula> voltages;
+  std::vector<Entry> signals;  ///< Voltages along a long branch, which others build on.
+};
+
+Layout lay_out(Circuit& circuit);
+
+}  // namespace bondsim::spice
