@@ -73,7 +73,7 @@ TEST_F(Meaning, WaveformsAndTheirDefaults) {
 
 TEST_F(Meaning, CommentsContinuationsAndGround) {
   expect_as_ngspice(
-      "I1 GND A 1m $ one\nR1 a b 2k // two\n  * three\nR2 B 00\n* four\n\n+ 3k;five\nR3 00 0 r = 1k\n.tran 1 10");
+      "I1 GND A 1m $ one\nR1 a b 2k // two\n  * three\nR2 B c\n* four\n\n+ 3k;five\nR3 c 0 r = 1k\n.tran 1 10");
 }
 
 TEST_F(Meaning, SubcircuitsSeeTheirCallersParametersAndTheirOwnModels) {
@@ -114,12 +114,19 @@ TEST_F(Meaning, InitialConditionsThatDisagreeShareChargeAndFlux) {
 
 TEST_F(Meaning, CoupledInductors) {
   const std::string coils =
-      ".param k=1\nV1 1 0 SIN(0.1 10 1k)\nR1 1 2 10\nL1 2 0 10m IC=0.1\nL2 0 3 40m\nR2 3 0 1k\nL3 4 5 5m IC=-0.1\nR3 4 "
+      "V1 1 0 SIN(0.1 10 1k)\nR1 1 2 10\nL1 2 0 10m IC=0.1\nL2 0 3 40m\nR2 3 0 1k\nL3 4 5 5m IC=-0.1\nR3 4 "
       "0 50\nR4 5 0 5\n";
-  for (const std::string couplings : {"K1 L1 L2 0.9\nK2 L3 L2 -0.3", "K1 L1 L2 1", "K1 L2 L1 -1", "K1 L1 L2 {k}",
-                                      "K1 L1 L2 1\nK2 L1 L3 1\nK3 L2 L3 1"}) {
+  for (const std::string couplings :
+       {"K1 L1 L2 0.9\nK2 L3 L2 -0.3", "K1 L1 L2 1", "K1 L2 L1 -1", "K1 L1 L2 1\nK2 L1 L3 1\nK3 L2 L3 1"}) {
     for (const std::string start : {"", " uic"}) expect_as_ngspice(coils + couplings + "\n.tran 0.5u 2m" + start);
   }
+}
+
+TEST_F(Meaning, APerfectCouplingCanBeLoosened) {
+  const std::string cards =
+      "V1 1 0 SIN(0.1 10 1k)\nR1 1 2 10\nL1 2 0 10m\nL2 0 3 40m\nR2 3 0 100\nK1 L1 L2 {k}\n.tran 0.5u 2m\n.param k=";
+  const System loosened = expect_as_ngspice(cards + "1").with_parameters({{"k", 0.8}});
+  EXPECT_NEAR(curves_of(loosened, 2)["v(3)"][1], curves_of(expect_as_ngspice(cards + "0.8"), 2)["v(3)"][1], 1e-5);
 }
 
 TEST_F(Meaning, ADiodeInReverseAndGmin) {

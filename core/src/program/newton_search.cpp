@@ -173,7 +173,8 @@ class NewtonSearch final : public RootSearch {
     return damping_ < 1e-30 ? restart(z) : move(z, damping_ * (ratio > 1e3 ? 0.2 : 0.5));
   }
 
-  /// Starts again from 0, the first time with limited steps, then from points around it: f |f| has no slope at 0, and log(e) no value.
+  /// Starts again from 0, the first time with limited steps, then from points around it: f |f| has no slope at 0, and
+  /// log(e) no value.
   bool restart(std::span<double> z) {
     constexpr std::array<double, max_restarts> sizes{0, 0, 1e-3, 1, -1e-3, 1e3, 1e-9};
     if (restarts_ == max_restarts) return give_up(z);

@@ -29,7 +29,9 @@ struct Residual {
   double value = 0;
   double magnitude = 0;  ///< The sum of its terms' sizes.
 
-  [[nodiscard]] bool is_rounding(double units = 2) const { return std::abs(value) <= units * epsilon * magnitude && magnitude < infinity; }
+  [[nodiscard]] bool is_rounding(double units = 2) const {
+    return std::abs(value) <= units * epsilon * magnitude && magnitude < infinity;
+  }
 };
 
 inline Residual residual(const BlockLayout& block, std::size_t row, std::span<const double> workspace) {

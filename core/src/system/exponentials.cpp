@@ -14,7 +14,8 @@ bool solves_for_exponential(const CompiledMode& mode) {
   if (std::none_of(blocks.begin(), blocks.end(), holds_one)) return false;
   std::vector<bool> is_needed(blocks.size());
   for (const Var unknown : mode.targets(Purpose::exposed)) {
-    if (const BlockId block = mode.sorted().block_of(unknown); block != none<BlockId>) is_needed[position(block)] = true;
+    if (const BlockId block = mode.sorted().block_of(unknown); block != none<BlockId>)
+      is_needed[position(block)] = true;
   }
   for (const BlockId id : blocks.ids()) {
     if (is_needed[position(id)] && holds_one(blocks[id])) return true;

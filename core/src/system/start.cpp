@@ -99,8 +99,10 @@ void take_references(Machine& machine) {
   for (const State& state : system.outline().states) {
     if (state.initial == none<Var>) owners.push_back(state.owner);
   }
-  throw Error(system.structure().finding(Severity::error, Code::invalid_model, owners,
-      "with 'from: given', the 'initial' of " + system.structure().quoted_names(owners) + " must be a constant, and give q or p unless the law is linear with one port"));
+  throw Error(
+      system.structure().finding(Severity::error, Code::invalid_model, owners,
+                                 "with 'from: given', the 'initial' of " + system.structure().quoted_names(owners) +
+                                     " must be a constant, and give q or p unless the law is linear with one port"));
 }
 
 Start solve_start(const SystemData& system, const StartListener& listener) {

@@ -12,7 +12,10 @@ namespace {
 /// What Newton's iteration needs of a machine's present mode.
 struct Form {
   explicit Form(Machine& owner)
-      : machine(owner), matrix(owner.mode_handle()), slopes(owner.mode().jacobian().entries), limiter(owner.mode().jacobian().places) {}
+      : machine(owner),
+        matrix(owner.mode_handle()),
+        slopes(owner.mode().jacobian().entries),
+        limiter(owner.mode().jacobian().places) {}
 
   Machine& machine;
   NewtonMatrix matrix;
@@ -90,7 +93,8 @@ class SteadySearch {
   /// The largest of these values of the coordinates, as the root of an energy.
   [[nodiscard]] double level(std::span<const double> x) const {
     double largest = 0;
-    for (std::size_t i = 0; i < machine_.now().coordinates.size(); ++i) largest = std::max(largest, std::abs(x[i]) / root_capacity(i));
+    for (std::size_t i = 0; i < machine_.now().coordinates.size(); ++i)
+      largest = std::max(largest, std::abs(x[i]) / root_capacity(i));
     return largest;
   }
 
@@ -100,7 +104,8 @@ class SteadySearch {
       mode_ = machine_.mode_handle();
       nested_.emplace(machine_);
       exposed_.reset();
-      if (solves_for_exponential(*mode_)) exposed_.emplace(exposed_machine_.emplace(machine_.system(), in_form(machine_.now(), true)));
+      if (solves_for_exponential(*mode_))
+        exposed_.emplace(exposed_machine_.emplace(machine_.system(), in_form(machine_.now(), true)));
     }
     std::vector<double> to = machine_.now().coordinates;
     if (to.empty()) return 0.0;

@@ -1,10 +1,24 @@
 #include "graph/src/model/load.hpp"
 
-#include "core/src/diagnostics/wording.hpp"
 #include "graph/src/document/yaml_reader.hpp"
 #include "graph/src/model/model_data.hpp"
+#include "graph/src/spice/import.hpp"
 
 namespace bondsim {
+namespace {
+
+/// By way of the text that `import` writes, so that the two cannot differ.
+Model read_netlist(const std::filesystem::path& file) {
+  spice::Translation translation = spice::translate(graph::Source::read(file));
+  graph::Source source(std::move(translation.netlist.yaml), file);
+  source.set_origin(std::move(translation.origin));
+  auto data = std::make_shared<graph::ModelData>();
+  data->document = graph::read_yaml(std::move(source));
+  data->warnings = std::move(translation.netlist.warnings);
+  return Model(std::move(data));
+}
+
+}  // namespace
 
 Model graph::read_model(Source source) {
   auto data = std::make_shared<ModelData>();
@@ -13,11 +27,7 @@ Model graph::read_model(Source source) {
 }
 
 Model load_model(const std::filesystem::path& file) {
-  const std::string extension = core::lower_case(file.extension().string());
-  if (extension == ".cir" || extension == ".sp") {
-    throw Error(
-        Finding{.message = "SPICE netlists are not available in this version of bondsim", .location = {file.string()}});
-  }
+  if (spice::is_netlist(file)) return read_netlist(file);
   return graph::read_model(graph::Source::read(file));
 }
 

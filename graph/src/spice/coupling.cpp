@@ -47,10 +47,12 @@ void wind_on_core(Coils& coils, const Formula& factor, Circuit& circuit) {
     part.value = id == coils.inductors[0] ? 1 : factor.value() * root(inductance / reference);
     coils.core.initial = *coils.core.initial + part.value * part.initial.value_or(0);
     if (k.is_number()) continue;
+    if (part.initial && !part.initial->is(0))
+      refuse_unsupported(part.place, "IC= on an inductor that a parameter couples by exactly 1",
+                         "write the factor as a number");
     circuit.add_in_series(id, {.kind = Part::Kind::inductor,
                                .name = circuit.element_names.claim(part.name + "_leakage"),
-                               .value = (1 - k) * inductance,
-                               .initial = part.initial});
+                               .value = (1 - k) * inductance});
   }
 }
 

@@ -78,10 +78,8 @@ class Expansion {
   void place_card(CardReader& card, const Instance& instance) {
     const Word& name = card.name();
     const std::string key = name.key();
-    if (++placed_ + circuit_.parameters.size() > most_cards)
-      refuse(name.place,
-             "with its subcircuits written out, the netlist has over " + std::to_string(most_cards) + " cards",
-             Code::limit);
+    require_room(1, name);
+    ++placed_;
     if (key == ".ic") return read_initial_voltages(card, instance);
     if (key.starts_with('.')) {
       if (instance.depth() > 0) refuse_unsupported(name.place, in_quotes(name.text) + " inside a .subckt");
@@ -184,11 +182,36 @@ class Expansion {
     }
   }
 
+  void require_room(std::size_t count, const Word& name) const {
+    if (placed_ + circuit_.parameters.size() + count <= most_cards) return;
+    refuse(name.place,
+           "with its subcircuits written out, the netlist has over " + std::to_string(most_cards) + " cards",
+           Code::limit);
+  }
+
+  static std::vector<const Word*> nodes_and_subcircuit(CardReader& card) {
+    std::vector<const Word*> words{&card.word("a subcircuit")};
+    while (!card.take("params:") && card.sees_word()) words.push_back(&card.word("a node"));
+    return words;
+  }
+
+  /// The cards and parameters that placing it adds, counted before any is made. One that holds itself is found later.
+  std::size_t size_of(const Definition& definition, const Word& name, std::size_t depth) {
+    if (const auto [known, is_new] = sizes_.emplace(&definition, 0); !is_new) return known->second;
+    if (depth >= deepest_nesting) refuse(name.place, "subcircuits are nested too deeply", Code::limit);
+    std::size_t size = definition.cards.size() + definition.parameters.size();
+    for (const Card* words : definition.cards) {
+      CardReader card(*words, findings_);
+      if (!card.name().key().starts_with('x')) continue;
+      size += size_of(find_subcircuit(definition, *nodes_and_subcircuit(card).back()), card.name(), depth + 1);
+    }
+    return sizes_[&definition] = std::min(size, most_cards + 1);
+  }
+
   void place_subcircuit(CardReader& card, const Instance& caller) {
     constexpr std::size_t longest_path = 500;
     const Word& name = card.name();
-    std::vector<const Word*> words{&card.word("a subcircuit")};
-    while (!card.take("params:") && card.sees_word()) words.push_back(&card.word("a node"));
+    const std::vector<const Word*> words = nodes_and_subcircuit(card);
     const Definition& definition = find_subcircuit(caller.definition(), *words.back());
     const std::string quoted = in_quotes(definition.name->text);
     if (caller.enclosing(definition) != nullptr) refuse(name.place, "the subcircuit " + quoted + " holds itself");
@@ -196,6 +219,7 @@ class Expansion {
       refuse(name.place, quoted + " has " + std::to_string(definition.ports.size()) + " nodes, but " +
                              in_quotes(name.text) + " gives " + std::to_string(words.size() - 1));
     }
+    require_room(size_of(definition, name, 0), name);
     Instance inner(definition, &caller, name.text, circuit_, findings_);
     if (inner.depth() > deepest_nesting || inner.path().size() > longest_path)
       refuse(name.place, "subcircuits are nested too deeply", Code::limit);
@@ -229,6 +253,7 @@ class Expansion {
   std::unordered_map<std::string, NodeId> nodes_;
   std::unordered_map<std::string, PartId> parts_;  ///< None for X and K cards.
   std::vector<std::function<void()>> references_;
+  std::unordered_map<const Definition*, std::size_t> sizes_;
   std::size_t placed_ = 0;
 };
 

@@ -23,7 +23,7 @@ bool Findings::is_new(const Finding& finding) {
 void Findings::warn(const Place& place, std::string message) {
   if (warnings_.size() == most_findings) return;
   Finding finding{
-      .severity = Severity::warning, .code = Code::idle, .message = std::move(message), .location = place.locate()};
+      .severity = Severity::warning, .code = Code::ignored, .message = std::move(message), .location = place.locate()};
   if (is_new(finding)) warnings_.push_back(std::move(finding));
 }
 

@@ -144,7 +144,8 @@ void Tolerances::look_ahead(double duration) {
   const double now = machine_.now().time;
   // With its unknowns held as coordinates, a mode's rates would not follow the sources.
   std::optional<core::Machine> nested;
-  core::Machine& machine = machine_.now().key.is_dae ? nested.emplace(machine_.system(), core::in_form(machine_.now(), false)) : machine_;
+  core::Machine& machine =
+      machine_.now().key.is_dae ? nested.emplace(machine_.system(), core::in_form(machine_.now(), false)) : machine_;
   std::vector<double> drive(states_.size());
   double strongest = 0;
   double time = 0;
