@@ -99,8 +99,9 @@ std::vector<BondCausality> System::bonds() const { return data_->structure().bon
 std::vector<Finding> System::warnings() const {
   std::vector<Finding> found = data_->mode(data_->start().key)->mode().warnings;
   const std::vector<Finding>& of_laws = data_->outline().findings;
-  std::copy_if(of_laws.begin(), of_laws.end(), std::back_inserter(found),
-               [](const Finding& finding) { return finding.code == Code::absolute_zero; });
+  std::copy_if(of_laws.begin(), of_laws.end(), std::back_inserter(found), [](const Finding& finding) {
+    return finding.code == Code::absolute_zero || finding.code == Code::ignored;
+  });
   return found;
 }
 
