@@ -125,6 +125,7 @@ components:
       displacement: 10 cm^3/rev # write the /rev: a bare volume counts per radian
       leakage: 1e-12 m^3/(s*Pa) # the flow that slips back, over the pressure rise
       damping: 0.001 N*m*s/rad # the viscous drag on the shaft
+      port_compliance: 1e-14 m^3/Pa # of the oil at in, and of that at out
     ports: [in, out, shaft]
     elements:
       in: {type: 0, domain: hydraulic}
@@ -135,10 +136,13 @@ components:
       rise: 0
       slip: {type: R, conductance: leakage}
       through: 1
+      oil_in: {type: C, compliance: port_compliance}
+      oil_out: {type: C, compliance: port_compliance}
     bonds:
       - shaft -> drag, chambers
       - chambers -> rise -> slip, through
-      - in -> through -> out
+      - in -> through -> out -> oil_out
+      - in -> oil_in
 
   hydraulic_line:
     description: >

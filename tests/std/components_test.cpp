@@ -190,7 +190,7 @@ elements:
   drive: {type: Sf, flow: 1500 rpm}
   inlet: {type: Se, effort: 0}
   x: pump
-  load: {type: C, compliance: 1e-12}
+  load: {type: C, compliance: 0.99e-12}
 bonds: [drive -> x.shaft, inlet -> x -> load])",
      "drive.e", [](double t) { return 0.05 * pi + 1e-5 / (2 * pi) * 2.5e8 * (1 - exp(-t)); }},
     {"LaminarLine", R"(
