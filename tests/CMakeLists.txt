@@ -41,6 +41,13 @@ endforeach()
 file(GLOB plot_sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/tools/src/plot/*.cpp")
 target_sources(drawing_tests PRIVATE tools/program.cpp ${plot_sources})
 
+# Debian's python3-jsonschema and python3-yaml belong to the system's Python, so that comes first.
+find_program(BONDSIM_PYTHON python3 HINTS /usr/bin REQUIRED)
+foreach(script schema tutorial)
+  add_test(NAME std/${script}
+    COMMAND "${BONDSIM_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/std/${script}_test.py" $<TARGET_FILE:bondsim_program>)
+endforeach()
+
 add_subdirectory(package)
 
 # The example is a project of its own. This target, which nothing builds, gives the linter its compiler flags.

@@ -17,7 +17,7 @@ PROGRAM = sys.argv.pop(1)
 # Models with a gap for one key, and the part of the schema that lists the keys which may stand there.
 PLACES = {
     "{elements: {}, %s: 1}": SCHEMA,
-    "{elements: {}, simulation: {%s: 1}}": SCHEMA["properties"]["simulation"],
+    "{elements: {a: 0}, simulation: {%s: 1}}": SCHEMA["properties"]["simulation"],
     "{elements: {}, tables: {a: {%s: 1}}}": SCHEMA["properties"]["tables"]["additionalProperties"],
     "{elements: {}, components: {a: {%s: 1}}}": SCHEMA["definitions"]["component"],
     "{elements: {}, repeat: [{%s: 1}]}": SCHEMA["definitions"]["repeat"]["items"],
