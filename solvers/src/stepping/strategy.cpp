@@ -110,10 +110,10 @@ void Engine::watch_for_singularity(double from, double to) {
     return;
   }
   const double now = origin_ + to;
-  const double speed = tolerances_.relative_speed((*rates_)(machine_.at(now, integrator_->state())));
-  // At a kink, a state at rest gains its speed in one leap. Towards a pole it gains a little with every step.
-  const bool has_leapt = speed > 100 * tolerances_.relative_speed((*rates_)(machine_.here()));
-  calmest_ = has_leapt ? speed : std::min(calmest_, speed);
+  const std::span<const double> rates = (*rates_)(machine_.at(now, integrator_->state()));
+  const double speed = tolerances_.relative_speed(rates);
+  // A state that sets off from rest, as at a kink, gains speed only until it has a range of its own.
+  calmest_ = tolerances_.established_speed(rates) < speed ? speed : std::min(calmest_, speed);
   if (speed > 100 * calmest_ && speed * core::instant_width(now) > 1e-6)
     give_up("a state or its rate grows without bound");
 }

@@ -126,6 +126,13 @@ double Tolerances::relative_speed(std::span<const double> rates) const {
   return fastest;
 }
 
+double Tolerances::established_speed(std::span<const double> rates) const {
+  std::vector<double> kept(states_.size());
+  for (std::size_t i = 0; i < kept.size(); ++i)
+    kept[i] = ranges_[i] + highest_[i] - lowest_[i] > floors_[i] / rtol_ ? rates[i] : 0;
+  return relative_speed(kept);
+}
+
 std::vector<double> Tolerances::uncertainty() const {
   std::vector<double> errors = allowed();
   for (std::size_t i = 0; i < states_.size(); ++i) errors[i] += rule().of_peak * ranges_[i];

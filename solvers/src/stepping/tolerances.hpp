@@ -23,6 +23,8 @@ class Tolerances {
   [[nodiscard]] std::vector<double> uncertainty() const;
   /// The largest of these rates over its coordinate's range so far, in 1/s.
   [[nodiscard]] double relative_speed(std::span<const double> rates) const;
+  /// The same, but only of the coordinates whose range has outgrown their floor.
+  [[nodiscard]] double established_speed(std::span<const double> rates) const;
   /// Tells the machine what it can resolve.
   void publish();
 
