@@ -22,8 +22,8 @@ components:
       losses:
         type: R
         effort: >
-          max(direction, 0) * max(driving_loss * teeth.in.e, -driven_loss * teeth.in.e)
-          + min(direction, 0) * max(-driving_loss * teeth.in.e, driven_loss * teeth.in.e)
+          max(direction, 0) * (driving_loss * max(teeth.in.e, 0) - driven_loss * min(teeth.in.e, 0))
+          + min(direction, 0) * (driven_loss * max(teeth.in.e, 0) - driving_loss * min(teeth.in.e, 0))
     bonds:
       - in -> teeth -> out
       - in -> losses
@@ -80,7 +80,7 @@ components:
       force + (static - force) * exp(-(v / stribeck_speed)^2) + damping * abs(v).
     parameters:
       force: 1 # the Coulomb level, in N or N*m
-      static: 1.5 # the level at which it breaks away
+      static: 1.5 * force # the level at which it breaks away
       stribeck_speed: 0.01 # in m/s or rad/s
       damping: 0 # the viscous part, in N*s/m or N*m*s/rad
     ports: [in]

@@ -86,13 +86,15 @@ components:
       heat: {type: 0, domain: thermal}
       cell[0]: 0
       outflow: {type: advection, rate: mass_flow * specific_heat}
-      inlet: {type: wall, conductance: end_conductance}
-      outlet: {type: wall, conductance: end_conductance}
+      first: 1
+      last: 1
+      # An end leaves its range if it has no bond.
+      inlet: {type: R, conductance: end_conductance, range: {in.e: [1, 1e4]}}
+      outlet: {type: R, conductance: end_conductance, range: {out.e: [1, 1e4]}}
     bonds:
-      - in -> cell[0] -> inlet -> cell[1]
-      - cell[segments] -> outflow, outlet
-      - outflow -> out
-      - outlet -> out
+      - in -> cell[0] -> first -> cell[1], inlet
+      - cell[segments] -> outflow -> out
+      - cell[segments] -> last -> out, outlet
     repeat:
       - for: {k: 1..segments}
         elements:

@@ -174,13 +174,12 @@ bonds: [u -> x -> drain])",
     {"CylinderUnderTwoPressures", R"(
 elements: {high: {type: Se, effort: 2 bar}, low: {type: Se, effort: 1 bar}, x: {type: cylinder, position: 10 mm}}
 bonds: [high -> x.a, x.b -> low])",
-     "x.extension",
-     [](double t) { return 0.01 + pi / 4 * (500 - 171.6) / 500 * (t + 0.01 * std::expm1(-100 * t)); }, 0.2},
+     "x.extension", [](double t) { return 0.01 + pi / 4 * (500 - 171.6) / 500 * (t + 0.01 * std::expm1(-100 * t)); },
+     0.2},
     {"AccumulatorFillsFromEmpty", R"(
 elements: {feed: {type: Sf, flow: 0.6 L/s}, x: {type: accumulator, empty_compliance: 1e-16}}
 bonds: [feed -> x])",
-     "x.in.e",
-     [](double t) { return t == 0 ? 0 : 5101325 / pow(1 - 0.6 * t, 1.4) - 101325; }},
+     "x.in.e", [](double t) { return t == 0 ? 0 : 5101325 / pow(1 - 0.6 * t, 1.4) - 101325; }},
     {"IsothermalAccumulatorEmpties", R"(
 elements: {draw: {type: Sf, flow: 0.4 L/s}, x: {type: accumulator, exponent: 1, pressure: 100 bar, atmosphere: 0}}
 bonds: [x -> draw])",
@@ -309,6 +308,30 @@ TEST_P(Components, AreProvedPassiveWithoutAWarning) {
 }
 
 INSTANTIATE_TEST_SUITE_P(All, Components, testing::ValuesIn(all_solutions()), testing::PrintToStringParamName());
+
+TEST(Library, AGearThatGainsPowerFails) {
+  const Report report = checked(R"(include: [std/mechanical]
+elements: {u: {type: Se, effort: 1}, x: {type: gear, efficiency: 1.1}, load: {type: I, inertia: 1}}
+bonds: [u -> x -> load])",
+                                1);
+  EXPECT_THAT(codes_of(report.findings), testing::Contains("error active-element"));
+}
+
+TEST(Library, APipeWithALooseEndIsWarnedOf) {
+  for (const std::string bond : {"u -> x", "x -> u"}) {
+    const Report report = checked(
+        "include: [std/thermal]\nelements: {u: {type: Se, effort: 300}, x: coolant_pipe}\nbonds: [" + bond + "]", 1);
+    EXPECT_THAT(codes_of(report.findings), testing::Contains("warning out-of-range")) << bond;
+  }
+}
+
+TEST(Library, APumpReversesAgainstACheckValve) {
+  const Report report = checked(R"(include: [std/hydraulic]
+elements: {drive: {type: Sf, flow: 150 * sin(5 * t)}, sump: tank, x: pump, valve: check_valve}
+bonds: [drive -> x.shaft, sump -> x -> valve -> sump])",
+                                2);
+  EXPECT_EQ(report.verdict, Verdict::pass) << described(report.findings);
+}
 
 TEST(Library, EveryComponentIsTestedAndDocumented) {
   std::string models;
