@@ -1,11 +1,20 @@
 #pragma once
 
-// The whole library. Only auditor.hpp and dynamics.hpp bring in Eigen.
+// The whole library. Only auditor.hpp, dynamics.hpp and linearization.hpp bring in Eigen.
 #include "bondsim/auditor.hpp"
+#include "bondsim/data.hpp"
+#include "bondsim/data_audit.hpp"
+#include "bondsim/drawing.hpp"
 #include "bondsim/dynamics.hpp"
+#include "bondsim/equations.hpp"
 #include "bondsim/finding.hpp"
+#include "bondsim/fit.hpp"
 #include "bondsim/function.hpp"
+#include "bondsim/library.hpp"
+#include "bondsim/linearization.hpp"
 #include "bondsim/model.hpp"
 #include "bondsim/report.hpp"
+#include "bondsim/sensitivity.hpp"
 #include "bondsim/simulation.hpp"
+#include "bondsim/sweep.hpp"
 #include "bondsim/system.hpp"
