@@ -31,10 +31,12 @@ add_subdirectory(tools)
 
 if(BONDSIM_INSTALL)
   include(tools/cmake/Install.cmake)
+  if(PROJECT_IS_TOP_LEVEL)
+    include(tools/cmake/Package.cmake)
+  endif()
 endif()
 
 if(BONDSIM_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
-  target_sources(sweep_tests PRIVATE tests/tools/program.cpp)
 endif()

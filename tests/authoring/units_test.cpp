@@ -45,6 +45,10 @@ TEST(Units, AreReadAsEngineersTypeThem) {
       {"20 degC", 293.15, "K"},
       {"20 °C", 293.15, "K"},
       {"212 °F", 373.15, "K"},
+      {"25 deg C", 298.15, "K"},
+      {"25° C", 298.15, "K"},
+      {"60 r/min", 2 * pi, "1/s"},
+      {"1 megohm", 1e6, "Ω"},
       {"2 W/°C", 2, "W/K"},
       {"2 °C/W", 2, "K/W"},
       {"3 Nm", 3, "J"},
@@ -172,6 +176,23 @@ const std::vector<Refusal> refusals{
      4,
      {"adds"},
      {2, 3}},
+    {"HertzOnAShaft",
+     series({"r: {type: R, damping: 1 Nms/rad}", "x: {type: Sf, flow: 3000 1/min}"}),
+     mismatch,
+     4,
+     {"rpm"}},
+    {"TwoCelsiusValuesAdded",
+     "parameters: {a: 20 degC, b: 5 degC, c: a + b}\n" + on_a_mass("type: R, damping: 1"),
+     mismatch,
+     1,
+     {"rise"}},
+    {"PoundsForAForce", on_a_mass("type: C, stiffness: 100 lb/in"), mismatch, 4, {"lbf"}},
+    {"ContactWithAnExponent",
+     on_a_mass("type: contact, exponent: 1.5, stiffness: 1 kN/mm"),
+     mismatch,
+     4,
+     {"'stiffness'"}},
+    {"ForgottenStar", on_a_mass("type: Se, effort: 2t"), Code::syntax, 4, {"* t"}},
     {"Stop", "simulation: {stop: 5 m}\n" + on_a_mass("type: R, damping: 1"), mismatch, 1, {"'stop'", "in s"}},
     {"Output",
      "outputs: {y: m.f + U}\nparameters: {U: 1 V}\n" + on_a_mass("type: R, damping: 1"),
@@ -202,11 +223,25 @@ const std::vector<Refusal> refusals{
 INSTANTIATE_TEST_SUITE_P(Units, Refusals, testing::ValuesIn(refusals), testing::PrintToStringParamName());
 
 TEST(Dimensions, APlainNumberFitsAnything) {
-  for (const char* law :
-       {"0.3 * f", "f^3", "f + t", "b * f + 2", "b * f * exp(-(f / 0.1)^2)", "2 * x0 * f", "b * f * step(t - 1)"}) {
+  for (const char* law : {"0.3 * f", "f^3", "f + t", "b * f + 2", "b * f * exp(-(f / 0.1)^2)", "2 * x0 * f",
+                          "b * f * step(t - 1)", "b * f * (1 + f^2)", "'b * f * min(t, 1)'"}) {
     const std::string yaml = on_a_mass("type: R, effort: " + std::string(law), "parameters: {b: 3 Ns/m, x0: 1 m}");
     EXPECT_EQ(described(errors_of([&] { compiled(yaml); })), "") << law;
   }
+}
+
+TEST(Dimensions, ASmallFactorThatWouldNeedAUnitGetsAWarning) {
+  const auto warnings = [](const std::string& keys) {
+    return codes_of(compiled(on_a_mass(keys, "parameters: {k: 1 N/m, c: 1 m/N, U: 1 V}")).warnings());
+  };
+  EXPECT_THAT(warnings("type: C, energy: 0.5 * k * q^2"), testing::IsEmpty());
+  EXPECT_THAT(warnings("type: C, energy: 0.5 * c * q^2"), testing::ElementsAre("warning unit-mismatch"));
+  EXPECT_THAT(warnings("type: Se, effort: 2 * U"), testing::ElementsAre("warning unit-mismatch"));
+}
+
+TEST(Dimensions, AContactsStiffnessGoesWithItsExponent) {
+  EXPECT_EQ(described(errors_of([] { compiled(on_a_mass("type: contact, exponent: 1.5, stiffness: 1 kN/mm^1.5")); })),
+            "");
 }
 
 /// Only in `thermal` is the energy stored q, and not q² / 2C.

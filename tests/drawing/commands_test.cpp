@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "tests/drawing/texts.hpp"
-#include "tests/tools/program.hpp"
+#include "tests/support/program.hpp"
 
 namespace bondsim::cli::test {
 namespace {

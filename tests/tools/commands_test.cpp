@@ -5,7 +5,7 @@
 #include <string>
 #include <utility>
 
-#include "tests/tools/program.hpp"
+#include "tests/support/program.hpp"
 
 namespace bondsim::cli::test {
 namespace {

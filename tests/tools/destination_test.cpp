@@ -7,7 +7,7 @@
 #include <csignal>
 #include <thread>
 
-#include "tests/tools/program.hpp"
+#include "tests/support/program.hpp"
 
 namespace bondsim::cli::test {
 namespace {

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "tests/tools/program.hpp"
+#include "tests/support/program.hpp"
 
 namespace bondsim::cli::test {
 namespace {

@@ -64,7 +64,9 @@ class UnitParser {
   Unit whole() {
     constexpr std::size_t longest = 100;
     if (rest_.size() > longest) fail("this is too long for a unit");
-    const Unit unit = quotient();
+    const bool has_hertz = rest_.find("Hz") != std::string_view::npos;
+    Unit unit = quotient();
+    unit.is_cyclic = unit.dimension == si::hertz && !unit.is_angular && (has_hertz || unit.scale < 1);
     if (!rest_.empty()) {
       fail("a unit cannot go on with " + in_quotes(rest_) +
            "; a value is one number and its unit, or an expression in SI units. To use both, make a parameter");
@@ -114,7 +116,7 @@ class UnitParser {
     }
     const std::string_view start = rest_;
     while (starts_word(rest_)) rest_.remove_prefix(1);
-    const std::string_view word = start.substr(0, start.size() - rest_.size());
+    const std::string_view word = with_scale_of_temperature(start.substr(0, start.size() - rest_.size()));
     const double last_exponent = exponent();
     const std::string_view after = std::exchange(rest_, start);
     if (word.empty()) fail("expected a unit" + (rest_.empty() ? "" : ", not " + in_quotes(rest_)));
@@ -128,6 +130,18 @@ class UnitParser {
     units.back() = raised(units.back(), last_exponent);
     for (std::size_t i = 1; i < units.size(); ++i) units[0] = units[0] * units[i];
     return units[0];
+  }
+
+  /// "deg C" and "° F" are temperatures, and not an angle times a charge.
+  std::string_view with_scale_of_temperature(std::string_view word) {
+    std::string_view ahead = rest_;
+    skip_spaces(ahead);
+    const bool is_degrees = word == "deg" || word == "°" || word == "º";
+    if (!is_degrees || ahead.empty() || starts_word(ahead.substr(1)) ||
+        std::string_view("CFK").find(ahead[0]) == std::string_view::npos)
+      return word;
+    rest_ = ahead.substr(1);
+    return ahead[0] == 'C' ? "degC" : ahead[0] == 'F' ? "degF" : "K";
   }
 
   /// ^2, **2, ^-1, ^0.5, ^(1/2), ², ⁻¹, or plain digits as in m3 and s-1.
@@ -187,6 +201,9 @@ std::optional<Quantity> parse_quantity(std::string_view text) {
   if (rest.starts_with('+')) rest.remove_prefix(1);
   const std::optional<double> number = take_number(rest, std::chars_format::general);
   if (!number) return std::nullopt;
+  if (rest == "t")
+    throw TextFault{Code::syntax, "for a product with the time, write '* t'; for tonnes, put a space before the t",
+                    text.size() - 1};
   skip_spaces(rest);
   const auto starts_with_word = [&](std::string_view word) {
     return rest.starts_with(word) && !starts_word(rest.substr(word.size()));

@@ -14,6 +14,7 @@ struct Unit {
   Dimension dimension{};
   bool is_angular = false;  ///< It was written with an angle, or as a torque.
   double offset = 0;
+  bool is_cyclic = false;  ///< It counts cycles or turns, as Hz and 1/min do, so it must not be taken for rad/s.
 
   [[nodiscard]] double to_si(double value) const;
 };

@@ -145,9 +145,9 @@ class Flattener {
         }))
       shop_.faults.raise();
     // Inside the instance, a value in the wrong unit would only cause echoes.
-const std::size_t faults_before = shop_.faults.count();
-check_units_of_constants(shop_);
-graph_.names.reserve(census.entries);
+    const std::size_t faults_before = shop_.faults.count();
+    check_units_of_constants(shop_);
+    graph_.names.reserve(census.entries);
     graph_.bonds.reserve(census.bonds);
     const auto declare_all = [&](std::vector<Entry> Section::*kind, const auto& declare) {
       for_each(kind, [&](const Entry& entry) { shop_.faults.attempt(entry.key, [&] { declare(entry); }); });
@@ -178,6 +178,8 @@ graph_.names.reserve(census.entries);
 
   void define_signals() {
     for (const auto& captured : shop_.expressions.own_functions().captured_names()) {
+      // An included function may be one that this model never calls.
+      if (captured.first.file() != root_.file() && !captured.first.file().empty()) continue;
       shop_.faults.attempt(captured.first,
                            [&] { located(captured.first, [&] { return shop_.scope.variable(captured.second, {}); }); });
     }
@@ -204,7 +206,8 @@ graph_.names.reserve(census.entries);
     }
   }
 
-  void infer_domains(Domains& domains) {
+  /// Ends with `conclusion`.
+  void infer_domains(Domains& domains, void (DomainInference::*conclusion)()) {
     if (!graph_.units.has_any) return;
     domains.publish();
     requirements_.resize(graph_.shapes.size());
@@ -218,17 +221,17 @@ graph_.names.reserve(census.entries);
       for (const Requirement& requirement : *requirements) inference.apply(owner, requirement);
     });
     shop_.scope.element = none<Owner>;
-    inference.follow_hints();
+    (inference.*conclusion)();
   }
 
   void settle_domains(Domains& domains) {
     claim_domains(domains, false);
     for_each_instance_key(
         "domain", [&](Node value, InstanceId id) { claim_port_domains(shop_, domains, value, instances_.ports(id)); });
-    infer_domains(domains);
+    infer_domains(domains, &DomainInference::follow_hints);
     claim_domains(domains, true);
     // Again, for the laws that read variables whose units were not known before.
-    infer_domains(domains);
+    infer_domains(domains, &DomainInference::warn_of_doubts);
     domains.publish();
     domains.finish(shop_.faults);
   }

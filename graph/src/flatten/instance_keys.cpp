@@ -33,13 +33,20 @@ void InitialValueSetter::set(Node map, InstanceId instance) {
   }
 }
 
+bool InitialValueSetter::is_first(StateId state, Node key) {
+  const auto [entry, is_new] = given_.try_emplace(state, shop_.scope.instance, key);
+  if (!is_new && entry->second.first == shop_.scope.instance)
+    fail(key, entry->second.second, "'initial' gives one state in two ways; keep one");
+  return is_new;
+}
+
 void InitialValueSetter::set(Node key, const core::Reference& name, Var value, Node where) {
   Network& network = shop_.graph.network;
   const Var target = located(key, [&] { return shop_.scope.variable(name, {}); });
   shop_.expect_like(value, target, where, "the initial " + in_quotes(key.text()));
   if (const auto found = integrators_.find(target); found != integrators_.end()) {
     Integrator& integrator = network.integrators[found->second];
-    if (!done_.insert(integrator.state).second) return;
+    if (!is_first(integrator.state, key)) return;
     integrator.initial = value;
     shop_.outline.states[integrator.state].initial = shop_.equations.is_constant(value) ? value : none<Var>;
     return;
@@ -51,7 +58,7 @@ void InitialValueSetter::set(Node key, const core::Reference& name, Var value, N
     Port& port = network.ports[entry->second];
     const bool is_state = target == shop_.outline.states[port.state].value;
     if (!is_state && target != network.wires[port.wire(port.sets)]) continue;
-    if (done_.insert(port.state).second) give_initial_value(shop_.outline, port, value, is_state);
+    if (is_first(port.state, key)) give_initial_value(shop_.outline, port, value, is_state);
     return;
   }
   fail(key, "'initial' gives the q or e of a C, the p or f of an I, or a signal with a 'rate'. " +

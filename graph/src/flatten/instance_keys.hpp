@@ -18,11 +18,12 @@ class InitialValueSetter {
 
  private:
   void set(Node key, const core::Reference& name, Var value, Node where);
+  bool is_first(StateId state, Node key);
 
   Workshop& shop_;
   std::unordered_multimap<Owner, PortId> storages_;
   std::unordered_map<Var, std::size_t> integrators_;
-  std::unordered_set<StateId> done_;
+  std::unordered_map<StateId, std::pair<InstanceId, Node>> given_;
 };
 
 }  // namespace bondsim::graph

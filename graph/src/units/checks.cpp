@@ -22,10 +22,17 @@ void check(Workshop& shop, Measures& measures, const UnitChecks::Law& law) {
 void check(Workshop& shop, Measures& measures, const UnitChecks::Agreement& agreement) {
   const Measure value = measures.of(agreement.value);
   const Measure other = measures.of(agreement.other);
-  if (!value.is_stated || !value.is_certain() || !other.is_certain() || value.dimension == other.dimension) return;
-  Finding finding{.code = Code::unit_mismatch,
-                  .message = agreement.what + " must be " + other.text() + ", but it is " + value.text(),
-                  .location = shop.graph.node(agreement.where).locate()};
+  if (!value.is_stated || !value.is_certain() || !other.is_certain()) return;
+  const bool mixes_rates = (value.is_cyclic && other.is_angular) || (value.is_angular && other.is_cyclic);
+  if (value.dimension == other.dimension && !mixes_rates) return;
+  Finding finding{
+      .code = Code::unit_mismatch,
+      .message = agreement.what +
+                 (value.dimension == other.dimension
+                      ? " mixes cycles and radians, which differ by 2π; " +
+                            std::string(other.is_cyclic ? "write it in Hz" : "write it in rpm, rev/s or rad/s")
+                      : " must be " + other.text() + ", but it is " + value.text()),
+      .location = shop.graph.node(agreement.where).locate()};
   add_place(finding, measures.origin(agreement.value));
   add_place(finding, measures.origin(agreement.other));
   throw Error(std::move(finding));
@@ -67,7 +74,7 @@ void run_unit_checks(Workshop& shop) {
   Measures measures(shop.graph);
   check_all(shop, measures, checks.laws);
   check_all(shop, measures, checks.agreements);
-  if (shop.faults.count() == 0) check_all(shop, measures, checks.replacements);
+  check_all(shop, measures, checks.replacements);
 }
 
 }  // namespace bondsim::graph

@@ -25,7 +25,7 @@ struct UnitChecks {
 
   std::vector<Law> laws;
   std::vector<Agreement> agreements;
-  /// Of parameters that were set. Where one is used is the better place for its fault, so these come last.
+  /// Of parameters that were set. These wait until the places where one is used have had their say.
   std::vector<Agreement> replacements;
 };
 

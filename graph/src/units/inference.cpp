@@ -6,7 +6,10 @@ namespace {
 Measure required(const Requirement& requirement, Domain above, Domain below) {
   Measure measure = certainly(requirement.factor);
   if (requirement.above) measure = measure * measure_of(above, requirement.above->side);
-  return requirement.below ? measure / measure_of(below, requirement.below->side) : measure;
+  if (!requirement.below) return measure;
+  Measure divisor = measure_of(below, requirement.below->side);
+  divisor.dimension = core::power(divisor.dimension, requirement.exponent).value_or(divisor.dimension);
+  return measure / divisor;
 }
 
 std::string listed(DomainSet domains) {
@@ -45,6 +48,11 @@ DomainInference::Fit DomainInference::fit(const Requirement& requirement, std::a
   return fitting;
 }
 
+bool DomainInference::fits(Owner owner, const Requirement& requirement, core::Dimension dimension) {
+  const std::array<BondId, 2> bonds = bonds_of(owner, requirement);
+  return bonds[0] == none<BondId> ? dimension == requirement.factor : fit(requirement, bonds, dimension)[0].any();
+}
+
 std::vector<Var> DomainInference::operands_of(const Expression& value) {
   if (value.parsed == nullptr) return {value.quantity};
   const std::span<const Var> arguments = shop_.arguments_of(value);
@@ -60,30 +68,39 @@ void DomainInference::apply(Owner owner, const Requirement& requirement) {
                               ? measures_.of(value.quantity)
                               : measures_.of(shop_.equations.law(value.parsed->pattern.law), operands).measure;
   if (!measure.is_stated) return;
-  if (!requirement.above && !requirement.below) {
-    if (measure.is_certain() && measure.dimension != requirement.factor) refuse(owner, requirement, measure, false);
-    return;
-  }
   const std::array<BondId, 2> bonds = bonds_of(owner, requirement);
-  if (bonds[0] == none<BondId> || bonds[1] == none<BondId>) return;
-  const Fit fitting = fit(requirement, bonds, measure.dimension);
+  const bool is_fixed = !requirement.above && !requirement.below;
+  if (!is_fixed && (bonds[0] == none<BondId> || bonds[1] == none<BondId>)) return;
   const bool is_coefficient =
       requirement.above && requirement.below &&
       std::all_of(operands.begin(), operands.end(), [&](Var operand) { return shop_.equations.is_constant(operand); });
-  if (fitting[0].none()) {
+  if (!fits(owner, requirement, measure.dimension)) {
     // No plain factor turns a compliance into a stiffness.
-    const bool fits_inverted = is_coefficient && fit(requirement, bonds, core::si::one / measure.dimension)[0].any();
-    if (measure.is_certain() || (fits_inverted && !requirement.inverse_key.empty()))
-      refuse(owner, requirement, measure, fits_inverted);
+    const bool is_inverted = is_coefficient && !requirement.inverse_key.empty() &&
+                             fits(owner, requirement, core::si::one / measure.dimension);
+    if (measure.is_certain() || is_inverted) throw Error(mismatch(owner, requirement, measure));
+    const bool has_only_small_numbers =
+        value.parsed != nullptr && value.parsed->numbers.empty() &&
+        std::all_of(operands.begin(), operands.end(), [&](Var operand) { return measures_.of(operand).is_certain(); });
+    if (has_only_small_numbers && measure.knowledge == Measure::Knowledge::assumed &&
+        !doubts_.contains(value.node.index())) {
+      doubts_.emplace(value.node.index(), mismatch(owner, requirement, measure));
+    }
     return;
   }
+  if (is_fixed) return;
+  if (measure.is_cyclic && !requirement.below) {
+    fail(value.node,
+         "Hz and 1/min would be read as radians per unit of time here; write a shaft's speed in rpm, rev/s or rad/s",
+         Code::unit_mismatch);
+  }
+  const Fit fitting = fit(requirement, bonds, measure.dimension);
   for (std::size_t i = 0; i < bonds.size(); ++i) {
     const Domains::Candidates narrowed{fitting.at(i), owner, value.node.index()};
     if (narrowed.domains == domains_.candidates(bonds.at(i)).domains) continue;
     if (measure.is_certain()) {
       domains_.candidates(bonds.at(i)) = narrowed;
-    } else if (is_coefficient && bonds[0] == bonds[1] && narrowed.domains.count() == 1 &&
-               !narrowed.domains[position(Domain::magnetic)]) {
+    } else if (is_coefficient && only_one(narrowed.domains) == Domain::thermal) {
       hints_.emplace_back(bonds.at(i), narrowed);
     }
   }
@@ -96,7 +113,28 @@ void DomainInference::follow_hints() {
   }
 }
 
-void DomainInference::refuse(Owner owner, const Requirement& requirement, const Measure& measure, bool fits_inverted) {
+void DomainInference::warn_of_doubts() {
+  for (auto& [where, finding] : doubts_) {
+    finding.severity = Severity::warning;
+    finding.message = "unless a plain number in it holds a hidden unit, " + finding.message;
+    shop_.outline.findings.push_back(std::move(finding));
+  }
+}
+
+std::string DomainInference::advice(Owner owner, const Requirement& requirement, core::Dimension given) {
+  using namespace core::si;
+  const auto would_fit = [&](core::Dimension dimension) { return fits(owner, requirement, dimension); };
+  if (requirement.below && would_fit(one / given)) {
+    return "Take its reciprocal" +
+           (requirement.inverse_key.empty() ? "" : ", or write it under " + in_quotes(requirement.inverse_key));
+  }
+  if (would_fit(given * kelvin / coulomb) || would_fit(given * coulomb / kelvin))
+    return "C is the coulomb; degrees Celsius are degC";
+  if (would_fit(given * newton / kilogram)) return "A weight is a force: write N, kgf, lbf or ozf";
+  return "Correct the unit, or join two domains with a TF, a GY or an RS";
+}
+
+Finding DomainInference::mismatch(Owner owner, const Requirement& requirement, const Measure& measure) {
   const BondGraph& graph = shop_.graph;
   Finding finding{
       .code = Code::unit_mismatch,
@@ -125,17 +163,8 @@ void DomainInference::refuse(Owner owner, const Requirement& requirement, const 
                      : reasons.empty()   ? ", which fits no domain"
                                          : ", which does not fit";
   if (!reasons.empty()) finding.message += ": " + core::listed(reasons);
-  if (fits_inverted) {
-    finding.message +=
-        ". Take its reciprocal" +
-        (requirement.inverse_key.empty() ? "" : ", or write it under " + in_quotes(requirement.inverse_key));
-  } else if (measure.dimension == core::si::coulomb && wanted.dimension == core::si::kelvin) {
-    finding.message += ". Degrees Celsius are degC";
-  } else {
-    finding.message += reasons.empty() ? ". Check the unit; docs/units.md lists each domain's"
-                                       : ". Correct the unit, or join the two domains with a TF, a GY or an RS";
-  }
-  throw Error(std::move(finding));
+  finding.message += ". " + advice(owner, requirement, measure.dimension);
+  return finding;
 }
 
 }  // namespace bondsim::graph

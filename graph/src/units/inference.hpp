@@ -13,8 +13,10 @@ class DomainInference {
 
   /// In the element's scope. Fails if the value fits no domain that is left.
   void apply(Owner owner, const Requirement& requirement);
-  /// Where a domain is still open, takes the one that a coefficient such as `2 * C0` fits, if 2 is a pure number.
+  /// Where a domain is still open, makes it `thermal` if a coefficient such as `2 * C0` is, with 2 as a pure number.
   void follow_hints();
+  /// Of the values, such as `2 * U`, that fit only if a small plain number has a unit.
+  void warn_of_doubts();
 
  private:
   using Fit = std::array<DomainSet, 2>;
@@ -22,12 +24,15 @@ class DomainInference {
   [[nodiscard]] std::array<BondId, 2> bonds_of(Owner owner, const Requirement& requirement) const;
   Fit fit(const Requirement& requirement, std::array<BondId, 2> bonds, core::Dimension dimension);
   std::vector<Var> operands_of(const Expression& value);
-  [[noreturn]] void refuse(Owner owner, const Requirement& requirement, const Measure& measure, bool fits_inverted);
+  bool fits(Owner owner, const Requirement& requirement, core::Dimension dimension);
+  std::string advice(Owner owner, const Requirement& requirement, core::Dimension given);
+  Finding mismatch(Owner owner, const Requirement& requirement, const Measure& measure);
 
   Workshop& shop_;
   Domains& domains_;
   Measures measures_;
   std::vector<std::pair<BondId, Domains::Candidates>> hints_;
+  std::map<Node::Index, Finding> doubts_;
 };
 
 }  // namespace bondsim::graph

@@ -12,8 +12,7 @@ constexpr Measure plain_number{.knowledge = Knowledge::assumed};
 
 Measure raised(Measure base, double exponent) {
   const std::optional<core::Dimension> dimension = core::power(base.dimension, exponent);
-  base.dimension = dimension.value_or(core::si::one);
-  return dimension ? base : Measure{};
+  return dimension ? Measure{*dimension, base.knowledge, base.is_stated, base.is_angular} : Measure{};
 }
 
 /// Follows dimensions through the steps of one law.
@@ -36,7 +35,13 @@ class LawReader {
     if (fault_.empty() && clash(a, b))
       fault_ = "this " + std::string(action) + " two values of different dimensions: one is " + a.text() +
                ", the other " + b.text();
-    if (a.is_certain() != b.is_certain()) return a.is_certain() ? a : b;
+    if (a.is_certain() != b.is_certain()) {
+      const auto& [known, other] = a.is_certain() ? std::tie(a, b) : std::tie(b, a);
+      // In 1 + q^2, the q may have a hidden factor.
+      const bool may_hide =
+          other.knowledge == Knowledge::assumed && !known.is_stated && known.dimension != core::si::one;
+      return {known.dimension, may_hide ? Knowledge::assumed : Knowledge::certain, known.is_stated, known.is_angular};
+    }
     if (a == plain_number || b == plain_number) return a == plain_number ? b : a;
     if (a.dimension != b.dimension) return {};
     return {a.dimension, std::min(a.knowledge, b.knowledge), a.is_stated || b.is_stated, a.is_angular || b.is_angular};
@@ -60,15 +65,18 @@ class LawReader {
   }
 
   Measure read(const core::Step& step) {
-    if (step.op == Op::literal) return plain_number;
+    if (step.op == Op::literal) return step.literal == 0 ? Measure{} : plain_number;
     if (step.op == Op::call) return of_call(step);
     const Measure& a = measures_[step.operands[0]];
     const Measure& b = measures_[step.operands[1]];
     constexpr Measure pure = certainly(core::si::one);
     switch (step.op) {
       case Op::add:
+        if (fault_.empty() && a.has_offset && b.has_offset)
+          fault_ = "this adds two temperatures, each with its offset from 0 K; write a rise in K";
+        return common(a, b, "adds");
       case Op::subtract:
-        return common(a, b, step.op == Op::add ? "adds" : "subtracts");
+        return common(a, b, "subtracts");
       case Op::min:
       case Op::max:
       case Op::or_else:
@@ -133,7 +141,9 @@ Measure operator/(const Measure& a, const Measure& b) {
   return quotient;
 }
 
-Measure measure_of(const core::Unit& unit) { return {unit.dimension, Knowledge::certain, true, unit.is_angular}; }
+Measure measure_of(const core::Unit& unit) {
+  return {unit.dimension, Knowledge::certain, true, unit.is_angular, unit.is_cyclic, unit.offset != 0};
+}
 
 Measure measure_of(Domain domain, Side side) {
   using namespace core::si;

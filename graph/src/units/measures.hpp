@@ -17,6 +17,9 @@ struct Measure {
   /// It goes back to a number with a unit. Only then is a mismatch a fault: `effort: f^3` has a hidden factor.
   bool is_stated = false;
   bool is_angular = false;
+  // These two hold only for a value as it was written.
+  bool is_cyclic = false;
+  bool has_offset = false;
 
   bool operator==(const Measure&) const = default;
   [[nodiscard]] bool is_certain() const { return knowledge == Knowledge::certain; }

@@ -110,13 +110,20 @@ class RequirementReader {
 
 std::vector<Requirement> read_requirements(Workshop& shop, const Shape& shape, Node map) {
   RequirementReader reader(shop, shape);
+  for (std::size_t i = 0; map.is_map() && i < map.size(); ++i) reader.read(map.key(i).text(), map.value(i));
+  std::vector<Requirement> requirements = reader.take();
+  const auto stiffness = std::find_if(requirements.begin(), requirements.end(),
+                                      [](const Requirement& each) { return each.key == "stiffness"; });
   const std::optional<Node> exponent = map.find("exponent");
-  for (std::size_t i = 0; map.is_map() && i < map.size(); ++i) {
-    // With an exponent, a contact's stiffness has a unit of its own.
-    if (map.key(i).text() != "stiffness" || !exponent || exponent->text() == "1")
-      reader.read(map.key(i).text(), map.value(i));
+  if (!exponent || stiffness == requirements.end()) return requirements;
+  // A contact's stiffness is e / q^exponent.
+  stiffness->exponent = plain_number(exponent->text()).value_or(core::not_a_number);
+  if (const std::optional<core::Dimension> factor = core::power(hertz, stiffness->exponent)) {
+    stiffness->factor = *factor;
+  } else {
+    requirements.erase(stiffness);
   }
-  return reader.take();
+  return requirements;
 }
 
 }  // namespace bondsim::graph

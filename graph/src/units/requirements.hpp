@@ -4,7 +4,7 @@
 
 namespace bondsim::graph {
 
-/// The dimension that a value of an element must have: `above / below · factor`.
+/// The dimension that a value of an element must have: `above / below^exponent · factor`.
 struct Requirement {
   /// The effort or the flow at a terminal.
   struct Variable {
@@ -18,6 +18,7 @@ struct Requirement {
   std::optional<Variable> below;
   core::Dimension factor;
   std::string_view inverse_key;  ///< The key that takes the reciprocal.
+  double exponent = 1;
 };
 
 /// For an entry of `elements` that has been read without a fault.
