@@ -43,7 +43,7 @@ TEST_F(CommandLine, ExplainsAWrongCallAsTextAndAsJson) {
       {"", "a command is missing"},
       {"chek decay.yaml", "did you mean 'check'"},
       {"check", "MODEL"},
-      {"check decay.yaml other.yaml", "one model"},
+      {"check decay.yaml other.yaml", "left over"},
       {"check decay.yaml --stpo=1", "did you mean '--stop'"},
       {"check decay.yaml --stop 1,5", "--stop takes a number"},
       {"check decay.yaml --stop nan", "--stop takes a number"},

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "core/src/program/lu.hpp"
 
 namespace bondsim::core {

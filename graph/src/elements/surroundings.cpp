@@ -30,11 +30,12 @@ class Surroundings {
   }
 
   void link(Claim& claim) {
-    const std::vector<Var> read = variables_of(claim);
+    std::vector<Var> read = variables_of(claim);
     const std::size_t own_links = claim.links.size();
     link_rows(claim, read);
     for (const Var variable : read) link_storage(claim, variable, read);
-    for (const Var variable : claim.links.size() > own_links ? variables_of(claim) : read) unnamed_.insert(variable);
+    if (claim.links.size() > own_links) read = variables_of(claim);
+    unnamed_.insert(read.begin(), read.end());
   }
 
   /// A wire has many names. That of a storage is the one that laws most often use.

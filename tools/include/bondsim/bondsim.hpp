@@ -13,6 +13,7 @@
 #include "bondsim/library.hpp"
 #include "bondsim/linearization.hpp"
 #include "bondsim/model.hpp"
+#include "bondsim/netlist.hpp"
 #include "bondsim/report.hpp"
 #include "bondsim/sensitivity.hpp"
 #include "bondsim/simulation.hpp"
