@@ -1,8 +1,9 @@
 description: Semiconductors, a transformer and a battery
 
 functions:
-  # Goes on as its tangent far beyond any real current, so that a trial step cannot overflow.
-  limited_exp(x): if(x < 60, exp(x), exp(60) * (x - 59))
+  # Goes on as its tangent far beyond any real current, so that a trial step cannot overflow. An `if`
+  # here would be a jump for the solver to locate.
+  limited_exp(x): exp(min(x, 60)) + exp(60) * max(x - 60, 0)
 
 components:
   pn_diode:

@@ -333,6 +333,26 @@ bonds: [drive -> x.shaft, sump -> x -> valve -> sump])",
   EXPECT_EQ(report.verdict, Verdict::pass) << described(report.findings);
 }
 
+TEST(Library, AFloatingBridgeRectifiesThroughAnInductor) {
+  const Report report = checked(R"(include: [std/electrical]
+elements:
+  mains: {type: Se, effort: 325 * cos(314 * t)}
+  choke: {type: I, inductance: 1 mH}
+  supply: 1
+  leg[1]: 0
+  leg[2]: 0
+  rail: 0
+  reservoir: {type: C, capacitance: 1 mF}
+  load: {type: R, resistance: 50}
+bonds: [mains -> supply -> choke, "leg[2] -> supply -> leg[1]", rail -> reservoir, rail -> load]
+repeat:
+  - for: {k: 1..2}
+    elements: {"up[k]": 1, "down[k]": 1, "upper[k]": pn_diode, "lower[k]": pn_diode}
+    bonds: ["leg[k] -> up[k] -> rail, upper[k]", "down[k] -> leg[k], lower[k]"])",
+                                0.1);
+  EXPECT_EQ(report.verdict, Verdict::pass) << described(report.findings);
+}
+
 TEST(Library, EveryComponentIsTestedAndDocumented) {
   std::string models;
   for (const Solution& solution : all_solutions()) models += solution.yaml + "\n";
