@@ -96,6 +96,30 @@ TEST(Csv, ConvertsByTheUnitInTheHeader) {
   EXPECT_THAT(fault_of("t,x [kg]\n0,1\n", "x", "m"), HasSubstr("should be in m"));
 }
 
+TEST(Csv, ConvertsByAUnitAfterASlash) {
+  EXPECT_THAT(column_of("t/ms,F/kN\n250,2\n", "t", "s"), ElementsAre(DoubleEq(0.25)));
+  EXPECT_THAT(column_of("t/h,x\n2,2\n", "t", "s"), ElementsAre(DoubleEq(7200)));
+  for (const std::string header : {"x/mm", "x / mm", "x/(mm/s)", "x/mm/s", "x/[mm]", "x in mm"}) {
+    EXPECT_THAT(column_of("t," + header + "\n0,2\n", "x"), ElementsAre(DoubleEq(0.002))) << header;
+    EXPECT_THAT(column_of("t," + header + "\n0,2\n", header), ElementsAre(DoubleEq(0.002))) << header;
+  }
+  EXPECT_THAT(column_of("t,v(out)/mV\n0,2\n", "v(out)"), ElementsAre(DoubleEq(0.002)));
+  EXPECT_THAT(column_of("t,F/A [kPa]\n0,2\n", "F/A"), ElementsAre(DoubleEq(2000)));
+  for (const std::string header : {"p/p0", "dx/dt", "dp/dT", "x/2", "x/L [-]"}) {
+    EXPECT_THAT(column_of("t," + header + "\n0,2\n", header), ElementsAre(2)) << header;
+  }
+  for (const std::string header : {"x/L", "speed km/h", "speed_mm/s"}) {
+    EXPECT_THAT(fault_of("t," + header + "\n0,2\n", header), AllOf(HasSubstr("unclear"), HasSubstr(header)));
+  }
+  EXPECT_THAT(column_of("t,x/mm,x\n0,1,2\n", "x"), ElementsAre(2));
+
+  const Data data{.columns = {{"mass.p/mg", {2}}}};
+  core::ColumnFinder columns(data);
+  columns.keep_whole("mass.p/mg");
+  EXPECT_FALSE(columns.find("mass.p"));
+  EXPECT_THAT(columns.values(columns.require("mass.p/mg")), ElementsAre(2));
+}
+
 TEST(Csv, TakesBracketsInNamesForNoUnit) {
   const std::string text = "t,T,v(out),d(mass.f)/d(k),q[1]\n0,1,2,3,4\n";
   EXPECT_THAT(column_of(text, "T"), ElementsAre(1));

@@ -71,7 +71,8 @@ class PrintedModel {
   double value(const std::string& name) {
     if (known_.contains(name)) return known_[name];
     const auto line = sides_.find(name);
-    const double found = line != sides_.end() ? evaluate(line->second) : dynamics_.get(system_.variable(name), time_, state_);
+    const double found =
+        line != sides_.end() ? evaluate(line->second) : dynamics_.get(system_.variable(name), time_, state_);
     return known_[name] = found;
   }
 
@@ -134,8 +135,9 @@ TEST(Equations, KeepTheMeaningOfEveryOperator) {
                           "(t < 1) * 3 + (t >= x) - sign(t - 1)", "mod(t, 0.3) + floor(-t)", "if(floor(t), 1, x)",
                           "t/0.3/7 + 2*pi*t - t/(2*pi)", "x*(t/x + 1/x) - (t - x)*(x - t)", "(t + 1)^-2 + atan2(t, -x)",
                           "1e-20*t/1e-21 - clamp(t, 0.5, 1)", "abs(-2*t) * (2*t)^0.5 * 0.5^t"}) {
-    expect_true_and_tidy(compiled("parameters: {x: 0.7}\n" + series({std::string("push: {type: Se, effort: '") + law + "'}",
-                                                                      "mass: {type: I, mass: 3}"})));
+    expect_true_and_tidy(
+        compiled("parameters: {x: 0.7}\n" +
+                 series({std::string("push: {type: Se, effort: '") + law + "'}", "mass: {type: I, mass: 3}"})));
   }
 }
 
@@ -143,9 +145,10 @@ TEST(Equations, ReadAsInATextbook) {
   const System system = compiled("parameters: {m: 2, k: 3, c: 1}\n" +
                                  series({"push: {type: Se, effort: 12 * step(t - 0.1)}", "mass: {type: I, mass: m}",
                                          "spring: {type: C, stiffness: k}", "damper: {type: R, damping: c}"}));
-  EXPECT_THAT(equations(system.with_parameters({{"m", 5}})),
-              AllOf(HasSubstr("mass.p' = 12*step(t - 0.1) - k*spring.q - c*mass.p/m"), HasSubstr("spring.q' = mass.p/m"),
-                    HasSubstr("H = mass.p^2/(2*m) + 0.5*k*spring.q^2"), HasSubstr("Φ = c*mass.p^2/m^2"), HasSubstr("\nm = 5")));
+  EXPECT_THAT(
+      equations(system.with_parameters({{"m", 5}})),
+      AllOf(HasSubstr("mass.p' = 12*step(t - 0.1) - k*spring.q - c*mass.p/m"), HasSubstr("spring.q' = mass.p/m"),
+            HasSubstr("H = mass.p^2/(2*m) + 0.5*k*spring.q^2"), HasSubstr("Φ = c*mass.p^2/m^2"), HasSubstr("\nm = 5")));
 }
 
 TEST(Equations, ShowALoopWithItsUnknown) {
@@ -164,7 +167,9 @@ TEST(Equations, GrowNoFasterThanTheModel) {
   // Written out, each stage would double the text.
   const auto size_with = [](int stages) {
     return equations(compiled("elements:\n  spring: {type: C, stiffness: 1}\n  n[0]: 0\nbonds:\n  - n[0] -> spring\n"
-                              "repeat:\n  - for: {i: 1.." + std::to_string(stages) + "}\n"
+                              "repeat:\n  - for: {i: 1.." +
+                              std::to_string(stages) +
+                              "}\n"
                               "    elements:\n      n[i]: 0\n"
                               "      link[i]: {type: TF, ratio: 1 + 0.1 * sin(t + i)}\n"
                               "      leak[i]: {type: R, flow: tanh(e) + e}\n"
@@ -174,9 +179,38 @@ TEST(Equations, GrowNoFasterThanTheModel) {
   EXPECT_LT(size_with(400), 12 * size_with(40));
 }
 
+TEST(Equations, WriteTheEnergyOfATableAsItsIntegral) {
+  const auto with_law = [](const std::string& law) {
+    return equations(compiled("tables: {k: {x: [-1, 0, 1], y: [-1, 0, 3]}}\n" +
+                              series({"spring: {type: C, effort: " + law + "}", "pull: {type: Sf, flow: 1}"})));
+  };
+  EXPECT_THAT(with_law("k(q)"), HasSubstr("H = integral(k(s), s, 0, spring.q)\n"));
+  EXPECT_THAT(with_law("k(2 * q)"), HasSubstr("H = integral(k(s), s, 0, 2*spring.q)/2\n"));
+  EXPECT_THAT(with_law("-k(-q)"), HasSubstr("H = integral(k(s), s, 0, -spring.q)\n"));
+}
+
+TEST(Equations, ShowUnitsOnlyIfTheModelHasSome) {
+  const auto with_mass = [](const std::string& mass) {
+    return equations(compiled("signals: {u: 1 + t}\n" + series({"push: {type: Se, effort: sin(u)}",
+                                                                "body: {type: I, inertance: " + mass + "}"})));
+  };
+  EXPECT_THAT(with_mass("2"), Not(HasSubstr("   # ")));
+  EXPECT_THAT(with_mass("2 kg"), HasSubstr("   # J"));
+}
+
+TEST(Equations, KeepLettersOutsideAsciiApartInLatex) {
+  const System system =
+      compiled("parameters: {α: 1, ω_0: 2, Δp: 3, größe: 4, 力: 5}\n" +
+               series({"push: {type: Se, effort: α + ω_0 + Δp + größe + 力}", "mass: {type: I, mass: 1}"}));
+  EXPECT_THAT(equations(system, Notation::latex),
+              AllOf(HasSubstr(R"(\alpha &= 1)"), HasSubstr(R"(\omega_{0} &= 2)"), HasSubstr(R"(\Delta}p} &= 3)"),
+                    HasSubstr(R"(gr\text{ö}\text{ß}e)"), HasSubstr("[U+529B]"), Not(HasSubstr("?"))));
+}
+
 TEST(Equations, EscapeNamesInLatex) {
-  const System system = compiled("name: '100% \\input{x} & #1 $'\nparameters: {omega_0: 2, big_mass: 1e-9}\n" +
-                                 series({"the_push: {type: Se, effort: sin(omega_0 * t)}", "my_mass: {type: I, mass: big_mass}"}));
+  const System system =
+      compiled("name: '100% \\input{x} & #1 $'\nparameters: {omega_0: 2, big_mass: 1e-9}\n" +
+               series({"the_push: {type: Se, effort: sin(omega_0 * t)}", "my_mass: {type: I, mass: big_mass}"}));
   EXPECT_THAT(equations(system, Notation::latex),
               AllOf(HasSubstr(R"(\section*{100\% \textbackslash{}input\{x\} \& \#1 \$})"), HasSubstr(R"(\omega_{0})"),
                     HasSubstr(R"(\frac{\mathrm{d}p_{\mathrm{my\_mass}}}{\mathrm{d}t} &=)"),

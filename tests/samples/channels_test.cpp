@@ -43,8 +43,11 @@ Data impact(const Faults& faults, const Recording& recording = {}) {
     const double phase = std::clamp((time - 0.3) / 0.3, 0.0, 1.0);
     const double squeeze = std::pow(std::sin(std::numbers::pi * phase), 2);
     std::vector<double> energies{1 + faults.drift * time + (phase > 0.4 ? faults.spike : 0),
-                                 0.6 * squeeze, 0.1 * squeeze + faults.retained * phase,
-                                 0.09 * phase, 0.03 * phase, faults.hourglass * phase};
+                                 0.6 * squeeze,
+                                 0.1 * squeeze + faults.retained * phase,
+                                 0.09 * phase,
+                                 0.03 * phase,
+                                 faults.hourglass * phase};
     for (std::size_t k = 1; k < energies.size(); ++k) energies[0] -= energies[k];
     data.columns[0].values.push_back(recording.seconds * time);
     for (std::size_t k = 0; k < energies.size(); ++k) {
@@ -62,9 +65,33 @@ std::vector<std::string> errors_in(const Data& data) {
   return codes;
 }
 
+TEST(Channels, TakeNoSwingingResidualForASpike) {
+  const auto with_error = [](const auto& error_at) {
+    Data data = impact({}, {.intervals = 1000});
+    for (std::size_t i = 0; i <= 1000; ++i) data.columns[1].values[i] += 0.06 * error_at(data.columns[0].values[i]);
+    return errors_in(data);
+  };
+  for (const double pace : {12.0, 30.0, 100.0, 700.0}) {
+    for (const double decay : {0.0, 5.0}) {
+      EXPECT_THAT(with_error([=](double t) { return std::exp(-decay * t) * std::sin(pace * t); }),
+                  ElementsAre("error residual-drift"))
+          << pace << " " << decay;
+    }
+  }
+  EXPECT_THAT(with_error([](double t) { return t > 0.4 && t < 0.43 ? 1 : 0; }), ElementsAre("error residual-spike"));
+}
+
+TEST(Channels, RefuseEnergiesBelowZeroThoughTheyBalance) {
+  const auto falling = [](const std::string& from, const std::string& to) {
+    return errors_in({.columns = {{"t", {0, 1, 2, 3}}, {from, {0, -10, -20, -30}}, {to, {0, 10, 20, 30}}}});
+  };
+  EXPECT_THAT(falling("kinetic", "internal"), ElementsAre("error active-element"));
+  EXPECT_THAT(falling("contact", "kinetic"), ElementsAre("error active-element"));
+}
+
 TEST(Channels, NameEachFaultAtAnyScaleNoiseAndSampling) {
-  for (const Recording recording : {Recording{}, Recording{3e-9, 2e-6, 17}, Recording{4e7, 90, 20'000, 0.001},
-                                    Recording{50, 0.1, 300, 0.001}}) {
+  for (const Recording recording :
+       {Recording{}, Recording{3e-9, 2e-6, 17}, Recording{4e7, 90, 20'000, 0.001}, Recording{50, 0.1, 300, 0.001}}) {
     SCOPED_TRACE(recording.intervals);
     EXPECT_THAT(errors_in(impact({}, recording)), IsEmpty());
     for (const double size : {0.06, -0.06}) {

@@ -12,6 +12,7 @@ namespace {
 
 using testing::AllOf;
 using testing::Contains;
+using testing::ContainsRegex;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
@@ -19,16 +20,24 @@ using testing::Not;
 
 using Row = std::function<std::vector<double>(double time)>;
 
-/// At uneven times.
-Data sampled(const std::vector<std::string>& names, double stop, int intervals, const Row& row_at, double start = 0) {
+Data with_columns(const std::vector<std::string>& names) {
   Data data{.columns = {{"t"}}};
   for (const std::string& name : names) data.columns.push_back({name});
+  return data;
+}
+
+void add_row(Data& data, double time, const std::vector<double>& row) {
+  data.columns[0].values.push_back(time);
+  for (std::size_t k = 0; k < row.size(); ++k) data.columns[k + 1].values.push_back(row[k]);
+}
+
+/// At uneven times.
+Data sampled(const std::vector<std::string>& names, double stop, int intervals, const Row& row_at, double start = 0) {
+  Data data = with_columns(names);
   for (int i = 0; i <= intervals; ++i) {
     const double jitter = i % intervals == 0 ? 0 : 0.3 * core::scatter(static_cast<std::uint64_t>(i));
     const double time = start + (stop - start) * (i + jitter) / intervals;
-    const std::vector<double> row = row_at(time);
-    data.columns[0].values.push_back(time);
-    for (std::size_t k = 0; k < row.size(); ++k) data.columns[k + 1].values.push_back(row[k]);
+    add_row(data, time, row_at(time));
   }
   return data;
 }
@@ -169,10 +178,14 @@ TEST(Trajectory, FollowsADiode) {
   EXPECT_EQ(check_trajectory(system, released(3)).verdict, Verdict::fail);
 }
 
+System ball(double restitution) {
+  return compiled(series({"weight: {type: Se, effort: -g}", "ball: {type: I, mass: 1}"}) +
+                  "signals:\n  g: {input: 0}\n  height: {rate: ball.f, initial: 1}\n"
+                  "events:\n  bounce: {when: height < 0, set: {ball.p: -" +
+                  std::to_string(restitution) + " * ball.p}}\n");
+}
+
 TEST(Trajectory, FollowsAnEventAndAnInput) {
-  const System ball = compiled(series({"weight: {type: Se, effort: -g}", "ball: {type: I, mass: 1}"}) +
-                               "signals:\n  g: {input: 0}\n  height: {rate: ball.f, initial: 1}\n"
-                               "events:\n  bounce: {when: height < 0, set: {ball.p: -0.5 * ball.p}}\n");
   // Under g = 2 it lands at t = 1 with the speed 2.
   const auto bouncing = [](double speed) {
     return sampled({"height", "ball.f", "g"}, 1.9, 50, [=](double t) {
@@ -180,10 +193,125 @@ TEST(Trajectory, FollowsAnEventAndAnInput) {
                    : std::vector{(speed - (t - 1)) * (t - 1), speed - 2 * (t - 1), 2.0};
     });
   };
-  const Report report = check_trajectory(ball, bouncing(1));
+  const Report report = check_trajectory(ball(0.5), bouncing(1));
   EXPECT_THAT(codes_of(report.findings), IsEmpty());
   EXPECT_NEAR(report.energy.dissipated, 1.5, 1e-5);
-  EXPECT_THAT(codes(ball, bouncing(1.5)), Contains("error residual-spike"));
+  EXPECT_THAT(codes(ball(0.5), bouncing(1.5)), Contains("error residual-spike"));
+}
+
+enum class Side { before, after, both };
+
+/// At 100 even intervals of [0, 2], with the jump from one motion to the other at the middle row.
+Data across_jump(const std::vector<std::string>& names, const Row& before, const Row& after, Side side) {
+  Data data = with_columns(names);
+  for (int i = 0; i <= 100; ++i) {
+    const double time = i / 50.0;
+    if (i < 50 || (i == 50 && side != Side::after)) add_row(data, time, before(time));
+    if (i > 50 || (i == 50 && side != Side::before)) add_row(data, time, after(time));
+  }
+  return data;
+}
+
+TEST(Trajectory, TakesARowAtAJumpFromEitherSide) {
+  const std::string pushed = series({"push: {type: Se, effort: 1}", "mass: {type: I, mass: 1}"});
+  const std::string tanks =
+      "signals: {u: {input: 0}}\nbonds: [j -> a, j -> b, j -> valve]\nelements:\n  j: 1\n  a: {type: C, stiffness: 1}\n"
+      "  b: {type: C, stiffness: 1}\n  valve: {type: switch, closed: ";
+  const Row rising = [](double t) { return std::vector{t}; };
+  const Row again = [](double t) { return std::vector{t - 1}; };
+  for (const Side side : {Side::before, Side::after, Side::both}) {
+    SCOPED_TRACE(static_cast<int>(side));
+    // The file's time may be rounded.
+    for (const std::string when : {"t > 1", "t >= 1", "t > 1.000001", "t > 0.999999", "mass.p > 0.9999999"}) {
+      const System system = compiled(pushed + "events: {stop: {when: " + when + " and t < 1.5, set: {mass.p: 0}}}\n");
+      const Report report = check_trajectory(system, across_jump({"mass.p"}, rising, again, side));
+      EXPECT_THAT(codes_of(report.findings), IsEmpty()) << when;
+      EXPECT_NEAR(report.energy.dissipated, 0.5, 1e-5) << when;
+    }
+    // Two equal capacitors in a loop that closes lose half the energy.
+    for (const std::string closed : {"t > 1", "u"}) {
+      const Data data = across_jump(
+          {"a.q", "b.q", "u"},
+          [](double) {
+            return std::vector{2.0, 0.0, 0.0};
+          },
+          [](double) {
+            return std::vector{1.0, -1.0, 1.0};
+          },
+          side);
+      const Report report = check_trajectory(compiled(tanks + closed + "}\n"), data);
+      EXPECT_THAT(codes_of(report.findings), Not(Contains(ContainsRegex("error|fit|residual|sampling")))) << closed;
+      EXPECT_LT(report.energy.relative_residual, 1e-9) << closed;
+    }
+    // Only a further column jumps here.
+    const System stepped = compiled(series({"push: {type: Se, effort: t > 1}", "mass: {type: I, mass: 1}"}));
+    EXPECT_THAT(codes(stepped, across_jump(
+                                   {"mass.p", "push.e"},
+                                   [](double) {
+                                     return std::vector{0.0, 0.0};
+                                   },
+                                   [](double t) {
+                                     return std::vector{t - 1, 1.0};
+                                   },
+                                   side)),
+                IsEmpty());
+  }
+}
+
+TEST(Trajectory, TakesBothRowsOfABounceThatIsSlightlyOff) {
+  for (const double height : {1.0, 1.0001, 0.9999}) {
+    const Data data = across_jump(
+        {"height", "ball.f", "g"},
+        [=](double t) {
+          return std::vector{height - t * t, -2 * t, 2.0};
+        },
+        [=](double t) {
+          return std::vector{height - 1 + 1.5 * (t - 1) - (t - 1) * (t - 1), 1.5 - 2 * (t - 1), 2.0};
+        },
+        Side::both);
+    const Report report = check_trajectory(ball(0.75), data);
+    EXPECT_THAT(codes_of(report.findings), IsEmpty()) << height;
+    EXPECT_NEAR(report.energy.dissipated, 2 - 1.125, 1e-3) << height;
+  }
+}
+
+TEST(Trajectory, JudgesEveryRowOfOneTime) {
+  const auto with_second_row = [](int at, double factor) {
+    Data data = with_columns(motion);
+    for (int i = 0; i <= 100; ++i) {
+      const std::vector<double> row = swing(i / 20.0);
+      if (i == at) add_row(data, i / 20.0, {factor * row[0], factor * row[1]});
+      add_row(data, i / 20.0, row);
+    }
+    return codes(oscillator(), data);
+  };
+  for (const int at : {40, 100}) {
+    EXPECT_THAT(with_second_row(at, 1), IsEmpty());
+    EXPECT_THAT(with_second_row(at, 1.2), ElementsAre("error residual-spike", "warning coarse-sampling"));
+    EXPECT_THAT(with_second_row(at, -1), ElementsAre("error poor-fit", "warning coarse-sampling"));
+  }
+  EXPECT_THAT(with_second_row(0, 1.2), ElementsAre("warning coarse-sampling"));
+
+  Data data = across_jump(
+      {"height", "ball.f", "g"},
+      [](double t) {
+        return std::vector{1 - t * t, -2 * t, 2.0};
+      },
+      [](double t) {
+        return std::vector{(2 - t) * (t - 1), 3 - 2 * t, 2.0};
+      },
+      Side::both);
+  data.columns[2].values[50] = -3;
+  EXPECT_EQ(check_trajectory(ball(0.5), data).verdict, Verdict::fail);
+}
+
+TEST(Trajectory, WithAWrongStiffnessHasNoSpike) {
+  for (const double stop : {6.0, 25.0, 100.0}) {
+    const Data data = sampled(motion, stop, 400, [](double t) {
+      return std::vector{swing(1.03 * t, 0.2)[0], 1.03 * swing(1.03 * t, 0.2)[1]};
+    });
+    EXPECT_THAT(codes(oscillator(0.2), data), ElementsAre("error residual-drift")) << stop;
+  }
 }
 
 TEST(Trajectory, StillConvictsAnActiveElement) {
@@ -212,8 +340,7 @@ TEST(Trajectory, AcceptsWhatSimulateWrites) {
     Data data{.columns = {{"t"}}};
     for (const Output& output : system.outputs()) data.columns.push_back({output.name});
     const RowSink keep = [&](double time, std::span<const double> values) {
-      data.columns[0].values.push_back(time);
-      for (std::size_t i = 0; i < values.size(); ++i) data.columns[i + 1].values.push_back(values[i]);
+      add_row(data, time, {values.begin(), values.end()});
     };
     simulate(system, system.outputs(), keep, {.points = 301});
     EXPECT_THAT(codes(system, data), IsEmpty()) << name;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/src/data/heading.hpp"
 #include "core/src/diagnostics/wording.hpp"
 
 namespace bondsim::core {
@@ -17,8 +16,16 @@ ColumnFinder::ColumnFinder(const Data& data) : data_(&data), found_as_(data.colu
                           .location = locate_header()});
     }
     by_lower_name_[lower_case(name(i))].push_back(i);
-    const Heading heading = split_heading(name(i));
+    const Heading& heading = headings_.emplace_back(split_heading(name(i)));
     if (heading.name != name(i)) by_lower_name_[lower_case(heading.name)].push_back(i);
+  }
+}
+
+void ColumnFinder::keep_whole(std::string_view header) {
+  for (const std::size_t i : matches(header, true)) {
+    if (name(i) != header || heading(i).name == header) continue;
+    std::erase(by_lower_name_[lower_case(heading(i).name)], i);
+    headings_[i] = {name(i)};
   }
 }
 
@@ -27,9 +34,12 @@ std::vector<std::size_t> ColumnFinder::matches(std::string_view wanted, bool exa
   if (entry == by_lower_name_.end()) return {};
   std::vector<std::size_t> columns = entry->second;
   std::erase_if(columns, [&](std::size_t i) {
-    if (exactly) return name(i) != wanted && split_heading(name(i)).name != wanted;
+    if (exactly) return name(i) != wanted && heading(i).name != wanted;
     return !found_as_[i].empty() && found_as_[i] != wanted;
   });
+  // Beside `x`, `x/m` is a quotient.
+  const auto is_quotient = [&](std::size_t i) { return heading(i).is_bare; };
+  if (!std::ranges::all_of(columns, is_quotient)) std::erase_if(columns, is_quotient);
   return columns;
 }
 
@@ -69,7 +79,7 @@ std::size_t ColumnFinder::time() {
 }
 
 std::optional<Unit> ColumnFinder::unit(std::size_t column) const {
-  const std::string_view text = split_heading(name(column)).unit;
+  const std::string_view text = heading(column).unit;
   if (text.empty() || text == "-") return std::nullopt;
   try {
     return parse_unit(text);
@@ -91,6 +101,13 @@ std::vector<double> ColumnFinder::values(std::size_t column, std::string_view si
   std::vector<double> numbers = source.values;
   const std::optional<Unit> given = unit(column);
   if (!given) return numbers;
+  if (const Heading& parts = heading(column); parts.is_doubtful && !is_unit(si_unit)) {
+    throw Error(Finding{.code = Code::syntax,
+                        .message = "it is unclear whether " + in_quotes(parts.unit) + " is the unit of the column " +
+                                   in_quotes(source.name) + "; put the unit in brackets, as in 'V [L]', or write " +
+                                   in_quotes(source.name + " [-]") + " for numbers that are to stay as they are",
+                        .location = locate_header()});
+  }
   if (is_unit(si_unit) && parse_unit(si_unit).dimension != given->dimension) {
     throw Error(Finding{.code = Code::unit_mismatch,
                         .message = "the column " + in_quotes(source.name) + " should be in " + std::string(si_unit) +

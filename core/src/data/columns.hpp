@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "bondsim/data.hpp"
+#include "core/src/data/heading.hpp"
 #include "core/src/units/units.hpp"
 
 namespace bondsim::core {
@@ -21,6 +22,9 @@ class ColumnFinder {
   [[nodiscard]] std::size_t rows() const { return rows_; }
   /// The header as written, with its unit.
   [[nodiscard]] const std::string& name(std::size_t column) const { return data_->columns[column].name; }
+  [[nodiscard]] const Heading& heading(std::size_t column) const { return headings_[column]; }
+  /// A column with just this header has no unit in it: `mass.p/m` may be the name of an output.
+  void keep_whole(std::string_view header);
 
   /// The column with exactly that name, or else one in another letter case that no other name has found: ask for the
   /// time first, so that `T` does not find `t`. Throws if there are two.
@@ -50,6 +54,7 @@ class ColumnFinder {
   const Data* data_;
   std::size_t rows_ = 0;
   std::unordered_map<std::string, std::vector<std::size_t>> by_lower_name_;
+  std::vector<Heading> headings_;
   std::vector<std::string> found_as_;
 };
 

@@ -4,10 +4,13 @@
 
 namespace bondsim::core {
 
-/// The two parts of "Time [ms]", "time (ms)" or "time(ms)". `v(out)` and `d(x)/d(k)` are names with no unit.
+/// The two parts of "Time [ms]", "time(ms)", "t/ms" or "time in ms".
+/// `v(out)`, `p/p0`, `dx/dt` and `d(x)/d(k)` are names with no unit.
 struct Heading {
   std::string_view name;
   std::string_view unit{};
+  bool is_bare = false;      ///< No brackets mark the unit as one.
+  bool is_doubtful = false;  ///< It reads in two ways, as `x/L` and `speed km/h` do.
 };
 
 Heading split_heading(std::string_view text);

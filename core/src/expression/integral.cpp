@@ -116,6 +116,21 @@ Table<StepId, std::optional<double>> degrees(const Law& law, std::size_t variabl
   return degree;
 }
 
+/// c, where a step is c · x on both sides of 0.
+std::optional<Term> slope_of(const Law& law, StepId id, const Table<StepId, std::optional<double>>& degree,
+                             const Table<StepId, Term>& copies) {
+  Term slope = copies[id].literal(1);
+  while (law.steps[id].op != Op::argument) {
+    const Op op = law.steps[id].op;
+    auto [varying, constant, unused] = law.steps[id].operands;
+    if (op == Op::multiply && degree[varying] == 0.0) std::swap(varying, constant);
+    if (op != Op::negate && ((op != Op::multiply && op != Op::divide) || degree[constant] != 0.0)) return std::nullopt;
+    slope = op == Op::negate ? -slope : apply(op, slope, copies[constant]);
+    id = varying;
+  }
+  return slope;
+}
+
 /// The antiderivative that is 0 at 0, for a sum of powers and tables.
 std::optional<Term> closed_form(const Law& law, std::span<const Term> arguments, std::size_t variable) {
   LawBuilder& builder = arguments[variable].builder();
@@ -136,7 +151,9 @@ std::optional<Term> closed_form(const Law& law, std::span<const Term> arguments,
                table != nullptr && degree[law.operands(step)[0]] == 1.0) {
       // Its argument is c · x, with one c on this side of 0.
       const Term inner = copies[law.operands(step)[0]];
-      result = apply(Op::select, inner, table->area(inner) / inner, copies[id]) * arguments[variable];
+      const std::optional<Term> slope = slope_of(law, law.operands(step)[0], degree, copies);
+      result = slope ? apply(Op::select, *slope, table->area(inner) / *slope, copies[id] * arguments[variable])
+                     : apply(Op::select, inner, table->area(inner) / inner, copies[id]) * arguments[variable];
     } else if (step.op == Op::negate && integrals[a]) {
       result = -*integrals[a];
     } else if (step.op == Op::multiply && degree[a] == 0.0 && integrals[b]) {

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "core/src/diagnostics/utf8.hpp"
+#include "graph/src/symbolic/latex_letters.hpp"
 #include "graph/src/symbolic/sheet.hpp"
 #include "graph/src/symbolic/writer.hpp"
 
@@ -10,52 +10,9 @@ namespace {
 constexpr std::string_view open_bracket = "\\left(";
 constexpr std::string_view close_bracket = "\\right)";
 
-bool is_among(std::string_view word, std::string_view list) {
-  return list.find(" " + std::string(word) + " ") != std::string_view::npos;
-}
-
-/// For text mode. What plain LaTeX may have no glyph for becomes a question mark.
-std::string escaped(std::string_view raw) {
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 16> spellings{{{"\\", "\\textbackslash{}"},
-                                                                                     {"^", "\\textasciicircum{}"},
-                                                                                     {"~", "\\textasciitilde{}"},
-                                                                                     {"<", "\\textless{}"},
-                                                                                     {">", "\\textgreater{}"},
-                                                                                     {"|", "\\textbar{}"},
-                                                                                     {"·", "\\ensuremath{\\cdot}"},
-                                                                                     {"²", "\\ensuremath{^2}"},
-                                                                                     {"³", "\\ensuremath{^3}"},
-                                                                                     {"⁴", "\\ensuremath{^4}"},
-                                                                                     {"Ω", "\\ensuremath{\\Omega}"},
-                                                                                     {"µ", "\\ensuremath{\\mu}"},
-                                                                                     {"°", "\\ensuremath{^\\circ}"},
-                                                                                     {"ä", "\\\"a"},
-                                                                                     {"ö", "\\\"o"},
-                                                                                     {"ü", "\\\"u"}}};
-  const std::string clean = core::printable(raw);
-  std::string text;
-  for (std::string_view rest = clean; !rest.empty();) {
-    const auto* const known =
-        std::ranges::find_if(spellings, [&](const auto& pair) { return rest.starts_with(pair.first); });
-    const auto byte = static_cast<unsigned char>(rest[0]);
-    if (known != spellings.end()) {
-      text += known->second;
-    } else if (byte < 0x80) {
-      text.append(std::string_view("#$%&_{}").find(rest[0]) == std::string_view::npos ? "" : "\\").push_back(rest[0]);
-    } else if (byte >= 0xC0) {
-      text += '?';
-    }
-    rest.remove_prefix(known != spellings.end() ? known->first.size() : 1);
-  }
-  return text;
-}
-
 /// A letter as it is, "omega" as ω, and any other word in italics that hold together.
 std::string word(std::string_view name) {
-  constexpr std::string_view greek =
-      " alpha beta gamma delta epsilon zeta eta theta kappa lambda mu nu xi pi rho sigma tau phi chi psi omega Gamma "
-      "Delta Theta Lambda Xi Pi Sigma Psi Omega ";
-  if (is_among(name, greek)) return "\\" + std::string(name);
+  if (std::string letter = greek_letter(name); !letter.empty()) return letter;
   return name.size() == 1 ? escaped(name) : "\\mathit{" + escaped(name) + "}";
 }
 

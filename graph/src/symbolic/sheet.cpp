@@ -3,6 +3,7 @@
 #include "bondsim/equations.hpp"
 #include "graph/src/compile.hpp"
 #include "graph/src/symbolic/translator.hpp"
+#include "graph/src/units/measures.hpp"
 
 namespace bondsim {
 namespace graph::symbolic {
@@ -17,6 +18,13 @@ std::string position_of(const core::Switch& each, core::Conduction conduction) {
   if (each.type == core::Switch::Type::diode) return blocks ? "blocking" : "conducting";
   if (blocks) return "stuck";
   return conduction == core::Conduction::reversed ? "sliding backwards" : "sliding forwards";
+}
+
+/// Without a unit or a domain, even time need not be in seconds.
+bool has_units(const BondGraph& graph) {
+  return !graph.units.stated.empty() || std::ranges::any_of(graph.bonds, [](const Bond& bond) {
+    return measure_of(bond.domain, Side::effort).is_certain();
+  });
 }
 
 class SheetMaker {
@@ -147,7 +155,14 @@ class SheetMaker {
 
 }  // namespace
 
-Sheet sheet_of(const System& system, Algebra& algebra) { return SheetMaker(system, algebra).make(); }
+Sheet sheet_of(const System& system, Algebra& algebra) {
+  Sheet sheet = SheetMaker(system, algebra).make();
+  if (has_units(graph_of(system))) return sheet;
+  for (Section& section : sheet.sections) {
+    for (Line& line : section.lines) line.unit.clear();
+  }
+  return sheet;
+}
 
 }  // namespace graph::symbolic
 

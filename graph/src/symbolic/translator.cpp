@@ -177,9 +177,14 @@ Sum Translator::translate(const core::Law& law, std::span<const Sum> arguments, 
 
 Sum Translator::translate(const core::Call& call, std::vector<Sum> arguments) {
   const std::optional<core::Integrand> integrand = core::integrand_of(*call.function);
-  if (!integrand) {
-    return algebra_.make({.kind = Atom::Kind::call, .name = call.function->name(), .operands = std::move(arguments)});
+  const std::string name = call.function->name();
+  // The area under the table k, from 0, is the function ∫k.
+  if (constexpr std::string_view sign = "∫"; name.starts_with(sign)) {
+    if (arguments[0].empty()) return {};
+    const Sum table = algebra_.make({.kind = Atom::Kind::call, .name = name.substr(sign.size()), .operands = {bound_}});
+    return algebra_.make({.kind = Atom::Kind::integral, .operands = {table, bound_, algebra_.number(0), arguments[0]}});
   }
+  if (!integrand) return algebra_.make({.kind = Atom::Kind::call, .name = name, .operands = std::move(arguments)});
   const Sum end = std::exchange(arguments[integrand->variable], bound_);
   return algebra_.make({.kind = Atom::Kind::integral,
                         .operands = {translate(*integrand->law, arguments, bound_), bound_, arguments.back(), end}});

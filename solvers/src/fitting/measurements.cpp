@@ -118,10 +118,11 @@ Measurements::Measurements(const System& system, const Data& data, std::optional
 
   const Names names(system);
   std::vector<std::string> unmatched;
+  for (const Output& output : system.outputs()) finder.keep_whole(output.name);
   for (std::size_t i = 0; i < data.columns.size(); ++i) {
     const std::string& header = finder.name(i);
     if (i == time || header.empty()) continue;
-    std::optional<Output> output = names.find(std::string(core::split_heading(header).name));
+    std::optional<Output> output = names.find(std::string(finder.heading(i).name));
     if (!output) output = names.find(header);
     if (output) {
       add_column(system, *output, finder.values(i, system.unit(output->variable)), rows);

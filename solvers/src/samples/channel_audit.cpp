@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cmath>
-#include <deque>
 #include <numeric>
 
 #include "bondsim/data_audit.hpp"
@@ -8,6 +7,7 @@
 #include "solvers/src/audit/history_recorder.hpp"
 #include "solvers/src/samples/channels.hpp"
 #include "solvers/src/samples/samples.hpp"
+#include "solvers/src/samples/spike.hpp"
 
 namespace bondsim {
 namespace solvers {
@@ -17,13 +17,6 @@ using core::in_quotes;
 using Role = Channel::Role;
 
 constexpr double largest_hourglass_share = 0.05;
-/// A spike lies within this part of the run, and so does the end at which a contact must be level.
-constexpr double brief_share = 0.05;
-
-struct Rows {
-  std::size_t from = 0;
-  std::size_t to = 0;
-};
 
 template <typename Iterator>
 std::size_t row_of(const std::vector<double>& values, Iterator place) {
@@ -32,21 +25,6 @@ std::size_t row_of(const std::vector<double>& values, Iterator place) {
 
 double mean(std::span<const double> values) {
   return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
-}
-
-/// The two rows, at most `window` apart or else neighbours, between which `sign · values` rises most.
-Rows largest_rise(const std::vector<double>& times, const std::vector<double>& values, double sign, double window) {
-  Rows best;
-  std::deque<std::size_t> lows;  // Rising in time and in value, so that the first is the lowest of the window.
-  for (std::size_t row = 1; row < times.size(); ++row) {
-    while (!lows.empty() && (sign * values[lows.back()] >= sign * values[row - 1])) lows.pop_back();
-    lows.push_back(row - 1);
-    while (lows.size() > 1 && times[row] - times[lows.front()] > window) lows.pop_front();
-    if (sign * (values[row] - values[lows.front()]) > sign * (values[best.to] - values[best.from])) {
-      best = {lows.front(), row};
-    }
-  }
-  return best;
 }
 
 class ChannelAudit {
@@ -63,6 +41,7 @@ class ChannelAudit {
     list_channels();
     test_balance();
     test_hourglass();
+    test_kinetic();
     test_contact();
     test_dissipation();
     warn_of_data();
@@ -162,10 +141,9 @@ class ChannelAudit {
     const bool is_gain = residuals_[worst] < 0;
     const std::string what = sized(peak) + (is_gain ? " appears from nowhere" : " goes missing") + " by " +
                              time_text(times_[worst]) + "; the tolerance is " + percent_text(report_.tolerance) + ". ";
-    const Rows rows = largest_rise(times_, residuals_, is_gain ? -1 : 1, brief_share * span() * (1 + 1e-9));
-    const double step = std::abs(residuals_[rows.to] - residuals_[rows.from]);
-    // Where the rows are far apart, a step is a spike only if it is well above its share of the time.
-    if (step > peak / 2 && times_[rows.to] - times_[rows.from] < span() / 4) {
+    if (const std::optional<Rows> spike = find_spike(times_, residuals_)) {
+      const Rows rows = *spike;
+      const double step = std::abs(residuals_[rows.to] - residuals_[rows.from]);
       const std::string name = busiest_channel(rows);
       return add(severity, Code::residual_spike, {name}, rows.to,
                  what + joules_text(step) + " of it arises " + between(rows) + ", where " + in_quotes(name) +
@@ -173,7 +151,7 @@ class ChannelAudit {
                      "that erode, or a constraint that switches on");
     }
     add(severity, Code::residual_drift, {}, worst,
-        what + "It builds up over the run. " +
+        what + "It is spread over the run. " +
             (is_gain ? "Try a smaller time step or less mass scaling, and check that all work that comes in has a "
                        "channel, and that no energy is in two, as plastic work often is in 'internal'"
                      : "Check that every loss has a channel, numerical damping and eroded elements too, and try a "
@@ -198,14 +176,32 @@ class ChannelAudit {
             "fully integrated elements");
   }
 
+  void test_kinetic() {
+    const Channel* kinetic = channel("kinetic");
+    if (kinetic == nullptr) return;
+    const std::size_t row = row_of(kinetic->values, std::ranges::min_element(kinetic->values));
+    if (kinetic->values[row] >= -allowance()) return;
+    add(Severity::error, Code::active_element, {"kinetic"}, row,
+        "'kinetic' cannot be negative, but falls to " + sized(kinetic->values[row]) + " at " + time_text(times_[row]) +
+            ". Check its sign, and that it is the energy itself and not its change");
+  }
+
   void test_contact() {
     const Channel* contact = channel("contact");
     if (contact == nullptr) return;
     const std::size_t lowest = row_of(contact->values, std::ranges::min_element(contact->values));
     if (contact->values[lowest] < -allowance()) {
-      add(Severity::warning, Code::initial_interference, {"contact"}, lowest,
+      // Surfaces that start penetrated give their energy out at once.
+      const std::size_t early = row_of(times_, std::ranges::lower_bound(times_, times_[0] + brief_share * span()));
+      const double at_once = std::min(0.0, std::ranges::min(std::span(contact->values).first(early + 1)));
+      const bool is_source = contact->values[lowest] < at_once - allowance();
+      add(is_source ? Severity::error : Severity::warning,
+          is_source ? Code::active_element : Code::initial_interference, {"contact"}, lowest,
           "'contact' falls to " + sized(contact->values[lowest]) + " at " + time_text(times_[lowest]) +
-              ", so contacts have given out more than they took in. Look for surfaces that start penetrated");
+              ", so contacts have given out more than they took in. " +
+              (is_source ? "That goes on after the start: look for nodes that slide into a surface unnoticed, and try "
+                           "a smaller time step"
+                         : "Look for surfaces that start penetrated"));
     } else if (contact->values[0] > allowance()) {
       add(Severity::warning, Code::initial_interference, {"contact"}, 0,
           "'contact' holds " + sized(contact->values[0]) + " in the first row, at " + time_text(times_[0]) +

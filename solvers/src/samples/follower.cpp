@@ -4,43 +4,61 @@
 
 namespace bondsim::solvers {
 
-Follower::Follower(const System& system, const RunSettings& settings, const Readings& readings, std::size_t first)
-    : stepper_(system, settings), readings_(readings) {
+Follower::Follower(const Trajectory& trajectory, std::size_t first)
+    : stepper_(trajectory.system, trajectory.settings), trajectory_(trajectory) {
   stepper_.open({[this](const Step& step) {
                    if (observer_.on_step) observer_.on_step(step);
                  },
                  [this](const core::Jump& jump) { on_jump(jump); },
-                 [this](bool is_scheduled) {
-                   if (observer_.on_settled) observer_.on_settled(is_scheduled);
-                 }});
+                 [this](bool is_scheduled) { on_settled(is_scheduled); }});
   core::Snapshot& now = machine().now();
-  now.time = settings.start;
+  now.time = trajectory.settings.start;
   now.conditions.assign(now.conditions.size(), true);
   settle(first);
   // The first row is a start, at which no event fires.
-  for (const core::Event& event : machine().outline().events) has_fired_.insert(event.owner);
+  for (const core::Event& event : machine().outline().events) fired_at_[event.owner] = -core::infinity;
 }
 
 void Follower::on_jump(const core::Jump& jump) {
-  has_fired_.insert(jump.events.begin(), jump.events.end());
+  for (const core::Owner event : jump.events) fired_at_[event] = last_jump_ = time();
   const std::optional<States> replaced = std::exchange(replaced_, std::nullopt);
   if (!observer_.on_jump) return;
   if (replaced) std::ranges::copy(*replaced, machine().previous().begin());
   observer_.on_jump(replaced ? core::Jump{} : jump);
 }
 
+void Follower::on_settled(bool is_scheduled) {
+  const core::Snapshot& now = machine().now();
+  if (now.held != held_ || now.key.switches != switches_) last_jump_ = time();
+  held_ = now.held;
+  switches_ = now.key.switches;
+  if (observer_.on_settled) observer_.on_settled(is_scheduled);
+}
+
 void Follower::settle(std::size_t row) {
   stepper_.jump(true, [&] {
-    for (const auto& [input, reading] : readings_.inputs) {
-      machine().now().held[core::position(input)] = reading.values[row];
+    for (const auto& [input, reading] : trajectory_.readings.inputs) {
+      const std::size_t place = core::position(input);
+      machine().now().held[place] = reading.values[row];
+      // A new input is no jump in itself.
+      if (place < held_.size()) held_[place] = reading.values[row];
     }
   });
 }
 
-void Follower::advance(std::size_t row, double time) {
-  has_fired_.clear();
-  stepper_.advance_to(time);
-  if (!machine().now().held.empty()) settle(row);
+void Follower::advance(const Visit& visit) {
+  std::erase_if(fired_at_, [&](const auto& entry) { return entry.second < std::min(time(), visit.wait_from); });
+  if (const auto row = std::exchange(unheld_row_, std::nullopt); row && trajectory_.times[*row] < visit.time) {
+    run_to(trajectory_.times[*row]);
+    settle(*row);
+  }
+  run_to(visit.time);
+  if (visit.precedes_inputs) {
+    unheld_row_ = visit.row;
+  } else if (!held_.empty()) {
+    settle(visit.row);
+  }
+  while (last_jump_ < visit.wait_from && time() < visit.wait_until) stepper_.step(visit.wait_until);
 }
 
 States Follower::states() {
@@ -56,7 +74,7 @@ void Follower::restart(const States& states) {
     // A row that has bounced a little below the floor must not bounce again.
     const std::vector<core::Event>& events = machine().outline().events;
     for (std::size_t i = 0; i < events.size(); ++i) {
-      if (has_fired_.contains(events[i].owner)) machine().now().conditions[i] = true;
+      if (fired_at_.contains(events[i].owner)) machine().now().conditions[i] = true;
     }
   });
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "solvers/src/samples/state_finder.hpp"
+#include "solvers/src/samples/trajectory.hpp"
 #include "solvers/src/stepping/stepper.hpp"
 
 namespace bondsim::solvers {
@@ -8,15 +9,20 @@ namespace bondsim::solvers {
 /// A run of the model that goes from row to row of a trajectory, and can be put back onto it at any of them.
 class Follower {
  public:
-  /// It stands at `settings.start`, which is the time of the row `first`.
-  Follower(const System& system, const RunSettings& settings, const Readings& readings, std::size_t first);
+  /// It stands at the start, which is the time of the row `first`.
+  Follower(const Trajectory& trajectory, std::size_t first);
 
   core::Machine& machine() { return stepper_.machine(); }
+  [[nodiscard]] double time() const { return stepper_.time(); }
+  /// When an event last fired, or a switch, comparison or sample changed.
+  [[nodiscard]] double last_jump() const { return last_jump_; }
+  [[nodiscard]] bool has_fired() const { return !fired_at_.empty(); }
   /// To the observer, a restart is a jump with no cause, whose energy is booked nowhere.
   void observe(Observer observer) { observer_ = std::move(observer); }
 
   /// Moves on to a row, makes the jumps that are due there, and holds the inputs at the row's values.
-  void advance(std::size_t row, double time);
+  void advance(const Visit& visit);
+  void run_to(double time) { stepper_.advance_to(time); }
   [[nodiscard]] States states();
   /// Puts these states in the place of the model's own. Switches and comparisons follow.
   void restart(const States& states);
@@ -24,12 +30,17 @@ class Follower {
  private:
   void settle(std::size_t row);
   void on_jump(const core::Jump& jump);
+  void on_settled(bool is_scheduled);
 
   Stepper stepper_;
-  const Readings& readings_;
+  const Trajectory& trajectory_;
   Observer observer_;
-  std::optional<States> replaced_;   ///< During a restart, the states from before it.
-  std::set<core::Owner> has_fired_;  ///< Since the last row.
+  std::optional<States> replaced_;          ///< During a restart, the states from before it.
+  std::map<core::Owner, double> fired_at_;  ///< The events since the last row.
+  std::optional<std::size_t> unheld_row_;   ///< Its inputs are still to take effect.
+  double last_jump_ = -core::infinity;
+  std::vector<double> held_;  ///< As they were after the last jump.
+  core::Table<core::SwitchId, core::Conduction> switches_;
 };
 
 }  // namespace bondsim::solvers

@@ -61,25 +61,29 @@ struct Deviation {
 
 Deviation largest_deviation(const Trajectory& trajectory, const Replay& replay) {
   const States scales = scales_of(trajectory, replay);
-  const std::vector<std::size_t>& rows = trajectory.rows;
-  Follower follower(trajectory.system, trajectory.settings, trajectory.readings, rows[0]);
+  const std::vector<Visit>& visits = trajectory.visits();
+  Follower follower(trajectory, visits[0].row);
   follower.restart(replay.states[0]);
   States before = replay.states[0];
   Deviation worst;
   Deviation last;
   double path = 0;
-  for (std::size_t from = 0, at = 1; at < rows.size(); ++at) {
-    follower.advance(rows[at], trajectory.times[rows[at]]);
+  for (std::size_t from = 0, at = 1; at < visits.size(); ++at) {
+    const Visit& visit = visits[at];
+    follower.advance(visit);
+    // Running freely, the model jumps a little earlier or later. The row after the jump speaks for both.
+    if (visit.precedes_jump && at + 1 < visits.size() && trajectory.time_of(at + 1) == trajectory.time_of(at)) continue;
     const States expected = follower.states();
     const Distance off = distance(expected, replay.states[at], scales);
     const Deviation now{off, from, at, expected[off.state]};
     // One row alone may lie between the model's jump and the other program's.
-    const Deviation& lasting = rows.size() == 2 || off.size < last.distance.size ? now : last;
+    const Deviation& lasting =
+        visits.size() == 2 || !visit.may_straddle_jump || off.size < last.distance.size ? now : last;
     if (lasting.distance.size > worst.distance.size) worst = lasting;
     last = now;
     path += distance(expected, before, scales).size;
     before = expected;
-    if (path < 1 && off.size < 1) continue;
+    if ((path < 1 && off.size < 1) || (visit.precedes_jump && follower.has_fired())) continue;
     follower.restart(before = replay.states[at]);
     from = at;
     path = 0;
@@ -103,17 +107,16 @@ std::optional<Finding> compare_motion(const Trajectory& trajectory, const Replay
     if (trajectory.outline().ledger.stores[store].owner != state.owner) continue;
     stake = ", in a storage that moves " + joules_text(replay.ranges[store]);
   }
-  const std::size_t row = trajectory.rows[worst.at];
-  return trajectory.finding(size > error_factor * tolerance ? Severity::error : Severity::warning, Code::poor_fit, row,
-                            "the rows do not move as the model does. From the row at " +
-                                time_text(trajectory.times[trajectory.rows[worst.from]]) + ", the model comes to " +
-                                core::in_quotes(structure.name(id)) + " = " + shown(worst.expected) + " at " +
-                                time_text(trajectory.times[row]) + ", but the rows to " +
-                                shown(replay.states[worst.at][id]) + ": " + percent_text(size) + " of the motion" +
-                                stake +
-                                ". Compare the parameters, units and signs of the two programs; if they agree, try a "
-                                "smaller step in the other",
-                            {structure.name(state.owner)});
+  const std::size_t row = trajectory.visits()[worst.at].row;
+  return trajectory.finding(
+      size > error_factor * tolerance ? Severity::error : Severity::warning, Code::poor_fit, row,
+      "the rows do not move as the model does. From the row at " + time_text(trajectory.time_of(worst.from)) +
+          ", the model comes to " + core::in_quotes(structure.name(id)) + " = " + shown(worst.expected) + " at " +
+          time_text(trajectory.times[row]) + ", but the rows to " + shown(replay.states[worst.at][id]) + ": " +
+          percent_text(size) + " of the motion" + stake +
+          ". Compare the parameters, units and signs of the two programs; if they agree, try a "
+          "smaller step in the other",
+      {structure.name(state.owner)});
 }
 
 }  // namespace bondsim::solvers

@@ -91,6 +91,7 @@ class Matcher {
   }
 
   void name_columns() {
+    for (const Output& output : outline_.outputs) columns_.keep_whole(output.name);
     // A column that has a name exactly is found last by that name, whatever found it before in another letter case.
     std::map<std::size_t, Var> variables;
     const auto look_for = [&](const std::string& name, Var variable) {

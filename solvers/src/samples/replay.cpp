@@ -14,7 +14,7 @@ class Player {
       : trajectory_(trajectory),
         blur_(blur),
         finder_(*trajectory.system.data(), trajectory.readings),
-        follower_(trajectory.system, trajectory.settings, trajectory.readings, trajectory.rows[0]),
+        follower_(trajectory, trajectory.visits()[0].row),
         audit_(started(), trajectory.settings.rtol, trajectory.settings.span()),
         powers_(powers()),
         works_(Eigen::ArrayXd::Zero(powers_.size())),
@@ -25,17 +25,24 @@ class Player {
       audit_.on_step(step);
       works_ += audit_.evidence().works.increments();
     };
+    observer.on_jump = [this](const core::Jump& jump) {
+      // A restart has no cause. An event that it sets off is the model's own.
+      const bool is_restart = std::exchange(is_restarting_, false);
+      if (is_restart) surpluses_ -= audit_.evidence().energies;
+      audit_.on_jump(jump);
+      if (is_restart) surpluses_ += audit_.evidence().energies;
+    };
     follower_.observe(std::move(observer));
   }
 
   Replay run() && {
-    for (std::size_t i = 1; i < trajectory_.rows.size() && !result_.failure; ++i) {
+    for (std::size_t i = 1; i < trajectory_.visits().size() && !result_.failure; ++i) {
       try {
-        cross(trajectory_.rows[i - 1], trajectory_.rows[i]);
+        cross(trajectory_.visits()[i]);
       } catch (const Error& error) {
         const Finding& cause = error.findings()[0];
         if (cause.code != Code::solver_failure) throw;
-        result_.failure = trajectory_.finding(Severity::error, cause.code, trajectory_.rows[i - 1],
+        result_.failure = trajectory_.finding(Severity::error, cause.code, trajectory_.visits()[i - 1].row,
                                               "the model cannot go on from this row: " + cause.message, cause.elements);
       }
     }
@@ -53,7 +60,8 @@ class Player {
     result_.extents.resize(trajectory_.outline().states.size());
     result_.agreements.resize(trajectory_.readings.spare.size());
     for (const Reading& reading : trajectory_.readings.spare) spare_.push_back(reading.variable);
-    take_row(trajectory_.rows[0]);
+    take_row(trajectory_.visits()[0].row);
+    result_.gains.push_back(0);
     return follower_.machine();
   }
 
@@ -62,14 +70,14 @@ class Player {
     return Eigen::Map<const Eigen::ArrayXd>(ledger.data(), std::ssize(trajectory_.outline().ledger.flows));
   }
 
-  void cross(std::size_t from, std::size_t to) {
+  void cross(const Visit& visit) {
     works_.setZero();
-    follower_.advance(to, trajectory_.times[to]);
-    const Eigen::ArrayXd trapezoid = (trajectory_.times[to] - trajectory_.times[from]) * (powers_ + powers()) / 2;
+    const double from = follower_.time();
+    follower_.advance(visit);
+    const Eigen::ArrayXd trapezoid = (follower_.time() - from) * (powers_ + powers()) / 2;
     result_.intervals.push_back({works_.abs().sum(), (trapezoid - works_).abs().min(works_.abs()).sum()});
-    surpluses_ -= audit_.evidence().energies;
-    take_row(to);
-    surpluses_ += audit_.evidence().energies;
+    take_row(visit.row);
+    result_.gains.push_back(surpluses_.sum());
     powers_ = powers();
   }
 
@@ -86,6 +94,7 @@ class Player {
       result_.extents[state].cover(states[state]);
       if (!result_.states.empty()) result_.extents[state].cover(expected[state]);
     }
+    is_restarting_ = !result_.states.empty();
     follower_.restart(states);
     result_.states.push_back(std::move(states));
     if (!spare_.empty()) compare_spare(row);
@@ -110,6 +119,7 @@ class Player {
 
   const Trajectory& trajectory_;
   double blur_;
+  bool is_restarting_ = false;
   Replay result_;
   std::vector<core::Var> spare_;
   StateFinder finder_;

@@ -26,6 +26,7 @@ struct Replay {
   core::Table<core::StateId, Extent> extents;    ///< Of the rows and of the model.
   core::Table<core::StoreId, double> ranges;     ///< Of each store's energy.
   core::Table<core::StoreId, double> surpluses;  ///< What the rows have added to each store, in all.
+  std::vector<double> gains;                     ///< What they have added to all stores, by each audited row.
 
   /// For each interval, the work that all sources and resistors did, and how much of it the powers at its ends miss.
   struct Interval {

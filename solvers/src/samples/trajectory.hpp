@@ -1,6 +1,7 @@
 #pragma once
 
 #include "solvers/src/samples/readings.hpp"
+#include "solvers/src/samples/visits.hpp"
 #include "solvers/src/stepping/run_settings.hpp"
 
 namespace bondsim::solvers {
@@ -14,9 +15,12 @@ struct Trajectory {
   core::ColumnFinder columns;
   std::vector<double> times;
   Readings readings;
-  std::vector<std::size_t> rows;  ///< Those that are audited, at rising times.
   RunSettings settings;
+  Itinerary itinerary;
 
+  [[nodiscard]] const std::vector<Visit>& visits() const { return itinerary.visits; }
+  /// The time in the row of a visit.
+  [[nodiscard]] double time_of(std::size_t visit) const { return times[visits()[visit].row]; }
   [[nodiscard]] const core::Structure& structure() const { return system.data()->structure(); }
   [[nodiscard]] const core::Outline& outline() const { return system.data()->outline(); }
   /// A finding at a row of the data.

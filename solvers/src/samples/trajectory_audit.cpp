@@ -6,6 +6,7 @@
 #include "core/src/diagnostics/wording.hpp"
 #include "solvers/src/samples/motion.hpp"
 #include "solvers/src/samples/samples.hpp"
+#include "solvers/src/samples/spike.hpp"
 
 namespace bondsim {
 namespace solvers {
@@ -26,14 +27,29 @@ bool is_within_rounding(const Trajectory& trajectory, const Replay& exact) {
   return !blurred.failure && change > exact.residual / 4;
 }
 
+/// Among the visits.
+std::optional<Rows> spike_of(const Trajectory& trajectory, const Replay& replay, const Finding& found) {
+  std::vector<double> times;
+  for (std::size_t i = 0; i < replay.gains.size(); ++i) times.push_back(trajectory.time_of(i));
+  const std::optional<Rows> spike = find_spike(times, replay.gains);
+  // The run's own rule knows a motion that grows exponentially, but misses what comes and goes in no time.
+  return spike && (found.code == Code::residual_spike || std::ranges::count(times, times[spike->to]) > 1)
+             ? spike
+             : std::nullopt;
+}
+
 /// The audit's finding about the balance, in terms of the rows.
 Finding explain_balance(const Trajectory& trajectory, const Replay& replay, const Finding& found) {
   const auto is_hidden = [](const Finding& each) { return each.code == Code::hidden_source; };
   const double surplus = std::accumulate(replay.surpluses.begin(), replay.surpluses.end(), 0.0);
   // The model itself lets energy in, and the rows only follow it.
   if (std::ranges::any_of(replay.report.findings, is_hidden) && std::abs(surplus) < replay.residual / 2) return found;
-  const auto after = std::ranges::lower_bound(trajectory.times, found.time.value_or(trajectory.settings.stop));
-  const std::size_t row = std::min(static_cast<std::size_t>(after - trajectory.times.begin()), trajectory.rows.back());
+  // A spike lies within a twentieth of the run, which fewer rows cannot show.
+  const bool can_place = replay.intervals.size() >= 20;
+  const std::optional<Rows> spike = can_place ? spike_of(trajectory, replay, found) : std::nullopt;
+  const auto peak = std::ranges::max_element(replay.gains, {}, [](double energy) { return std::abs(energy); });
+  const std::size_t row =
+      trajectory.visits()[spike ? spike->to : static_cast<std::size_t>(peak - replay.gains.begin())].row;
   std::string message = "the rows miss the energy balance by up to " + joules_text(replay.residual) + ", which is " +
                         percent_text(replay.report.energy.relative_residual) +
                         " of the energy scale; the tolerance is " + percent_text(replay.report.tolerance) + ". ";
@@ -44,11 +60,8 @@ Finding explain_balance(const Trajectory& trajectory, const Replay& replay, cons
                                   "That shows no drift, since a change in their sixth digit does as much: these "
                                   "rows cannot be judged. Write more rows, with more digits");
   }
-  // A spike lies within a twentieth of the run, which fewer rows cannot show.
-  const bool can_place = replay.intervals.size() >= 20;
-  const bool is_spike = can_place && found.code == Code::residual_spike;
-  message += is_spike    ? "Most of that arises shortly before " + time_text(trajectory.times[row])
-             : can_place ? "It builds up over the run"
+  message += spike       ? "Most of that arises shortly before " + time_text(trajectory.times[row])
+             : can_place ? "It is spread over the run"
                          : "The rows are too few to tell a spike from a drift";
   std::vector<std::string> elements;
   const auto most = std::ranges::max_element(replay.surpluses, {}, [](double energy) { return std::abs(energy); });
@@ -58,10 +71,11 @@ Finding explain_balance(const Trajectory& trajectory, const Replay& replay, cons
     message += ", and " + in_quotes(elements[0]) + (*most > 0 ? " gains " : " loses ") + joules_text(std::abs(*most)) +
                " that the model does not explain";
   }
-  message += is_spike ? ". Look at what the other program does then: a contact, a switch or a restart"
-                      : ". The spacing of the rows is not the cause: try a smaller step or a higher order in the other "
-                        "program, and compare its parameters with the model's";
-  return trajectory.finding(found.severity, is_spike ? Code::residual_spike : Code::residual_drift, row, message,
+  message += spike ? ". Look at what the other program does then: a contact, a switch or a restart. If that is when "
+                     "most of the motion happens, compare the parameters too"
+                   : ". The spacing of the rows is not the cause: try a smaller step or a higher order in the other "
+                     "program, and compare its parameters with the model's";
+  return trajectory.finding(found.severity, spike ? Code::residual_spike : Code::residual_drift, row, message,
                             elements);
 }
 
@@ -81,12 +95,12 @@ std::optional<Finding> judge_sampling(const Trajectory& trajectory, const Replay
       std::ranges::max_element(replay.intervals, {}, &Replay::Interval::unseen) - replay.intervals.begin());
   // (Σw)² / Σw² is the number of intervals that share the work.
   const bool is_blind = work * work < 4 * squares;
-  const std::size_t row = trajectory.rows[worst + 1];
+  const std::size_t row = trajectory.visits()[worst + 1].row;
   return trajectory.finding(
       is_blind ? Severity::error : Severity::warning, Code::coarse_sampling, row,
       "the rows are too far apart to show the motion: they miss " + joules_text(unseen) + " of the " +
           joules_text(work) + " that sources and resistors move, most of all between " +
-          time_text(trajectory.times[trajectory.rows[worst]]) + " and " + time_text(trajectory.times[row]) + ". " +
+          time_text(trajectory.time_of(worst)) + " and " + time_text(trajectory.times[row]) + ". " +
           (is_blind
                ? "Nearly all of it falls between a few rows, so they cannot be judged"
                : "Each row was checked against the one before, but an error that dies away between two goes unseen") +
@@ -127,7 +141,7 @@ Report check_trajectory(const System& system, const Data& data, const Options& o
   report.origin = Origin::trajectory;
   report.solver = {.steps = replay.intervals.size(),
                    .start = trajectory.settings.start,
-                   .stop = trajectory.times[trajectory.rows[replay.intervals.size()]]};
+                   .stop = trajectory.time_of(replay.intervals.size())};
   bool is_open = !replay.failure;
   for (Finding& finding : report.findings) {
     if (!solvers::is_about_balance(finding)) continue;
@@ -140,6 +154,7 @@ Report check_trajectory(const System& system, const Data& data, const Options& o
         solvers::judge_sampling(trajectory, replay)}) {
     if (finding) report.findings.push_back(*finding);
   }
+  std::ranges::copy(trajectory.itinerary.warnings, std::back_inserter(report.findings));
   solvers::review_columns(trajectory, replay, report.findings);
   solvers::conclude(report);
   return report;

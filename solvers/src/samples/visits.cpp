@@ -1,0 +1,214 @@
+#include "solvers/src/samples/visits.hpp"
+
+#include <algorithm>
+
+#include "core/src/diagnostics/wording.hpp"
+#include "core/src/system/schedule.hpp"
+#include "solvers/src/samples/follower.hpp"
+#include "solvers/src/samples/samples.hpp"
+
+namespace bondsim::solvers {
+namespace {
+
+/// The rows of one time, and the stretch about it in which a jump counts as theirs.
+struct Instant {
+  std::size_t first;
+  std::size_t last;
+  double time;
+  double from;
+  double to;
+};
+
+/// The model between two jumps, as near to an instant as it comes there.
+struct Stage {
+  double start;
+  std::vector<double> values;  ///< Of the columns.
+  States states;
+};
+
+/// Runs ahead of the audit, to find on which side of the model's jumps each row lies.
+class Scout {
+ public:
+  Scout(const Trajectory& trajectory, std::size_t first, double spacing)
+      : trajectory_(trajectory),
+        spacing_(spacing),
+        finder_(*trajectory.system.data(), trajectory.readings),
+        follower_(trajectory, first) {
+    for (const std::optional<Reading>& reading : trajectory.readings.of_coordinates) {
+      if (reading) watch(*reading);
+    }
+    for (const Reading& reading : trajectory.readings.spare) watch(reading);
+    follower_.restart(finder_.find(first, follower_.machine(), follower_.states()));
+  }
+
+  /// Adds the visits to an instant's rows. False, with none added, if the model makes no jump then.
+  bool place(const Instant& instant, std::vector<Visit>& visits) {
+    const auto [stages, found] = cross(instant);
+    std::size_t stage = 0;
+    for (std::size_t row = instant.first; row <= instant.last && stages.size() > 1; ++row) {
+      stage = best_stage(stages, stage, row);
+      visits.push_back(visit(instant, stages, stage, row));
+    }
+    // The run is past the rows by now, so it takes over only the amount by which the last one misses.
+    States states = follower_.states();
+    for (const core::StateId id : states.ids()) states[id] += found[id] - stages[stage].states[id];
+    if (core::all_finite(states)) follower_.restart(states);
+    return stages.size() > 1;
+  }
+
+ private:
+  void watch(const Reading& reading) {
+    columns_.push_back(&reading);
+    variables_.push_back(reading.variable);
+    ranges_.push_back(std::ranges::max(reading.values) - std::ranges::min(reading.values));
+  }
+
+  Stage stage_from(double start) {
+    core::Machine& machine = follower_.machine();
+    const std::span<const double> values = machine.evaluator(variables_)(machine.here());
+    return {start, {values.begin(), values.end()}, follower_.states()};
+  }
+
+  /// The stages about an instant, and the states that its last row gives.
+  std::pair<std::vector<Stage>, States> cross(const Instant& instant) {
+    follower_.run_to(instant.from);
+    std::vector<Stage> stages{stage_from(instant.from)};
+    const auto on_step = [&](const Step& step) {
+      if (step.end_time <= instant.time) stages.back() = stage_from(stages.back().start);
+    };
+    const auto on_settled = [&](bool /*is_scheduled*/) {
+      const double now = follower_.time();
+      if (follower_.last_jump() == now) {
+        stages.push_back(stage_from(now));
+      } else if (now == instant.time) {
+        stages.back() = stage_from(stages.back().start);
+      }
+    };
+    follower_.observe({on_step, {}, on_settled});
+    follower_.advance({instant.last, instant.time});
+    States found = finder_.find(instant.last, follower_.machine(), follower_.states());
+    follower_.run_to(instant.to);
+    follower_.observe({});
+    return {std::move(stages), std::move(found)};
+  }
+
+  [[nodiscard]] double misfit(const Stage& stage, std::size_t row) const {
+    double sum = 0;
+    for (std::size_t i = 0; i < columns_.size(); ++i) {
+      const double miss = std::abs(columns_[i]->values[row] - stage.values[i]);
+      if (miss > 0) sum += miss / std::max({ranges_[i], miss, 1e-3 * std::abs(stage.values[i])});
+    }
+    return sum;
+  }
+
+  /// From `least` on, since rows do not go back over a jump. The stage at the row's own time wins a near tie.
+  [[nodiscard]] std::size_t best_stage(const std::vector<Stage>& stages, std::size_t least, std::size_t row) const {
+    std::size_t best = least;
+    while (best + 1 < stages.size() && stages[best + 1].start <= trajectory_.times[row]) ++best;
+    double to_beat = misfit(stages[best], row) / 2;
+    for (std::size_t i = least; i < stages.size(); ++i) {
+      if (const double own = misfit(stages[i], row); own < to_beat) std::tie(best, to_beat) = std::pair(i, own);
+    }
+    return best;
+  }
+
+  [[nodiscard]] Visit visit(const Instant& instant, const std::vector<Stage>& stages, std::size_t stage,
+                            std::size_t row) const {
+    Visit visit{.row = row, .time = instant.time, .may_straddle_jump = true};
+    if (stage > 0) {
+      const double jump = stages[stage].start;
+      visit.wait_from = std::max(instant.from, std::min(jump, instant.time) - spacing_ / 100);
+      visit.wait_until = std::min(instant.to, std::max(jump, instant.time) + spacing_ / 100);
+    }
+    if (stage + 1 == stages.size()) return visit;
+    // The audit's run finds the jump at a slightly different time.
+    const double jump = stages[stage + 1].start;
+    const double margin = std::max(1e-3 * trajectory_.settings.tolerance * spacing_,
+                                   4 * core::instant_width(std::abs(jump) + trajectory_.settings.span()));
+    visit.time = std::min(instant.time, jump - margin - std::abs(instant.time - jump) / 2);
+    visit.precedes_jump = true;
+    visit.precedes_inputs = jump <= instant.time;
+    visit.wait_until = std::min(visit.wait_until, jump - margin);
+    return visit;
+  }
+
+  const Trajectory& trajectory_;
+  double spacing_;  ///< The mean one of the rows.
+  std::vector<const Reading*> columns_;
+  std::vector<core::Var> variables_;
+  std::vector<double> ranges_;
+  StateFinder finder_;
+  Follower follower_;
+};
+
+/// A lone row claims a jump only if that is very near. Two of one time are a sign of one, and reach further.
+Instant instant_at(std::span<const double> times, std::size_t first, double spacing) {
+  const double time = times[first];
+  const auto next = static_cast<std::size_t>(std::ranges::upper_bound(times, time) - times.begin());
+  const auto reach = [&](double gap) { return std::min(0.4 * gap, next - first > 1 ? spacing : spacing / 100); };
+  return {first, next - 1, time, time - reach(first > 0 ? time - times[first - 1] : 0),
+          time + reach(next < times.size() ? times[next] - time : spacing)};
+}
+
+bool can_jump(const core::Outline& outline) {
+  return !outline.held.empty() || !outline.jumps.latches.empty() || !outline.switches.empty() ||
+         !outline.events.empty();
+}
+
+bool has_other_states(const Trajectory& trajectory, const Instant& instant) {
+  return std::ranges::any_of(trajectory.readings.of_coordinates, [&](const std::optional<Reading>& reading) {
+    if (!reading) return false;
+    const auto [low, high] =
+        std::ranges::minmax(std::span(reading->values).subspan(instant.first, instant.last - instant.first + 1));
+    return high - low > 1e-5 * std::max(std::abs(low), std::abs(high));
+  });
+}
+
+Finding warning_at(const Trajectory& trajectory, const Instant& instant, const std::string& rest) {
+  return trajectory.finding(Severity::warning, Code::coarse_sampling, instant.first,
+                            std::to_string(instant.last - instant.first + 1) + " rows share the time " +
+                                time_text(instant.time) + " and differ" + rest);
+}
+
+}  // namespace
+
+Itinerary plan_visits(const Trajectory& trajectory, std::size_t end) {
+  const std::span<const double> times(trajectory.times.data(), end);
+  const double spacing = trajectory.settings.span() / static_cast<double>(end - 1);
+  const Instant start = instant_at(times, 0, spacing);
+  Itinerary plan{{{start.last, start.time}}, {}};
+  if (has_other_states(trajectory, start)) {
+    plan.warnings.push_back(
+        warning_at(trajectory, start, ". The audit starts from the last of them, and has not judged the others"));
+  }
+  const bool jumps = can_jump(trajectory.outline());
+  std::optional<Scout> scout;
+  std::vector<Instant> unexplained;
+  for (Instant instant = start; instant.last + 1 < end;) {
+    const bool is_first = instant.first == 0;
+    instant = instant_at(times, instant.last + 1, spacing);
+    try {
+      if (jumps && is_first) scout.emplace(trajectory, start.last, spacing);
+      if (scout && scout->place(instant, plan.visits)) continue;
+    } catch (const Error& error) {
+      if (error.findings()[0].code == Code::interrupted) throw;
+      // The audit meets the same fault, and names its row.
+      scout.reset();
+      if (plan.visits.back().row == instant.last) continue;
+    }
+    const bool differs = has_other_states(trajectory, instant);
+    for (std::size_t row = instant.first; row <= instant.last; ++row) {
+      plan.visits.push_back({.row = row, .time = instant.time, .may_straddle_jump = jumps && !differs});
+    }
+    if (differs) unexplained.push_back(instant);
+  }
+  if (unexplained.empty()) return plan;
+  const std::string more =
+      unexplained.size() > 1 ? ", the first of " + std::to_string(unexplained.size()) + " such times" : "";
+  plan.warnings.push_back(warning_at(trajectory, unexplained[0],
+                                     ", though the model makes no jump then" + more +
+                                         ". Each was judged as it stands; if the time is rounded, write more digits"));
+  return plan;
+}
+
+}  // namespace bondsim::solvers

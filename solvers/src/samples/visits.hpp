@@ -1,0 +1,34 @@
+#pragma once
+
+#include <vector>
+
+#include "bondsim/report.hpp"
+#include "core/src/support/numbers.hpp"
+
+namespace bondsim::solvers {
+
+struct Trajectory;
+
+/// When a run of the model meets a row. That is at the row's time, unless the model jumps about then: the row may hold
+/// the values from either side of the jump, and is met on that side.
+struct Visit {
+  std::size_t row = 0;
+  double time = 0;
+  bool precedes_jump = false;
+  bool precedes_inputs = false;  ///< The jump comes by the row's time, so its inputs are to take effect only then.
+  /// It may lie between a jump of the model and the other program's.
+  bool may_straddle_jump = false;
+  /// The row follows a jump. Unless the run has made one since `wait_from`, it waits for that until `wait_until`.
+  double wait_from = core::infinity;
+  double wait_until = -core::infinity;
+};
+
+struct Itinerary {
+  std::vector<Visit> visits;      ///< In the order of the rows.
+  std::vector<Finding> warnings;  ///< About rows that share a time and differ, where no jump explains it.
+};
+
+/// For the rows before `end`. A model that can jump is run along them once, to see where it does.
+Itinerary plan_visits(const Trajectory& trajectory, std::size_t end);
+
+}  // namespace bondsim::solvers
