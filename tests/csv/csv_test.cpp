@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include <numbers>
 #include <string>
 #include <vector>
 
@@ -94,6 +95,9 @@ TEST(Csv, ConvertsByTheUnitInTheHeader) {
   EXPECT_THAT(column_of("time,x\nms,mm\n1,1\n", "x"), ElementsAre(DoubleEq(1e-3)));
   EXPECT_THAT(column_of("time,x\n[-],[kN]\n1,1\n", "x"), ElementsAre(DoubleEq(1e3)));
   EXPECT_THAT(fault_of("t,x [kg]\n0,1\n", "x", "m"), HasSubstr("should be in m"));
+  for (const std::string unit : {"1/min", "Hz"})
+    EXPECT_THAT(fault_of("t,x [" + unit + "]\n0,1\n", "x", "rad/s"), HasSubstr("rpm"));
+  EXPECT_THAT(column_of("t,x [rpm]\n0,30\n", "x", "rad/s"), ElementsAre(DoubleEq(std::numbers::pi)));
 }
 
 TEST(Csv, ConvertsByAUnitAfterASlash) {

@@ -258,6 +258,22 @@ TEST(Trajectory, TakesARowAtAJumpFromEitherSide) {
   }
 }
 
+TEST(Trajectory, MayBeginOnEitherSideOfAJump) {
+  for (const double start : {0.0, 1.0}) {
+    const System system =
+        compiled(series({"push: {type: Se, effort: 1}", "mass: {type: I, mass: 1}"}) + "events: {halve: {when: t > " +
+                 std::to_string(start) + ", set: {mass.p: mass.p / 2}}}\n");
+    for (const Side side : {Side::before, Side::after, Side::both}) {
+      Data data = with_columns({"mass.p"});
+      if (side != Side::after) add_row(data, start, {2});
+      for (int i = side == Side::before ? 1 : 0; i <= 50; ++i) add_row(data, start + i / 50.0, {1 + i / 50.0});
+      const Report report = check_trajectory(system, data);
+      EXPECT_THAT(codes_of(report.findings), IsEmpty()) << start;
+      EXPECT_NEAR(report.energy.dissipated, side == Side::after ? 0 : 1.5, 1e-6) << start;
+    }
+  }
+}
+
 TEST(Trajectory, TakesBothRowsOfABounceThatIsSlightlyOff) {
   for (const double height : {1.0, 1.0001, 0.9999}) {
     const Data data = across_jump(

@@ -114,6 +114,13 @@ std::vector<double> ColumnFinder::values(std::size_t column, std::string_view si
                                    ", or another unit of that dimension",
                         .location = locate_header()});
   }
+  if (given->is_cyclic && is_unit(si_unit) && parse_unit(si_unit).is_angular) {
+    throw Error(
+        Finding{.code = Code::unit_mismatch,
+                .message = "the column " + in_quotes(source.name) + " should be in " + std::string(si_unit) +
+                           ", and its unit does not say whether it counts turns or radians; write rpm, rev/s or rad/s",
+                .location = locate_header()});
+  }
   for (double& number : numbers) number = std::isnan(number) ? number : given->to_si(number);
   return numbers;
 }

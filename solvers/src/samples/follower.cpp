@@ -4,7 +4,7 @@
 
 namespace bondsim::solvers {
 
-Follower::Follower(const Trajectory& trajectory, std::size_t first)
+Follower::Follower(const Trajectory& trajectory, const Visit& first)
     : stepper_(trajectory.system, trajectory.settings), trajectory_(trajectory) {
   stepper_.open({[this](const Step& step) {
                    if (observer_.on_step) observer_.on_step(step);
@@ -12,9 +12,9 @@ Follower::Follower(const Trajectory& trajectory, std::size_t first)
                  [this](const core::Jump& jump) { on_jump(jump); },
                  [this](bool is_scheduled) { on_settled(is_scheduled); }});
   core::Snapshot& now = machine().now();
-  now.time = trajectory.settings.start;
+  now.time = first.time;
   now.conditions.assign(now.conditions.size(), true);
-  settle(first);
+  settle(first.row);
   // The first row is a start, at which no event fires.
   for (const core::Event& event : machine().outline().events) fired_at_[event.owner] = -core::infinity;
 }

@@ -9,8 +9,8 @@ namespace bondsim::solvers {
 /// A run of the model that goes from row to row of a trajectory, and can be put back onto it at any of them.
 class Follower {
  public:
-  /// It stands at the start, which is the time of the row `first`.
-  Follower(const Trajectory& trajectory, std::size_t first);
+  /// It stands at the first visit.
+  Follower(const Trajectory& trajectory, const Visit& first);
 
   core::Machine& machine() { return stepper_.machine(); }
   [[nodiscard]] double time() const { return stepper_.time(); }

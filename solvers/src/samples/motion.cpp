@@ -62,7 +62,7 @@ struct Deviation {
 Deviation largest_deviation(const Trajectory& trajectory, const Replay& replay) {
   const States scales = scales_of(trajectory, replay);
   const std::vector<Visit>& visits = trajectory.visits();
-  Follower follower(trajectory, visits[0].row);
+  Follower follower(trajectory, visits[0]);
   follower.restart(replay.states[0]);
   States before = replay.states[0];
   Deviation worst;

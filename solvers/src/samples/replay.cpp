@@ -14,7 +14,7 @@ class Player {
       : trajectory_(trajectory),
         blur_(blur),
         finder_(*trajectory.system.data(), trajectory.readings),
-        follower_(trajectory, trajectory.visits()[0].row),
+        follower_(trajectory, trajectory.visits()[0]),
         audit_(started(), trajectory.settings.rtol, trajectory.settings.span()),
         powers_(powers()),
         works_(Eigen::ArrayXd::Zero(powers_.size())),

@@ -29,7 +29,7 @@ struct Stage {
 /// Runs ahead of the audit, to find on which side of the model's jumps each row lies.
 class Scout {
  public:
-  Scout(const Trajectory& trajectory, std::size_t first, double spacing)
+  Scout(const Trajectory& trajectory, const Visit& first, double spacing)
       : trajectory_(trajectory),
         spacing_(spacing),
         finder_(*trajectory.system.data(), trajectory.readings),
@@ -38,7 +38,16 @@ class Scout {
       if (reading) watch(*reading);
     }
     for (const Reading& reading : trajectory.readings.spare) watch(reading);
-    follower_.restart(finder_.find(first, follower_.machine(), follower_.states()));
+    follower_.restart(finder_.find(first.row, follower_.machine(), follower_.states()));
+  }
+
+  /// How far the model lies from its first row, and then from the next. None if it makes no jump by `deadline`.
+  std::optional<double> try_start(const Visit& first, std::size_t next, std::optional<double> deadline) {
+    const double at_first = misfit(stage_from(first.time), first.row);
+    follower_.run_to(deadline.value_or(first.time));
+    if (deadline && follower_.last_jump() <= first.time) return std::nullopt;
+    follower_.advance({next, trajectory_.times[next]});
+    return at_first + misfit(stage_from(first.time), next);
   }
 
   /// Adds the visits to an instant's rows. False, with none added, if the model makes no jump then.
@@ -170,25 +179,48 @@ Finding warning_at(const Trajectory& trajectory, const Instant& instant, const s
                                 time_text(instant.time) + " and differ" + rest);
 }
 
+/// The visits to the first rows, if they begin before a jump that the model makes at that very time.
+std::vector<Visit> start_before_jump(const Trajectory& trajectory, const Instant& start, double spacing) {
+  const double margin =
+      std::max(1e-9 * spacing, 4 * core::instant_width(std::abs(start.time) + trajectory.settings.span()));
+  const Visit early{.row = start.first, .time = start.time - margin, .precedes_jump = true};
+  const Visit late{.row = start.first, .time = start.time};
+  try {
+    const auto misfit = [&](const Visit& first, std::optional<double> deadline) {
+      return Scout(trajectory, first, spacing).try_start(first, start.last + 1, deadline);
+    };
+    const std::optional<double> if_early = misfit(early, start.time + margin);
+    if (!if_early || *if_early + 1e-6 >= misfit(late, std::nullopt).value_or(0) / 2) return {};
+  } catch (const Error& error) {
+    if (error.findings()[0].code == Code::interrupted) throw;
+    return {};  // A law may have no value before the start.
+  }
+  std::vector<Visit> visits{early};
+  for (std::size_t row = start.first + 1; row <= start.last; ++row) visits.push_back({row, start.time + margin});
+  return visits;
+}
+
 }  // namespace
 
 Itinerary plan_visits(const Trajectory& trajectory, std::size_t end) {
   const std::span<const double> times(trajectory.times.data(), end);
   const double spacing = trajectory.settings.span() / static_cast<double>(end - 1);
   const Instant start = instant_at(times, 0, spacing);
-  Itinerary plan{{{start.last, start.time}}, {}};
-  if (has_other_states(trajectory, start)) {
+  const bool jumps = can_jump(trajectory.outline());
+  Itinerary plan;
+  if (jumps) plan.visits = start_before_jump(trajectory, start, spacing);
+  if (plan.visits.empty()) plan.visits.push_back({start.last, start.time});
+  if (plan.visits[0].row > 0 && has_other_states(trajectory, start)) {
     plan.warnings.push_back(
         warning_at(trajectory, start, ". The audit starts from the last of them, and has not judged the others"));
   }
-  const bool jumps = can_jump(trajectory.outline());
   std::optional<Scout> scout;
   std::vector<Instant> unexplained;
   for (Instant instant = start; instant.last + 1 < end;) {
     const bool is_first = instant.first == 0;
     instant = instant_at(times, instant.last + 1, spacing);
     try {
-      if (jumps && is_first) scout.emplace(trajectory, start.last, spacing);
+      if (jumps && is_first) scout.emplace(trajectory, plan.visits.back(), spacing);
       if (scout && scout->place(instant, plan.visits)) continue;
     } catch (const Error& error) {
       if (error.findings()[0].code == Code::interrupted) throw;
