@@ -186,6 +186,7 @@ TEST(Equations, WriteTheEnergyOfATableAsItsIntegral) {
   };
   EXPECT_THAT(with_law("k(q)"), HasSubstr("H = integral(k(s), s, 0, spring.q)\n"));
   EXPECT_THAT(with_law("k(2 * q)"), HasSubstr("H = integral(k(s), s, 0, 2*spring.q)/2\n"));
+  EXPECT_THAT(with_law("k(q * (1 + t))"), Not(HasSubstr(", 0, 0)")));
   EXPECT_THAT(with_law("-k(-q)"), HasSubstr("H = integral(k(s), s, 0, -spring.q)\n"));
 }
 

@@ -159,6 +159,7 @@ Sum Translator::translate(const core::Law& law, std::span<const Sum> arguments, 
     const core::Step& step = law.steps[id];
     std::vector<Sum> x;
     for (const StepId each : shown_operands(law, id)) x.push_back(formulas[each]);
+    if (step.op == Op::select && x[1].empty() && x[2].empty()) continue;
     Sum& formula = formulas[id];
     formula = step.op == Op::literal    ? algebra_.number(step.literal)
               : step.op == Op::argument ? arguments[step.index]
