@@ -117,6 +117,26 @@ TEST(Linearize, NamesALawWithNoSlopeOrWithTwo) {
   }
 }
 
+TEST(Linearize, FindsTheRestOfAPendulumThatLiesDownhill) {
+  for (const double torque : {5.0, 9.1, 9.2, 9.5, 9.8}) {
+    for (const std::string start : {"0", "-1", "1.5"}) {
+      const std::string pendulum = series({"s: {type: Se, effort: " + std::to_string(torque) + "}",
+                                           "g: {type: C, effort: 9.81 * sin(q), initial: {q: " + start + "}}",
+                                           "m: {type: I, inertia: 1}", "r: {type: R, damping: 0.1}"});
+      EXPECT_NEAR(linear_of(pendulum + "outputs: [g.q]", {.steady = true}).outputs.at(0).value,
+                  std::asin(torque / 9.81), 1e-9)
+          << torque << " from " << start;
+    }
+  }
+}
+
+TEST(Linearize, ListsTheOutputsBesideAnUnknownOne) {
+  EXPECT_THAT(
+      refusal(parallel({"feed: {type: Sf, flow: 1}", "tank: {type: C, capacitance: 1}"}) + "outputs: {level: tank.e}",
+              {.outputs = {"nope"}}),
+      HasSubstr("outputs are 'level'"));
+}
+
 TEST(Linearize, SaysWhatKeepsChangingWhereThereIsNoSteadyState) {
   EXPECT_THAT(refusal(parallel({"feed: {type: Sf, flow: 1}", "tank: {type: C, capacitance: 1}"}), {.steady = true}),
               testing::AllOf(HasSubstr("no steady state"), HasSubstr("'tank'")));

@@ -158,6 +158,25 @@ TEST(NotProved, WhereNothingIsShown) {
        effort("f * max(0, f) / max(0, f)"), bounce("-1.01 * m.p"), bounce("0.1")});
 }
 
+TEST(NotProved, WhereAnEnergyJumps) {
+  for (const char* energy :
+       {"atan2(sin(q), cos(q))", "q^2 / 2 + 10 * step(q - 3)", "q^2 - 100 * step(q - 3) * step(4 - q)",
+        "q^2 / 2 + 10 * sign(q - 3)", "q^2 + floor(sin(q))", "q^2 + (q - 3) / abs(q - 3)", "q^2 + atan(tan(q))",
+        "q^2 + (q > 3) * (2 * q > 6)", "q^2 + if(q > 3, atan(1 / (q - 3)), 0)", "q^2 + if(max(q - 3, 0), 1, 0)",
+        "q^2 + 0^max(q - 3, 0)", "if(abs(q) < 1, q^2 / 2, abs(q))", "q^2 + sqrt((q - 3)^2) / (q - 3)"})
+    expect_all(Passivity::observed, {stored("energy", energy)});
+  expect_all(Passivity::observed, {block("energy: 'atan2(a - 1, b - 1)'"), block("energy: a^2 + b^2 + step(a - b)")});
+}
+
+TEST(Proved, WhereTheBranchesOfAnEnergyMeet) {
+  expect_all(Passivity::proved,
+             {stored("energy", "if(abs(q) < 1, q^2 / 2, abs(q) - 0.5)"), stored("energy", "sign(q) * q^3"),
+              stored("energy", "7 * (q - 0.3)^2 * step(q - 0.3)"), stored("energy", "q^2 + atan2(q, 2)"),
+              stored("energy", "if(q > 1, (q - 1)^2, if(q < -1, (q + 1)^2, 0))"), stored("energy", "q^2 + 1 / q^2"),
+              stored("energy", "q^2 + step(q - 3)", ", range: {q: [-2, 2]}"), stored("effort", "q + sign(q - 3)"),
+              block("energy: 'a^2 + if(b > a, (b - a)^2, 0)'")});
+}
+
 struct Active {
   std::string model;
   double (*taken_in)(const Point& at);

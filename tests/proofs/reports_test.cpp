@@ -123,6 +123,33 @@ bonds: [s -> w.loop, room -> copper]
   EXPECT_THAT(described(errors_of([&] { compiled(with("[1 V, 2 V]")); })), HasSubstr("unit-mismatch"));
 }
 
+TEST(Proofs, NameTheEnergyThatJumpsWhereTheBalanceFails) {
+  for (const std::string energy : {"q^2 / 2 + 10 * step(q - 0.5)", "atan2(sin(q), cos(q))"}) {
+    const Report report =
+        checked(series({"c: {type: C, energy: '" + energy + "'}", "m: {type: I, mass: 1, initial: {f: 4}}"}), 2);
+    EXPECT_EQ(report.verdict, Verdict::fail);
+    EXPECT_THAT(described(report.findings), HasSubstr("whether the energy of 'c' jumps"));
+  }
+}
+
+TEST(Proofs, GiveAPointForAConstantCoefficientOrMatrix) {
+  const auto finding = [](const std::string& keys, const std::vector<std::string>& ports) {
+    return described(compiled(driven(keys, ports)).data()->outline().findings);
+  };
+  const auto of_matrix = [&](const std::string& rows) {
+    return finding("type: R, ports: [a, b], conductance: " + rows, {"a", "b"});
+  };
+  EXPECT_THAT(finding("type: R, resistance: -2", {""}), HasSubstr("gives out 2 W at x.f = 1."));
+  // a² + 3 a b + b²
+  EXPECT_THAT(of_matrix("[[1, 3], [0, 1]]"), HasSubstr("gives out 1 W at x.a.e = 1 and x.b.e = -1."));
+  // 4 a b + 4 b²
+  EXPECT_THAT(of_matrix("[[0, 2], [2, 4]]"), HasSubstr("gives out 1 W at x.a.e = 1 and x.b.e = -0.5."));
+  EXPECT_THAT(of_matrix("[[1, 0], [0, -3]]"), HasSubstr("gives out 3 W at x.b.e = 1, with the others at 0"));
+  // a² + 4 a b + b²
+  EXPECT_THAT(finding("type: PH, states: [a, b], Q: [[1, 0], [0, 1]], R: [[1, 4], [0, 1]]", {}),
+              HasSubstr("gives out 2 W at dH/d(x.a) = 1 and dH/d(x.b) = -1."));
+}
+
 TEST(Proofs, TakeAModulatedRatioAsLossless) {
   const std::string lever = R"(
 elements: {s: {type: Se, effort: 1}, n: {type: TF, ratio: 2 + sin(t)}, m: {type: I, mass: 1}}

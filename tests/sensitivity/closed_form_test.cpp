@@ -184,6 +184,16 @@ TEST(Sensitivity, RefusesWhereThereIsNoDerivative) {
               HasSubstr("the column 'y' changes infinitely fast"));
 }
 
+TEST(Sensitivity, RefusesTheTimeOfAJumpAtTheStart) {
+  const auto fed_by = [](const std::string& law) {
+    return refusal_of(with_k(0, series({"s: {type: Se, effort: '" + law + "'}", unit_r, unit_c})));
+  };
+  for (const char* law : {"step(t - k)", "sign(t - k)", "floor(t - k)", "t < k"})
+    EXPECT_THAT(fed_by(law), HasSubstr("by 'k': it sets the time of a jump that falls on the very start")) << law;
+  for (const char* law : {"max(0, t - k)", "step(t - k) * sin(t - k)", "k * step(t)", "t > k"})
+    EXPECT_EQ(fed_by(law), "") << law;
+}
+
 TEST(Sensitivity, RefusesALawThatRestsOnItsOwnJump) {
   const auto with_law = [](const std::string& law) {
     return with_k(1, series({"s: {type: Se, effort: k * t}", "r: {type: R, effort: " + law + "}"})) + "outputs: [r.f]";

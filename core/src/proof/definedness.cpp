@@ -58,15 +58,7 @@ class DomainTest {
 
   /// An analytic function that is not 0 everywhere is 0 in no whole region.
   [[nodiscard]] bool has_isolated_zeros(Expr a) const {
-    for (const Expr piece : algebra_.pieces(a)) {
-      const Form& form = algebra_[piece];
-      const bool is_analytic =
-          form.op == Op::multiply
-              ? std::all_of(form.parts.begin(), form.parts.end(),
-                            [](const Part& part) { return is_whole(part.weight); })
-              : is_among(form.op, {Op::argument, Op::add, Op::exp, Op::sin, Op::cos, Op::sinh, Op::cosh, Op::tanh});
-      if (!is_analytic && algebra_.varies(piece)) return false;
-    }
+    if (!is_analytic(algebra_, a)) return false;
     for (std::uint64_t trial = 0, seed = 0; trial < 4; ++trial) {
       Region point = region_.box();
       for (const Expr x : algebra_.variables(a)) point.set(x, exactly(sample(region_.of(x), seed++)));
@@ -138,6 +130,18 @@ class DomainTest {
 };
 
 }  // namespace
+
+bool is_analytic(Algebra& algebra, Expr a) {
+  const std::vector<Expr> pieces = algebra.pieces(a);
+  return std::all_of(pieces.begin(), pieces.end(), [&](Expr piece) {
+    const Form& form = algebra[piece];
+    if (!algebra.varies(piece)) return true;
+    if (form.op == Op::multiply)
+      return std::all_of(form.parts.begin(), form.parts.end(),
+                         [&](const Part& part) { return is_whole(part.weight) || !algebra.varies(part.of); });
+    return is_among(form.op, {Op::argument, Op::add, Op::exp, Op::sin, Op::cos, Op::tan, Op::sinh, Op::cosh, Op::tanh});
+  });
+}
 
 bool is_defined(Algebra& algebra, const Law& law, std::span<const Expr> arguments, const Region& region, Poles poles) {
   return DomainTest(algebra, law, arguments, region, poles).run();

@@ -10,6 +10,9 @@ enum class Poles : std::uint8_t {
   at_ends,   ///< Only at the ends of its one variable's range.
 };
 
+/// True only if it is analytic but for poles.
+bool is_analytic(Algebra& algebra, Expr a);
+
 /// True only if the law, with these arguments, has a value throughout the region, but for such poles.
 bool is_defined(Algebra& algebra, const Law& law, std::span<const Expr> arguments, const Region& region, Poles poles);
 

@@ -1,5 +1,6 @@
 #include "core/src/proof/problem.hpp"
 
+#include "core/src/proof/continuity.hpp"
 #include "core/src/proof/definedness.hpp"
 #include "core/src/proof/prover.hpp"
 #include "core/src/proof/rewriting.hpp"
@@ -155,7 +156,9 @@ bool Problem::prove() const {
       return core::prove(algebra, value, Goal::not_negative, region) &&
              core::prove(algebra, algebra.scaled(-1, value), Goal::not_negative, region);
     case Type::energy:
-      return core::prove(algebra, value, Goal::bounded_below, region);
+      // No port does the work of a jump, so mod(q, 1) would hide a constant force.
+      return is_continuous(algebra, statement.value, arguments, region) &&
+             core::prove(algebra, value, Goal::bounded_below, region);
     case Type::co_variable:
       return has_bounded_integral();
     default:

@@ -19,12 +19,6 @@ std::string name_of(const Structure& structure, const Claim& claim, Var variable
   return owner == none<Owner> ? "an inner variable" : structure.name(owner);
 }
 
-/// With every digit, so that it reads back as the number that was checked.
-std::string in_full(double value) {
-  std::array<char, 32> text{};
-  return {text.data(), std::to_chars(text.data(), text.data() + text.size(), value).ptr};
-}
-
 std::string offence(Claim::Type type, double value) {
   const std::string size = number_text(std::abs(value));
   switch (type) {
@@ -42,6 +36,11 @@ std::string offence(Claim::Type type, double value) {
 }
 
 }  // namespace
+
+std::string in_full(double value) {
+  std::array<char, 32> text{};
+  return {text.data(), std::to_chars(text.data(), text.data() + text.size(), value).ptr};
+}
 
 StateId state_of(const Outline& outline, Var variable) {
   // States are declared in the order of their variables.

@@ -9,6 +9,9 @@
 namespace bondsim::core {
 namespace {
 
+constexpr double shortest = 1e-15;
+constexpr double longest = 1e18;
+
 /// What Newton's iteration needs of a machine's present mode.
 struct Form {
   explicit Form(Machine& owner)
@@ -30,13 +33,16 @@ class SteadySearch {
 
   void run(const StartListener& listener) {
     constexpr int max_steps = 2000;
-    constexpr double longest = 1e18;
-    double length = 1e-15;
     if (!machine_.now().coordinates.empty()) restless_ = state(0).owner;
+    double length = shortest;
+    if (const std::optional<double> first = descend()) {
+      length = *first;
+      if (listener) listener(machine_, StartStage::relaxed, length);
+    }
     // Rounding in the rates makes a conserved quantity creep in proportion to the step, so the search ends as soon
     // as the rates are rounding, however short the steps still are.
     for (int steps = 0; steps < max_steps && length > 1e-30; ++steps) {
-      const std::optional<double> change = step(length);
+      const std::optional<double> change = step(machine_.now().coordinates, length);
       if (!change) {
         length /= 8;
         continue;
@@ -59,10 +65,95 @@ class SteadySearch {
     throw Error(structure.finding(Severity::error, Code::invalid_model, std::array{restless_},
                                   "'from: steady' found no steady state: " + in_quotes(structure.name(restless_)) +
                                       " keeps changing under the sources' values at the start. Give it a path that "
-                                      "loses what it is fed, or give initial values instead"));
+                                      "loses what it is fed. If it has a steady state, give an 'initial' near that"));
   }
 
  private:
+  /// Takes one very long first step, and gives its length. A series of steps gathers momentum, which may carry a mass
+  /// over a crest; one step that grows from the same start only slides downhill. Where that finds no rest in the
+  /// present mode, or nothing swings, it changes nothing: shorter steps keep a nonlinear invariant better.
+  std::optional<double> descend() {
+    if (machine_.now().coordinates.empty() || machine_.mode().jacobian().is_constant()) return std::nullopt;
+    const Snapshot start = machine_.now();
+    const std::optional<double> length = grow_step(start.coordinates);
+    if (length && keeps_mode()) return length;
+    machine_.now() = start;
+    std::fill(peaks_.begin(), peaks_.end(), 0.0);
+    mode_.reset();
+    return std::nullopt;
+  }
+
+  /// Solves the step from `start` for ever greater lengths, each from the last solution, until its end hardly moves.
+  std::optional<double> grow_step(const std::vector<double>& start) {
+    std::vector<Interval> ranges;
+    for (const double x : start) ranges.push_back({x, x});
+    std::vector<double> reach(start.size());
+    double length = shortest;
+    double growth = 4;
+    for (int tries = 0; tries < 200 && growth > 1.001 && length < longest; ++tries) {
+      const std::vector<double> last = machine_.now().coordinates;
+      if (!step(start, growth * length) || leaves_path(start, last)) {
+        machine_.now().coordinates = last;
+        growth = std::sqrt(growth);
+        continue;
+      }
+      length *= growth;
+      const std::vector<double>& now = machine_.now().coordinates;
+      for (std::size_t i = 0; i < now.size(); ++i) {
+        ranges[i] = {std::min(ranges[i].low, now[i]), std::max(ranges[i].high, now[i])};
+        reach[i] = ranges[i].high - ranges[i].low;
+      }
+      if (is_at_rest() || (growth == 4 && has_arrived(last, reach)))
+        return has_swung(start, reach) ? std::optional(length) : std::nullopt;
+      growth = std::min(growth * growth, 4.0);
+    }
+    return std::nullopt;
+  }
+
+  /// Whether the step's end has turned back or leapt, as it does when Newton's iteration finds a crest instead.
+  [[nodiscard]] bool leaves_path(std::span<const double> start, std::span<const double> last) const {
+    std::vector<double> before(start.size());
+    std::vector<double> after(start.size());
+    double agreement = 0;
+    for (std::size_t i = 0; i < start.size(); ++i) {
+      before[i] = last[i] - start[i];
+      after[i] = machine_.now().coordinates[i] - start[i];
+      agreement += before[i] / root_capacity(i) * after[i] / root_capacity(i);
+    }
+    return level(before) > 1e-9 * level(start) && (agreement < 0 || level(after) > 20 * level(before));
+  }
+
+  /// Whether each coordinate has moved by little of its `reach`, the width of all that it has been.
+  [[nodiscard]] bool has_arrived(std::span<const double> last, std::span<const double> reach) const {
+    const double trace = 1e-9 * level(reach);
+    for (std::size_t i = 0; i < last.size(); ++i) {
+      if (std::abs(machine_.now().coordinates[i] - last[i]) > 0.01 * reach[i] + trace * root_capacity(i)) return false;
+    }
+    return trace > 0;
+  }
+
+  /// Whether a coordinate has gone out and come back, as a momentum does.
+  [[nodiscard]] bool has_swung(std::span<const double> start, std::span<const double> reach) const {
+    const double trace = 1e-9 * level(reach);
+    for (std::size_t i = 0; i < start.size(); ++i) {
+      if (std::abs(machine_.now().coordinates[i] - start[i]) + trace * root_capacity(i) < 0.9 * reach[i]) return true;
+    }
+    return false;
+  }
+
+  /// Whether the switches and latches would stay as they are.
+  [[nodiscard]] bool keeps_mode() const {
+    if (machine_.outline().switches.empty() && machine_.outline().jumps.latches.empty()) return true;
+    try {
+      Machine trial(machine_.system(), machine_.now());
+      trial.remember_states();
+      Settler(trial).settle_mode(trial.now().time, machine_.now().key);
+      return trial.now().key == machine_.now().key && trial.now().held == machine_.now().held;
+    } catch (const Error&) {
+      return false;
+    }
+  }
+
   /// Whether each rate is no more than a few roundings of the coordinates would make it.
   bool is_at_rest() {
     const std::span<const double> exact = machine_.evaluate(Purpose::rates);
@@ -99,7 +190,7 @@ class SteadySearch {
   }
 
   /// One implicit step. Gives the largest relative change, or none if Newton's iteration fails.
-  std::optional<double> step(double length) {
+  std::optional<double> step(std::span<const double> from, double length) {
     if (mode_ != machine_.mode_handle()) {
       mode_ = machine_.mode_handle();
       nested_.emplace(machine_);
@@ -109,17 +200,17 @@ class SteadySearch {
     }
     std::vector<double> to = machine_.now().coordinates;
     if (to.empty()) return 0.0;
-    if (exposed_ && step_exposed(length, to)) return accept(to);
-    return solve(*nested_, length, to) ? std::optional(accept(to)) : std::nullopt;
+    if (exposed_ && step_exposed(from, length, to)) return accept(to);
+    return solve(*nested_, from, length, to) ? std::optional(accept(to)) : std::nullopt;
   }
 
   /// The same with the unknowns as coordinates, whose values then serve the machine as guesses.
-  bool step_exposed(double length, std::vector<double>& to) {
+  bool step_exposed(std::span<const double> from, double length, std::vector<double>& to) {
     Snapshot& now = exposed_machine_->now();
     now.held = machine_.now().held;
     std::vector<double> all = now.coordinates;
     std::copy(to.begin(), to.end(), all.begin());
-    if (!solve(*exposed_, length, all)) return false;
+    if (!solve(*exposed_, from, length, all)) return false;
     now.coordinates = all;
     std::copy_n(all.begin(), to.size(), to.begin());
     for (std::size_t i = to.size(); i < all.size(); ++i)
@@ -128,8 +219,7 @@ class SteadySearch {
   }
 
   /// Solves x − x₀ = length · f(x), and g = 0 for the coordinates after the states.
-  bool solve(Form& form, double length, std::vector<double>& to) {
-    const std::vector<double>& from = machine_.now().coordinates;
+  bool solve(Form& form, std::span<const double> from, double length, std::vector<double>& to) {
     const std::size_t states = from.size();
     std::vector<double> correction(to.size());
     double least_defect = infinity;

@@ -1,8 +1,8 @@
 #include "graph/src/elements/matrix.hpp"
 
-#include <Eigen/SparseCholesky>
-
 #include "core/src/equations/analysis.hpp"
+#include "core/src/proof/refutation.hpp"
+#include "core/src/support/semidefinite.hpp"
 
 namespace bondsim::graph {
 namespace {
@@ -17,6 +17,12 @@ Var entry_at(const Matrix& matrix, std::uint32_t row, std::uint32_t column) {
                                         return std::pair{entry.row, entry.column} < place;
                                       });
   return found != matrix.entries.end() && found->row == row && found->column == column ? found->value : Equations::zero;
+}
+
+std::vector<core::MatrixEntry> values_of(const Equations& equations, const Matrix& matrix) {
+  std::vector<core::MatrixEntry> entries;
+  for (const auto& [row, column, value] : matrix.entries) entries.push_back({row, column, equations.value(value)});
+  return entries;
 }
 
 }  // namespace
@@ -112,29 +118,25 @@ void require_symmetry(Site& site, const Matrix& matrix, Symmetry symmetry, std::
 }
 
 core::Proof is_semidefinite(Site& site, const Matrix& matrix) {
-  const Equations& equations = site.equations;
-  std::vector<double> diagonal(matrix.rows, 0);
-  for (const auto& [row, column, value] : matrix.entries) {
-    if (!equations.is_constant(value)) return core::Proof::none;
-    site.shop.pin(value, matrix.entries.size() == 1);
-    if (row == column) diagonal[row] = equations.value(value);
+  for (const Matrix::Entry& entry : matrix.entries) {
+    if (!site.equations.is_constant(entry.value)) return core::Proof::none;
+    site.shop.pin(entry.value, matrix.entries.size() == 1);
   }
-  // With a unit diagonal, one shift suits rows in any units. A row with 0 there must be 0 throughout.
-  std::vector<Eigen::Triplet<double>> entries;
-  for (const auto& [row, column, value] : matrix.entries) {
-    const double mean = (equations.value(value) + equations.value(entry_at(matrix, column, row))) / 2;
-    if (mean == 0) continue;
-    if (!(diagonal[row] > 0 && diagonal[column] > 0)) return core::Proof::fails;
-    const double half = equations.value(value) / (2 * std::sqrt(diagonal[row]) * std::sqrt(diagonal[column]));
-    entries.emplace_back(row, column, half);
-    entries.emplace_back(column, row, half);
+  return core::is_semidefinite(matrix.rows, values_of(site.equations, matrix), 1e-12) ? core::Proof::holds
+                                                                                      : core::Proof::fails;
+}
+
+std::string counterexample(Site& site, const Matrix& matrix, std::span<const std::string> names, bool is_thermal) {
+  constexpr std::size_t most_listed = 50;
+  // The words hold for these values only.
+  for (const Matrix::Entry& entry : matrix.entries) site.shop.pin(entry.value, false);
+  const auto [x, power] = core::negative_point(matrix.rows, values_of(site.equations, matrix));
+  std::vector<std::string> values;
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    if (x[i] != 0) values.push_back(names[i] + " = " + core::in_full(x[i]));
   }
-  for (std::uint32_t i = 0; i < matrix.rows; ++i) entries.emplace_back(i, i, 1e-12);
-  const auto size = static_cast<Eigen::Index>(matrix.rows);
-  Eigen::SparseMatrix<double> scaled(size, size);
-  scaled.setFromTriplets(entries.begin(), entries.end());
-  return Eigen::SimplicialLLT<Eigen::SparseMatrix<double>>(scaled).info() == Eigen::Success ? core::Proof::holds
-                                                                                            : core::Proof::fails;
+  return (is_thermal ? "moves heat from cold to hot" : "gives out " + core::number_text(-power) + " W") + " at " +
+         core::listed(values, "and", most_listed) + (values.size() < x.size() ? ", with the others at 0" : "");
 }
 
 }  // namespace bondsim::graph

@@ -37,6 +37,9 @@ void require_symmetry(Site& site, const Matrix& matrix, Symmetry symmetry, std::
 
 /// Whether xᵀ M x is never negative: none if an entry is not constant. It pins the entries.
 core::Proof is_semidefinite(Site& site, const Matrix& matrix);
+/// "gives out 1 W at r.a.e = 1 and r.b.e = -1", for a matrix that is not semidefinite. `names` are those of x.
+std::string counterexample(Site& site, const Matrix& matrix, std::span<const std::string> names,
+                           bool is_thermal = false);
 
 /// Reads a MatrixMarket file, which `where` names.
 MatrixDescription read_matrix_market(const std::filesystem::path& file, Node where);

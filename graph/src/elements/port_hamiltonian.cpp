@@ -53,15 +53,28 @@ Matrix loss_matrix(Site& site, const Block& block) {
   return w;
 }
 
-core::Proof claim_losses(Site& site, std::span<const Product> losses, std::span<const Var> gradient) {
+/// The names of ∇H, and then of u.
+std::vector<std::string> drive_names(const Site& site, std::span<const Side> inputs) {
   const std::string prefix = site.shop.graph.name(site.owner()) + ".";
+  std::vector<std::string> names;
   for (std::size_t i = 0; i < site.shape().states.size(); ++i)
-    site.shop.outline.claims->names.emplace(gradient[i], "dH/d(" + prefix + site.shape().states[i] + ")");
+    names.push_back("dH/d(" + prefix + site.shape().states[i] + ")");
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    const std::string port(site.shape().terminals[i].name);
+    names.push_back(prefix + port + (port.empty() ? "" : ".") + (inputs[i] == Side::effort ? "e" : "f"));
+  }
+  return names;
+}
+
+core::Proof claim_losses(Site& site, std::span<const Product> losses, std::span<const Var> gradient) {
+  const std::vector<std::string> names = drive_names(site, {});
+  for (std::size_t i = 0; i < names.size(); ++i) site.shop.outline.claims->names.emplace(gradient[i], names[i]);
   return site.claim(core::Claim::Type::power, losses);
 }
 
 /// Gives each row of the loss matrix that is not empty a wire and a port. `drives` are the wires of ∇H and u.
-std::vector<WireId> add_losses(Site& site, const Matrix& r, std::span<const WireId> drives) {
+std::vector<WireId> add_losses(Site& site, const Matrix& r, std::span<const WireId> drives,
+                               std::span<const Side> inputs) {
   std::vector<Var> gradient;
   for (const WireId wire : drives) gradient.push_back(site.network.wires[wire]);
   const std::vector<Var> flows = multiply(site.equations, r, gradient);
@@ -86,7 +99,8 @@ std::vector<WireId> add_losses(Site& site, const Matrix& r, std::span<const Wire
     const bool is_of_states = r.entries.back().row < site.shape().states.size();
     site.add_finding(Severity::warning, Code::not_passive, r.node,
                      std::string(is_of_states ? "'R' of " : "the matrix of 'R', 'P' and 'S' of ") + site.subject() +
-                         " is not positive semidefinite, so it can give out power. Check its signs");
+                         " is not positive semidefinite, so it " + counterexample(site, r, drive_names(site, inputs)) +
+                         ". Check its signs");
   }
   return wires;
 }
@@ -107,7 +121,7 @@ void build(Site& site, const Block& block) {
   std::vector<WireId> drives;
   for (const Port& port : storages) drives.push_back(port.effort);
   for (std::size_t port = 0; port < g.columns; ++port) drives.push_back(site.wire(port, block.inputs[port]));
-  const std::vector<WireId> losses = add_losses(site, loss_matrix(site, block), drives);
+  const std::vector<WireId> losses = add_losses(site, loss_matrix(site, block), drives, block.inputs);
 
   std::vector<std::vector<RowTerm>> rows(j.rows + g.columns);
   for (const auto& [row, column, value] : j.entries) rows[row].push_back({value, storages[column].effort});

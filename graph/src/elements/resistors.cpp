@@ -70,19 +70,28 @@ Resistance make_resistance(Site& site, std::size_t terminal, const PortLaw& law)
   return result;
 }
 
-void note_negative(Site& site, Node where, const std::string& what) {
-  site.add_finding(
-      Severity::warning, Code::not_passive, where,
-      site.subject() + " has " + what + ", so it gives out power. Correct the sign, or mark it 'active: true'");
+/// The matrix multiplies this side of each of the element's first ports.
+void note_negative(Site& site, const Matrix& matrix, Side given, const std::string& what) {
+  std::vector<std::string> names;
+  bool is_thermal = true;
+  for (std::size_t i = 0; i < matrix.rows; ++i) {
+    const std::string port(matrix.rows == 1 ? "" : site.shape().terminals[i].name);
+    names.push_back(site.shop.graph.name(site.owner()) + (port.empty() ? "" : "." + port) +
+                    (given == Side::effort ? ".e" : ".f"));
+    is_thermal = is_thermal && site.is_thermal(i);
+  }
+  site.add_finding(Severity::warning, Code::not_passive, matrix.node,
+                   site.subject() + " has " + what + ", so it " + counterexample(site, matrix, names, is_thermal) +
+                       ". Correct the sign, or mark it 'active: true'");
 }
 
 /// A constant coefficient speaks for itself; any other law is left to be proved.
 Proof judge(Site& site, const Resistance& resistance, const PortLaw& law) {
   if (resistance.proof == Proof::none) return site.claim_resistive(resistance.port);
   if (resistance.proof == Proof::fails) {
-    note_negative(
-        site, law.value.node,
-        "the negative coefficient " + core::number_text(site.equations.value(resistance.port.relation.value)));
+    const Var value = resistance.port.relation.value;
+    note_negative(site, {law.value.node, 1, 1, {{0, 0, value}}}, opposite(law.sets),
+                  "the negative coefficient " + core::number_text(site.equations.value(value)));
   }
   return resistance.proof;
 }
@@ -156,7 +165,7 @@ Builder read_matrix_resistor(Description& description, std::string_view key, boo
     }
     const Proof proof = is_semidefinite(site, matrix);
     if (proof == Proof::fails && !is_active)
-      note_negative(site, matrix.node, "a matrix that is not positive semidefinite");
+      note_negative(site, matrix, opposite(sets), "a matrix that is not positive semidefinite");
     book_multiport(site, proof, is_active);
   };
 }

@@ -242,10 +242,7 @@ class StorageBuilder {
     }
     book(as_function(energy), is_modulated(energy));
     const Proof proof = judge_slopes();
-    if (proof == Proof::fails || is_modulated(energy)) return proof;
-    // A jump of the energy is no part of its slope, so that mod(q, 1) would hide a constant force.
-    if (!equations_.law(equations_.law_id(energy)).has_jump()) return site_.claim_bounded(energy);
-    return ports_.size() == 1 ? site_.claim_bounded(ports_[0].relation.value, states_[0]) : proof;
+    return proof == Proof::fails || is_modulated(energy) ? proof : site_.claim_bounded(energy);
   }
 
   void refuse_co_variable(Var law, std::size_t port) const {

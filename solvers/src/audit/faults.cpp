@@ -11,7 +11,33 @@ using core::quantity_text;
 constexpr const char* check_signs =
     ". Check its signs; if it is meant to supply power, make it a source, or an R with 'active: true'";
 
+/// Whether the formula holds a comparison, a sign, a floor or an atan2 of something that varies.
+bool may_jump(const core::Outline& outline, core::Var energy) {
+  const core::Equations& equations = outline.equations;
+  const auto is_latch = [&](core::Var input) {
+    return equations.kind(input) == core::Kind::held && equations.index(input) >= outline.held.size();
+  };
+  while (equations.kind(energy) == core::Kind::sum && equations.operands(energy).size() == 2)
+    energy = equations.operands(energy)[1];
+  if (equations.kind(energy) != core::Kind::law) return false;
+  const core::Law& law = equations.law(equations.law_id(energy));
+  const std::span<const core::Var> inputs = equations.operands(energy);
+  return law.has_jump() || law.holds(core::Op::atan2) || std::any_of(inputs.begin(), inputs.end(), is_latch);
+}
+
 }  // namespace
+
+std::vector<core::Owner> Judge::stores_that_may_jump() const {
+  std::set<Owner> unproved;
+  for (const auto& [owner, proof] : proofs_.elements) {
+    if (proof != core::Proof::holds) unproved.insert(owner);
+  }
+  std::vector<Owner> owners;
+  for (const core::Store& store : ledger_.stores) {
+    if (unproved.contains(store.owner) && may_jump(structure_.outline(), store.energy)) owners.push_back(store.owner);
+  }
+  return owners;
+}
 
 void Judge::test_dissipation() {
   const double duration = evidence_.end - evidence_.start;
@@ -125,6 +151,11 @@ void Judge::test_balance() {
               (spike ? ", where energy moves fastest then" : ", where most energy moves");
     cause += evidence_.has_discrete_works ? ". Try a smaller step, or another method"
                                           : ". Try a smaller rtol, or the method discrete-gradient";
+    if (const std::vector<Owner> jumping = stores_that_may_jump(); !jumping.empty()) {
+      cause += ". But first see whether the energy of " + structure_.quoted_names(jumping) +
+               " jumps, as a step, sign, floor or atan2 can make it. No port does that work, and no solver can mend "
+               "it: make the energy continuous";
+    }
   }
   add(residual <= tolerance_ ? Severity::warning : Severity::error, spike ? Code::residual_spike : Code::residual_drift,
       suspects,

@@ -42,6 +42,7 @@ class Judge {
   void test_events();
   void test_storages();
   void test_balance();
+  [[nodiscard]] std::vector<Owner> stores_that_may_jump() const;
 
   void add_findings_of_laws();
   void warn_of_jumps();

@@ -44,9 +44,10 @@ void settle(core::Machine& machine) {
     Finding finding = error.findings().front();
     if (finding.code != Code::invalid_model || finding.elements.empty()) throw;
     finding.message =
-        "there is no steady state under the sources' values at t = " + core::number_text(machine.now().time) +
+        "found no steady state under the sources' values at t = " + core::number_text(machine.now().time) +
         " s: " + in_quotes(finding.elements.front()) +
-        " keeps changing. Give it a path that loses what it is fed, or linearise at the start or at a time";
+        " keeps changing. Give it a path that loses what it is fed, or linearise at the start or at a time. If it has "
+        "a steady state, give an 'initial' near that";
     throw Error(std::move(finding));
   }
 }
@@ -106,6 +107,22 @@ std::vector<Handle> choose_inputs(const System& system, const PerturbedModel& mo
   return inputs;
 }
 
+Var output_variable(const System& system, const std::string& name) {
+  try {
+    return system.variable(name);
+  } catch (const Error& error) {
+    Finding finding = error.findings().front();
+    if (finding.code != Code::unknown_name) throw;
+    std::vector<std::string> known;
+    for (const Output& output : system.outputs()) known.push_back(in_quotes(output.name));
+    // For a dotted name, the finding says which part is wrong.
+    if (name.find('.') == std::string::npos && finding.message.find("did you mean") == std::string::npos)
+      finding.message = "there is no output, signal or parameter " + in_quotes(name);
+    if (!known.empty()) finding.message += "\nThe model's outputs are " + core::listed(known, "and", 20);
+    throw Error(std::move(finding));
+  }
+}
+
 std::vector<Output> choose_outputs(const System& system, const std::vector<std::string>& names) {
   if (names.empty()) return system.outputs();
   std::vector<Output> outputs;
@@ -113,7 +130,7 @@ std::vector<Output> choose_outputs(const System& system, const std::vector<std::
   for (const std::string& name : names) {
     if (!taken.insert(name).second)
       throw Error(Finding{.message = "the output " + in_quotes(name) + " is named twice"});
-    outputs.push_back({name, system.variable(name)});
+    outputs.push_back({name, output_variable(system, name)});
   }
   return outputs;
 }

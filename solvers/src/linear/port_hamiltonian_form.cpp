@@ -2,9 +2,8 @@
 // part is −[R P; Pᵀ S]. T comes from differentiating by e itself, so Q is inverted only for a law that reads a state.
 #include "solvers/src/linear/port_hamiltonian_form.hpp"
 
-#include <Eigen/SparseCholesky>
-
 #include "core/src/diagnostics/wording.hpp"
+#include "core/src/support/semidefinite.hpp"
 #include "solvers/src/linear/differentiation.hpp"
 #include "solvers/src/linear/response.hpp"
 
@@ -20,20 +19,11 @@ struct Obstacle {
   std::string reason;
 };
 
-/// Whether xᵀ M x > −slack · Σ M(i, i) x(i)², which means the same in any units. Rows of 0 do not count.
 bool is_definite(const Sparse& matrix, double slack) {
-  const Eigen::VectorXd diagonal = matrix.diagonal();
-  std::vector<Coefficient> scaled = coefficients_of(matrix);
-  for (auto& [row, column, value] : scaled) {
-    const Real first = diagonal[static_cast<Eigen::Index>(row)];
-    const Real second = diagonal[static_cast<Eigen::Index>(column)];
-    if (!(first > 0 && second > 0)) return false;
-    value = row == column ? 0 : value / std::sqrt(first * second);
-  }
-  if (scaled.empty()) return true;
-  const std::size_t size = rows_of(matrix);
-  for (std::size_t i = 0; i < size; ++i) scaled.push_back({i, i, 1 + slack});
-  return Eigen::SimplicialLLT<Sparse>(sparse_from(size, size, scaled)).info() == Eigen::Success;
+  std::vector<core::MatrixEntry> entries;
+  for (const auto& [row, column, value] : coefficients_of(matrix))
+    entries.push_back({row, column, static_cast<double>(value)});
+  return core::is_semidefinite(rows_of(matrix), entries, slack);
 }
 
 constexpr double rounding_slack = 1e-10;

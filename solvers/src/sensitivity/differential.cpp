@@ -37,6 +37,8 @@ std::vector<Var> variables_of(Subject subject, const core::Outline& outline, con
       return mode.targets(Purpose::carried);
     case Subject::updates:
       return mode.targets(Purpose::updates);
+    case Subject::controls:
+      return mode.targets(Purpose::controls);
     case Subject::guards:
       for (const core::Latch& latch : outline.jumps.latches) variables.push_back(latch.argument);
       variables.insert(variables.end(), mode.mode().margins.begin(), mode.mode().margins.end());

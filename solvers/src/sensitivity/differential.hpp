@@ -16,10 +16,11 @@ struct Direction {
 
 /// Lists of variables whose changes are needed.
 enum class Subject : std::uint8_t {
-  rates,  ///< As Purpose has these four.
+  rates,  ///< As Purpose has these five.
   states,
   carried,
   updates,
+  controls,
   guards,   ///< Every latch's argument, then each switch's margin.
   periods,  ///< Of the samplers.
   initial_states,

@@ -12,6 +12,45 @@ Variation::Variation(const core::SystemData& system, std::vector<Parameter> para
   core::find_start(system, [this](core::Machine& machine, core::StartStage stage, double length) {
     follow_start(machine, stage, length);
   });
+  refuse_jumps_at_start();
+}
+
+/// A jump that is already made at the very start is never crossed, though the least delay would bring it into the run.
+void Variation::refuse_jumps_at_start() {
+  const core::Outline& outline = system_.outline();
+  const std::vector<core::Latch>& latches = outline.jumps.latches;
+  if (latches.empty()) return;
+  const auto copy = [](std::span<const double> values) { return std::vector(values.begin(), values.end()); };
+  const std::vector<double> values = copy(differential_->value(Subject::guards, frame_.point()));
+  const std::vector<double> speeds = copy(differential_->change(Subject::guards, frame_.point(), {.time = 1}));
+  for (std::size_t k = 0; k < directions_.size(); ++k) {
+    const std::vector<double> changes = copy(differential_->change(Subject::guards, frame_.point(), directions_[k]));
+    for (std::size_t i = 0; i < latches.size(); ++i) {
+      const double held = frame_.snapshot.held[outline.held.size() + i];
+      if (speeds[i] == 0 || changes[i] == 0 || latches[i].margin(held, values[i]) != 0) continue;
+      const double earlier = latches[i].target(values[i] - std::copysign(0.5, speeds[i]));
+      if (earlier == held || !acts(i, earlier)) continue;
+      std::vector<core::Owner> owners{outline.equations.owner(latches[i].held)};
+      std::erase(owners, core::none<core::Owner>);
+      throw refusal(k, owners,
+                    "it sets the time of a jump that falls on the very start of the run. Give it a value that puts the "
+                    "jump a little later");
+    }
+  }
+}
+
+/// Whether the run would go otherwise if the latch had this value.
+bool Variation::acts(std::size_t latch, double value) {
+  Frame other = frame_;
+  other.snapshot.held[system_.outline().held.size() + latch] = value;
+  const auto differs = [&](Subject subject) {
+    const std::span<const double> present = differential_->value(subject, frame_.point());
+    const std::vector<double> kept(present.begin(), present.end());
+    return !std::equal(kept.begin(), kept.end(), differential_->value(subject, other.point()).begin(),
+                       [](double a, double b) { return std::abs(a - b) <= 1e-12 * std::abs(a); });
+  };
+  return differs(Subject::rates) || differs(Subject::states) || differs(Subject::guards) ||
+         differs(Subject::controls) || differs(Subject::updates);
 }
 
 void Variation::follow_start(core::Machine& machine, core::StartStage stage, double length) {

@@ -59,6 +59,8 @@ class Variation {
   void shift(const std::vector<double>& shifts, const Direction& motion, double sign);
 
   void follow_start(core::Machine& machine, core::StartStage stage, double length);
+  void refuse_jumps_at_start();
+  [[nodiscard]] bool acts(std::size_t latch, double value);
   void relax(double length);
   [[nodiscard]] bool is_at_rest(const Direction& direction);
   void come_to_rest();

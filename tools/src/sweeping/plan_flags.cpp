@@ -60,7 +60,7 @@ class VariationReader {
 
   Variation read() {
     Variation variation{name_, values()};
-    if (!dimensions_.empty() && !bare_number_.empty())
+    if (dimension_ && !bare_number_.empty())
       log::note("--vary " + name_ + ": " + bare_number_ + " has no unit, so it counts in SI units");
     return variation;
   }
@@ -73,8 +73,10 @@ class VariationReader {
       return Variation::Uniform{value((*parts)[0]), value((*parts)[1])};
     if (const Parts parts = split(text_, ':'); parts.size() > 1) {
       if (parts.size() != 3) refuse();
-      return Variation::Range{value(parts[0]), value(parts[1]),
-                              read_whole_number("the COUNT of FROM:TO:COUNT", parts[2], 1, most_values)};
+      const double from = value(parts[0]);
+      const double to = value(parts[1]);
+      return Variation::Range{
+          from, to, read_whole_number("the COUNT of FROM:TO:COUNT", parts[2], from == to ? 1 : 2, most_values)};
     }
     Variation::List list;
     for (const std::string& part : split(text_, ',')) list.push_back(value(part));
@@ -97,9 +99,14 @@ class VariationReader {
     }
     const std::optional<core::Quantity> quantity = quantity_in(text);
     if (!quantity) return evaluated(text);
-    if (std::ranges::count(dimensions_, quantity->unit.dimension) == 0) {
+    if (dimension_ != quantity->unit.dimension) {
       require_fitting_unit(text);
-      dimensions_.push_back(quantity->unit.dimension);
+      if (dimension_) {
+        throw ProgramError::usage("--vary " + name_ + ": " + in_quotes(first_quantity_) + " and " + in_quotes(text) +
+                                  " have different dimensions; give all values as one kind of quantity");
+      }
+      dimension_ = quantity->unit.dimension;
+      first_quantity_ = text;
     }
     return quantity->value;
   }
@@ -131,7 +138,11 @@ class VariationReader {
     try {
       static_cast<void>(compiled_with(text));
     } catch (const Error& error) {
-      if (std::ranges::count(error.findings(), Code::unit_mismatch, &Finding::code) > 0) throw;
+      std::vector<Finding> findings = error.findings();
+      const auto mismatch = std::ranges::find(findings, Code::unit_mismatch, &Finding::code);
+      if (mismatch == findings.end()) return;
+      mismatch->message += "\n--vary gives " + in_quotes(name_) + " the value " + in_quotes(text);
+      throw Error(std::move(findings));
     }
   }
 
@@ -143,7 +154,8 @@ class VariationReader {
   const std::string& text_;
   const Model& model_;
   const std::map<std::string, Value>& settings_;
-  std::vector<core::Dimension> dimensions_;  ///< Those that are known to fit.
+  std::optional<core::Dimension> dimension_;  ///< That of the first value with a unit.
+  std::string first_quantity_;
   std::string bare_number_;
 };
 
