@@ -15,6 +15,20 @@ set_target_properties(bondsim_program PROPERTIES OUTPUT_NAME bondsim INSTALL_RPA
 target_compile_definitions(bondsim_program PRIVATE BONDSIM_VERSION="${PROJECT_VERSION}")
 target_link_libraries(bondsim_program PRIVATE bondsim::bondsim CLI11::CLI11 spdlog::spdlog nlohmann_json::nlohmann_json)
 
+# Loading shared libraries takes longer than running a small model. Where these come as archives too, the program holds
+# them; SuiteSparse, which is under the LGPL, stays shared.
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  find_library(BONDSIM_YAML_ARCHIVE libyaml-cpp.a PATHS "${yaml-cpp_DIR}/../.." NO_DEFAULT_PATH)
+  mark_as_advanced(BONDSIM_YAML_ARCHIVE)
+  if(BONDSIM_YAML_ARCHIVE)
+    target_link_libraries(bondsim_program PRIVATE "${BONDSIM_YAML_ARCHIVE}")
+  endif()
+  if(TARGET SUNDIALS::cvodes_static AND TARGET SUNDIALS::idas_static)
+    target_link_libraries(bondsim_program PRIVATE $<LINK_ONLY:SUNDIALS::cvodes_static> $<LINK_ONLY:SUNDIALS::idas_static>)
+  endif()
+  target_link_options(bondsim_program PRIVATE LINKER:--as-needed)
+endif()
+
 add_subdirectory(mpi)
 add_subdirectory(bench EXCLUDE_FROM_ALL)
 

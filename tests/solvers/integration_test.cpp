@@ -204,5 +204,36 @@ TEST(Progress, CanInterruptARun) {
   EXPECT_LT(time, 3);
 }
 
+/// A ring of unequal capacitors that lose heat at one rate, so that their total decays as exp(-t), however stiff the
+/// links between them are. With `drift`, no scaling makes the matrix symmetric.
+TEST(LargeNetworks, DecayAsTheirClosedForm) {
+  for (const double drift : {0.0, 50.0}) {
+    const Model ring = parse_model(R"(
+parameters: {N: 600, drift: 0}
+signals:
+  total[0]: 0
+repeat:
+  - for: {k: 1..N}
+    signals:
+      total[k]: total[k - 1] + c[k].q
+    elements:
+      node[k]: {type: 0, domain: thermal}
+      c[k]: {type: C, capacitance: 2 + sin(k), initial: {q: 1 + cos(k)}}
+      loss[k]: {type: R, conductance: 2 + sin(k)}
+      link[k]: 1
+      wall[k]: {type: R, conductance: 1e4 * (2 + cos(3 * k))}
+      stream[k]: {type: advection, rate: drift}
+    bonds:
+      - node[k] -> c[k], loss[k], link[k], stream[k]
+      - link[k] -> wall[k], node[mod(k, N) + 1]
+      - stream[k] -> node[mod(k, N) + 1]
+)");
+    double start = 0;
+    for (int k = 1; k <= 600; ++k) start += 1 + std::cos(k);
+    const System system = compile(ring, {{"drift", drift}});
+    EXPECT_NEAR(final_value(system, "total[600]", {.stop = 1, .method = Method::bdf}), start * std::exp(-1), 1e-6 * start);
+  }
+}
+
 }  // namespace
 }  // namespace bondsim::test

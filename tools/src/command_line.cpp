@@ -88,8 +88,11 @@ std::variant<Run, Information> read_command_line(std::span<const char* const> ar
   add_flags(app, {}, request);
   Run chosen;
   for (const Command& command : commands) {
+    // Declaring the flags of every command would take longer than a small model does.
+    const bool is_called =
+        std::find(arguments.begin(), arguments.end(), std::string_view(command.name)) != arguments.end();
     Flags flags;
-    const Run run = command.declare(flags, request);
+    const Run run = is_called ? command.declare(flags, request) : Run();
     add_flags(*app.add_subcommand(command.name, command.help)->callback([&chosen, run] { chosen = run; }),
               std::move(flags), request);
   }

@@ -5,12 +5,14 @@
 #include <Eigen/LU>
 #include <new>
 
+#include "core/src/program/symmetric_factors.hpp"
 #include "core/src/support/groups.hpp"
 
 namespace bondsim::core {
 namespace {
 
 constexpr int largest_dense = 16;
+constexpr int large = 500;
 
 class DenseLu final : public Lu {
  public:
@@ -66,8 +68,7 @@ class SparseLu final : public Lu {
     values_.resize(rows_.size());
     klu_defaults(&common_);
     common_.ordering = 0;  // AMD
-    symbolic_ = klu_analyze(size_, starts_.data(), rows_.data(), &common_);
-    throw_if_out_of_memory();
+    if (size_ > large) symmetric_ = SymmetricFactors::create(starts_, rows_);
   }
 
   SparseLu(const SparseLu&) = delete;
@@ -83,10 +84,12 @@ class SparseLu final : public Lu {
   bool factor(std::span<const double> values) override {
     std::fill(values_.begin(), values_.end(), 0.0);
     for (std::size_t i = 0; i < slots_.size(); ++i) values_[slots_[i]] += values[i];
-    if (symbolic_ == nullptr ||
-        !std::all_of(values_.begin(), values_.end(), [](double x) { return std::isfinite(x); })) {
-      return false;
-    }
+    if (!std::all_of(values_.begin(), values_.end(), [](double x) { return std::isfinite(x); })) return false;
+    if (symmetric_ && symmetric_->factor(values_)) return true;
+    symmetric_.reset();
+    if (symbolic_ == nullptr) symbolic_ = klu_analyze(size_, starts_.data(), rows_.data(), &common_);
+    if (symbolic_ == nullptr) throw_if_out_of_memory();
+    if (symbolic_ == nullptr) return false;
     // The last pivots serve, without allocating, until the factors grow much more than they did with them.
     if (numeric_ != nullptr &&
         klu_refactor(starts_.data(), rows_.data(), values_.data(), symbolic_, numeric_, &common_) != 0 &&
@@ -95,11 +98,14 @@ class SparseLu final : public Lu {
     }
     // In a large matrix, pivots off the diagonal undo the ordering. Mere units make the diagonal look small, and it is
     // that of a passive network, so it is kept unless the factors then grow.
-    constexpr int large = 500;
+
     return (size_ > large && factor_afresh(1e-12) && fresh_stability_ > 1e-7) || factor_afresh(0.01);
   }
 
-  void solve(std::span<double> b) override { klu_solve(symbolic_, numeric_, size_, 1, b.data(), &common_); }
+  void solve(std::span<double> b) override {
+    if (symmetric_) return symmetric_->solve(b);
+    klu_solve(symbolic_, numeric_, size_, 1, b.data(), &common_);
+  }
 
  private:
   bool factor_afresh(double pivot_threshold) {
@@ -128,6 +134,7 @@ class SparseLu final : public Lu {
   std::vector<int> starts_;
   std::vector<int> rows_;
   std::vector<double> values_;
+  std::unique_ptr<SymmetricFactors> symmetric_;  ///< Until it first fails.
   klu_common common_{};
   klu_symbolic* symbolic_ = nullptr;
   klu_numeric* numeric_ = nullptr;

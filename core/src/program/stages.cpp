@@ -7,6 +7,23 @@ namespace {
 constexpr std::size_t largest_chunk = 128;
 constexpr std::size_t longest_run_row = 5;
 
+/// A run in which every stride is 1. Its rows read nothing that they write.
+template <std::size_t Length>
+BONDSIM_VECTORISED void multiply_contiguous(const Rows::Run& run, const double* values, double* __restrict out) {
+  std::array<const double*, Length> x{};
+  std::array<double, Length> weights{};
+  for (std::size_t k = 0; k < Length; ++k) {
+    x[k] = values + run.terms[k].column;
+    weights[k] = run.terms[k].weight;
+  }
+  const std::size_t count = run.count;
+  for (std::size_t i = 0; i < count; ++i) {
+    double sum = weights[0] * x[0][i];
+    for (std::size_t k = 1; k < Length; ++k) sum += weights[k] * x[k][i];
+    out[i] = sum;
+  }
+}
+
 template <typename Length>
 void multiply(const Rows& rows, Length length, const double* values, double* destination) {
   const Slot* column = rows.columns.data();
@@ -19,6 +36,13 @@ void multiply(const Rows& rows, Length length, const double* values, double* des
     weight += length;
   }
   for (const Rows::Run& run : rows.runs) {
+    if constexpr (!std::is_integral_v<Length>) {
+      const auto is_contiguous = [](const Rows::Run::Term& term) { return term.stride == 1; };
+      if (run.output_stride == 1 && std::all_of(run.terms.begin(), run.terms.end(), is_contiguous)) {
+        multiply_contiguous<Length::value>(run, values, destination + run.output);
+        continue;
+      }
+    }
     std::array<const double*, longest_run_row> x{};
     std::array<std::ptrdiff_t, longest_run_row> strides{};
     std::array<double, longest_run_row> weights{};
@@ -67,12 +91,21 @@ Term whole_power(Term base, int exponent) {
   return exponent % 2 == 0 ? half * half : half * half * base;
 }
 
-/// The law with small whole powers as products, which vectorise.
-Law without_whole_powers(const Law& law, std::size_t arity) {
+bool is_power_of_two(double value) {
+  int exponent = 0;
+  return std::abs(std::frexp(value, &exponent)) == 0.5 && std::abs(exponent) < 100;
+}
+
+/// The law with small whole powers as products, which vectorise, and with exact reciprocals in place of divisions.
+Law with_products(const Law& law, std::size_t arity) {
   LawBuilder builder;
   const std::vector<Term> arguments = builder.arguments(arity);
   Table<StepId, Term> copies;
   for (const Step& step : law.steps) {
+    if (step.op == Op::divide && is_power_of_two(law.steps[step.operands[1]].literal)) {
+      copies.add((1 / law.steps[step.operands[1]].literal) * copies[step.operands[0]]);
+      continue;
+    }
     const double exponent = step.op == Op::power ? law.steps[step.operands[1]].literal : 0;
     if (exponent == 0 || std::abs(exponent) > 8 || exponent != std::floor(exponent)) {
       copies.add(builder.copy_step(law, step, copies, arguments));
@@ -81,7 +114,8 @@ Law without_whole_powers(const Law& law, std::size_t arity) {
     const Term power = whole_power(copies[step.operands[0]], static_cast<int>(std::abs(exponent)));
     copies.add(exponent > 0 ? power : 1 / power);
   }
-  return builder.finish(copies.back());
+  // A batch needs a last step that writes its result.
+  return copies.back().op() == Op::argument ? law : builder.finish(copies.back());
 }
 
 }  // namespace
@@ -160,7 +194,7 @@ Batch::Operand Batch::bind(const std::vector<Slot>& slots, Slot first_variable, 
 Batch::Batch(const Law& law, std::span<const std::vector<Slot>> arguments, Slot first_output, Slot first_variable,
              std::vector<double>& workspace)
     : count_(arguments[0].size()), chunk_(std::min(count_, largest_chunk)) {
-  const Law plain = law.holds(Op::power) ? without_whole_powers(law, arguments.size()) : law;
+  const Law plain = law.holds(Op::power) || law.holds(Op::divide) ? with_products(law, arguments.size()) : law;
   Table<StepId, Operand> results;
   for (const Step& step : plain.steps) {
     if (step.op == Op::literal) {

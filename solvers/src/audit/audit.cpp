@@ -3,6 +3,36 @@
 #include <bit>
 
 namespace bondsim::solvers {
+namespace {
+
+/// Takes the stores' energies `now`. Gives the sum of their changes since the start, and the widest range of any.
+BONDSIM_VECTORISED std::pair<double, double> follow_energies(const double* __restrict now,
+                                                             const double* __restrict initial, double* __restrict last,
+                                                             double* __restrict lowest, double* __restrict highest,
+                                                             std::size_t count) {
+  constexpr std::size_t lanes = 64;
+  std::array<double, lanes> changes{};
+  std::array<double, lanes> ranges{};
+  for (std::size_t first = 0; first < count; first += lanes) {
+    const std::size_t used = std::min(lanes, count - first);
+    for (std::size_t k = 0; k < used; ++k) {
+      const std::size_t i = first + k;
+      const double low = now[i] < lowest[i] ? now[i] : lowest[i];
+      const double high = now[i] > highest[i] ? now[i] : highest[i];
+      last[i] = now[i];
+      lowest[i] = low;
+      highest[i] = high;
+      changes[k] += now[i] - initial[i];
+      ranges[k] = high - low > ranges[k] ? high - low : ranges[k];
+    }
+  }
+  std::pair<double, double> all;
+  for (std::size_t k = 0; k < std::min(lanes, count); ++k)
+    all = {all.first + changes[k], std::max(all.second, ranges[k])};
+  return all;
+}
+
+}  // namespace
 
 using core::none;
 using core::Purpose;
@@ -65,19 +95,9 @@ bool Audit::close_books(const Step* step) {
   Evidence& evidence = evidence_;
   const Eigen::ArrayXd& works = evidence.works.net();
   evidence.end = machine_.now().time;
-  double change = 0;
-  double range = 0;
-  // A block at a time, so that a large model's arrays are read from memory once.
-  constexpr Eigen::Index block = 512;
-  for (Eigen::Index first = 0; first < evidence.energies.size(); first += block) {
-    const auto part = [&](auto&& array) { return array.segment(first, std::min(block, array.size() - first)); };
-    const Eigen::Map<const Eigen::ArrayXd> now = energies_in(values_);
-    part(evidence.energies) = part(now);
-    part(evidence.lowest_energies) = part(evidence.lowest_energies).min(part(now));
-    part(evidence.highest_energies) = part(evidence.highest_energies).max(part(now));
-    change += (part(now) - part(evidence.initial_energies)).sum();
-    range = std::max(range, (part(evidence.highest_energies) - part(evidence.lowest_energies)).maxCoeff());
-  }
+  const auto [change, range] =
+      follow_energies(energies_in(values_).data(), evidence.initial_energies.data(), evidence.energies.data(),
+                      evidence.lowest_energies.data(), evidence.highest_energies.data(), ledger_.stores.size());
   double supplied = jump_supplies_;
   double dissipated = jump_losses_;
   for (const auto& [booking, first, count] : bookings_) {

@@ -43,6 +43,15 @@ BONDSIM_VECTORISED std::size_t apply(const Rule<Points> rule, const double* __re
   return too_coarse;
 }
 
+/// Adds the increments to the net and the gross works.
+BONDSIM_VECTORISED void accumulate(const double* __restrict increments, double* __restrict net,
+                                   double* __restrict gross, std::size_t count) {
+  for (std::size_t i = 0; i < count; ++i) {
+    net[i] += increments[i];
+    gross[i] += std::abs(increments[i]);
+  }
+}
+
 }  // namespace
 
 Works::Works(std::size_t count, double accuracy)
@@ -74,15 +83,19 @@ void Works::add(std::size_t which, double energy) {
 
 /// Newton's form, in units of the step: each further sample adds ∫(its basis polynomial) times a divided difference,
 /// and the last such term is the error estimate. Samples far closer to each other than the step is long are left out.
-bool Works::extrapolate(double length) {
+/// The powers in the `middle` of the step, if they are given, take the place of the oldest sample.
+bool Works::extrapolate(double length, const double* middle) {
   Rule<max_points> rule{{}, {}, {}, accuracy_, 1 / elapsed_, floor_};
   Weights nodes{};
   Weights differences{1};  // Each sample's weight in the highest divided difference so far.
   Weights basis{1};        // The coefficients of (s − nodes[0]) (s − nodes[1]) …
   rule.weights[0] = length;
-  for (std::size_t k = 0; k < max_points; ++k) rule.samples.at(k) = sample(k).data();
+  for (std::size_t k = 0, age = 0; k < max_points; ++k) {
+    const bool is_middle = k == 1 && middle != nullptr;
+    rule.samples.at(k) = is_middle ? middle : sample(age).data();
+    nodes.at(k) = is_middle ? 0.5 : ages_.at(age++) / length;
+  }
   for (std::size_t k = 1; k < points_; ++k) {
-    nodes.at(k) = ages_.at(k) / length;
     if (nodes.at(k) - nodes.at(k - 1) < 0.02) break;
     double integral = 0;
     for (std::size_t power = k + 1; power-- > 0;) {
@@ -138,8 +151,11 @@ void Works::advance(double from, double to, std::span<const double> last, const 
   push(last, length);
   elapsed_ += length;
   // A power that is nothing beside the others is not held to its own scale.
-  floor_ = 1e-6 * std::max(sample(0).abs().maxCoeff(), gross_.maxCoeff() / elapsed_);
-  if (!extrapolate(length)) {
+  const auto find_floor = [&] { floor_ = 1e-6 * std::max(sample(0).abs().maxCoeff(), gross_.maxCoeff() / elapsed_); };
+  if (newest_ == 0 || points_ < max_points) find_floor();
+  if (!extrapolate(length, nullptr) &&
+      (points_ < max_points || !extrapolate(length, powers_at(from + length / 2).data()))) {
+    find_floor();
     increments_.setZero();
     pieces_ = 0;
     refine(from, to, sample(1), sample(0), powers_at, 0);
@@ -150,8 +166,7 @@ void Works::advance(double from, double to, std::span<const double> last, const 
 
 void Works::book(const Eigen::ArrayXd& increments) {
   if (&increments != &increments_) increments_ = increments;
-  net_ += increments_;
-  gross_ += increments_.abs();
+  accumulate(increments_.data(), net_.data(), gross_.data(), static_cast<std::size_t>(net_.size()));
 }
 
 }  // namespace bondsim::solvers

@@ -9,7 +9,7 @@ namespace bondsim::solvers {
 
 /// Integrates many powers over a run. A step normally costs no evaluation beyond that at its end: all powers share
 /// the weights of a polynomial through the last few steps. Where that is too coarse for any one of them, on its own
-/// scale, the step is integrated adaptively on the interpolant.
+/// scale, the middle of the step joins them; failing that, the step is integrated adaptively on the interpolant.
 class Works {
  public:
   using Powers = std::function<std::span<const double>(double clock)>;
@@ -39,7 +39,7 @@ class Works {
     return history_.at((newest_ + age) % max_points);
   }
   void push(std::span<const double> powers, double length);
-  bool extrapolate(double length);
+  bool extrapolate(double length, const double* middle);
   void refine(double from, double to, const Eigen::ArrayXd& left, const Eigen::ArrayXd& right, const Powers& powers_at,
               std::size_t depth);
 

@@ -25,6 +25,8 @@ class Cvode final : public SundialsIntegrator {
       require(CVodeSetLinearSolver(memory(), linear_solver_.get(), placeholder_.get()));
       require(CVodeSetLinSysFn(memory(), prepare_matrix));
       require(CVodeSetStabLimDet(memory(), SUNTRUE));
+      // The factors of a constant Jacobian go stale only when the step changes.
+      if (mode_->jacobian().is_constant()) require(CVodeSetLSetupFrequency(memory(), std::numeric_limits<int>::max()));
       require(CVodeSetNonlinConvCoef(memory(), iteration_ ? 0.01 : 0.1));
     } else {
       iteration_.reset(SUNNonlinSol_FixedPoint(state_.get(), 0, context_.get()));

@@ -6,22 +6,10 @@
 #include <vector>
 
 #include "core/src/support/numbers.hpp"
+#include "solvers/src/sundials/backlog.hpp"
 
 namespace bondsim::solvers {
 namespace {
-
-// The operations of every step are plain loops, so that they can be compiled for each vector width.
-// SUNDIALS lets a result be one of the operands.
-
-BONDSIM_VECTORISED void linear_sum(double a, const double* x, double b, const double* y, double* z, std::size_t count) {
-#pragma GCC ivdep
-  for (std::size_t i = 0; i < count; ++i) z[i] = a * x[i] + b * y[i];
-}
-
-BONDSIM_VECTORISED void scale(double factor, const double* x, double* z, std::size_t count) {
-#pragma GCC ivdep
-  for (std::size_t i = 0; i < count; ++i) z[i] = factor * x[i];
-}
 
 BONDSIM_VECTORISED double weighted_squares(const double* x, const double* weights, std::size_t count) {
   constexpr std::size_t lanes = 16;
@@ -35,50 +23,6 @@ BONDSIM_VECTORISED double weighted_squares(const double* x, const double* weight
   for (std::size_t k = 0; k < lanes && count >= lanes; ++k) sum += sums[k];
   return sum;
 }
-
-/// The sums that a vector and its clones still owe. A step of order 8 asks for some 60 in a row, on the same few
-/// vectors; done together, a block at a time, they read each from memory once.
-class Backlog {
- public:
-  /// z = a x + b y, or a x where y is null.
-  struct Sum {
-    double a;
-    const double* x;
-    double b;
-    const double* y;
-    double* z;
-  };
-
-  explicit Backlog(std::size_t length) : length_(length) {}
-
-  void add(const Sum& sum) {
-    if (length_ <= block) return run(sum, 0, length_);
-    if (count_ == sums_.size()) settle();
-    sums_.at(count_++) = sum;
-  }
-
-  std::size_t next_offset() { return offset_ += 13 * 64; }
-
-  void settle() {
-    for (std::size_t first = 0; first < length_ && count_ > 0; first += block) {
-      for (const Sum& sum : std::span(sums_).first(count_)) run(sum, first, std::min(block, length_ - first));
-    }
-    count_ = 0;
-  }
-
- private:
-  static constexpr std::size_t block = 256;
-
-  static void run(const Sum& sum, std::size_t first, std::size_t count) {
-    if (sum.y == nullptr) return scale(sum.a, sum.x + first, sum.z + first, count);
-    linear_sum(sum.a, sum.x + first, sum.b, sum.y + first, sum.z + first, count);
-  }
-
-  std::size_t length_;
-  std::array<Sum, 128> sums_{};
-  std::size_t count_ = 0;
-  std::size_t offset_ = 0;
-};
 
 /// A vector with its operations and its storage.
 struct Storage {
