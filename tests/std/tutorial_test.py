@@ -18,11 +18,11 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / "docs" / page).read_text("utf-8"), re.M | re.S)
 
 
-def sessions():
+def exchanges():
     """Each command, the lines quoted from its output, and its exit code: 0 unless `echo $?` shows another."""
     for block in blocks("tutorial.md", "console"):
-        for session in re.split(r"^\$ bondsim ", block, flags=re.M)[1:]:
-            text, _, code = session.partition("$ echo $?\n")
+        for exchange in re.split(r"^\$ bondsim ", block, flags=re.M)[1:]:
+            text, _, code = exchange.partition("$ echo $?\n")
             command, *quoted = text.splitlines()
             yield command, quoted, int(code or 0)
 
@@ -34,10 +34,10 @@ def bondsim(arguments, folder, model=""):
 
 class Tutorial(unittest.TestCase):
     def test_commands_give_what_is_quoted(self):
-        self.assertGreater(len(list(sessions())), 10)
+        self.assertGreater(len(list(exchanges())), 10)
         with tempfile.TemporaryDirectory() as folder:
             shutil.copytree(MODELS, folder, dirs_exist_ok=True)
-            for command, quoted, code in sessions():
+            for command, quoted, code in exchanges():
                 with self.subTest(command):
                     result = bondsim(shlex.split(command), folder)
                     self.assertEqual(result.returncode, code, result.stdout)
