@@ -37,6 +37,12 @@ TEST_F(Sweep, ReadsUnits) { EXPECT_THAT(run("sweep decay.yaml --vary r=1kohm:3ko
 TEST_F(Sweep, RefusesWrongCalls) {
   expect_refused("sweep decay.yaml --vary v=1,2", "there is no parameter 'v'");
   expect_refused("sweep decay.yaml --vary r=1:2", "FROM:TO:COUNT");
+  expect_refused("sweep decay.yaml --vary r=1:2:0", "from 2 to");
+  write("m.yaml",
+        "parameters: {a: 1, b: 1 ohm}\nelements: {s: {type: Se, effort: 1 V}, r: {type: R, resistance: b}}\nbonds: [s "
+        "-> r]\n");
+  expect_refused("sweep m.yaml --vary a=1kg,2s", "different dimensions");
+  expect_refused("sweep m.yaml --vary b=1kg,2kg", "--vary gives 'b' the value '1kg'");
   expect_refused("sweep decay.yaml --vary r=1 --vary r=2", "twice");
   expect_refused("sweep decay.yaml --vary 'r=normal(1,-1)'", "negative");
   expect_refused("sweep decay.yaml --vary r=1:2:1e7 --vary v0=1:2:1e7", "at most");

@@ -103,6 +103,7 @@ void Judge::list_elements() {
   }
   for (const auto& [owner, loss] : evidence_.impulse_losses) list(owner);
   for (const auto& [owner, net] : evidence_.jump_supplies) list(owner);
+  report_.elements.reserve(static_cast<std::size_t>(std::count(places_.begin(), places_.end(), 0)));
   for (const Owner owner : places_.ids()) {
     if (places_[owner] == unlisted) continue;
     places_[owner] = core::narrow(report_.elements.size());

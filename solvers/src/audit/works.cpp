@@ -84,8 +84,8 @@ void Works::add(std::size_t which, double energy) {
 /// Newton's form, in units of the step: each further sample adds ∫(its basis polynomial) times a divided difference,
 /// and the last such term is the error estimate. Samples far closer to each other than the step is long are left out.
 /// The powers in the `middle` of the step, if they are given, take the place of the oldest sample.
-bool Works::extrapolate(double length, const double* middle) {
-  Rule<max_points> rule{{}, {}, {}, accuracy_, 1 / elapsed_, floor_};
+bool Works::extrapolate(double length, double accuracy, const double* middle) {
+  Rule<max_points> rule{{}, {}, {}, accuracy, 1 / elapsed_, floor_};
   Weights nodes{};
   Weights differences{1};  // Each sample's weight in the highest divided difference so far.
   Weights basis{1};        // The coefficients of (s − nodes[0]) (s − nodes[1]) …
@@ -153,8 +153,10 @@ void Works::advance(double from, double to, std::span<const double> last, const 
   // A power that is nothing beside the others is not held to its own scale.
   const auto find_floor = [&] { floor_ = 1e-6 * std::max(sample(0).abs().maxCoeff(), gross_.maxCoeff() / elapsed_); };
   if (newest_ == 0 || points_ < max_points) find_floor();
-  if (!extrapolate(length, nullptr) &&
-      (points_ < max_points || !extrapolate(length, powers_at(from + length / 2).data()))) {
+  // One more sample settles a near miss. After a wide one, the error estimate itself is not to be trusted.
+  const auto is_near_miss = [&] { return points_ == max_points && extrapolate(length, 30 * accuracy_, nullptr); };
+  if (!extrapolate(length, accuracy_, nullptr) &&
+      !(is_near_miss() && extrapolate(length, accuracy_, powers_at(from + length / 2).data()))) {
     find_floor();
     increments_.setZero();
     pieces_ = 0;

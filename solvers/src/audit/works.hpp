@@ -39,7 +39,7 @@ class Works {
     return history_.at((newest_ + age) % max_points);
   }
   void push(std::span<const double> powers, double length);
-  bool extrapolate(double length, const double* middle);
+  bool extrapolate(double length, double accuracy, const double* middle);
   void refine(double from, double to, const Eigen::ArrayXd& left, const Eigen::ArrayXd& right, const Powers& powers_at,
               std::size_t depth);
 
