@@ -1,5 +1,7 @@
 // The three tests of an audit.
 
+#include <map>
+
 #include "solvers/src/audit/judge.hpp"
 
 namespace bondsim::solvers {
@@ -25,6 +27,14 @@ bool may_jump(const core::Outline& outline, core::Var energy) {
   return law.has_jump() || law.holds(core::Op::atan2) || std::any_of(inputs.begin(), inputs.end(), is_latch);
 }
 
+/// For each element that has claims, whether all of them are proved.
+std::map<core::Owner, bool> proved_elements(const core::Proofs& proofs) {
+  std::map<core::Owner, bool> result;
+  for (const auto& [owner, proof] : proofs.elements)
+    result.try_emplace(owner, true).first->second &= proof == core::Proof::holds;
+  return result;
+}
+
 }  // namespace
 
 std::vector<core::Owner> Judge::stores_that_may_jump() const {
@@ -42,12 +52,19 @@ std::vector<core::Owner> Judge::stores_that_may_jump() const {
 void Judge::test_dissipation() {
   const double duration = evidence_.end - evidence_.start;
   const double all = evidence_.works.gross().sum() + ranges_.sum();
+  std::map<Owner, bool> is_proved;
+  if (!evidence_.signs.offences().empty()) is_proved = proved_elements(proofs_);
   for (const auto& [place, offence] : evidence_.signs.offences()) {
     if (place >= ledger_.flows.size()) {
       judge_watch(ledger_.watches[place - ledger_.flows.size()], offence);
     } else if (-offence.worst * duration > 1e-28 * all) {
       // Anything less is the square of a rounding error.
       const core::Flow& flow = ledger_.flows[core::id_at<core::FlowId>(place)];
+      // What a proved law gives out for an instant is the solver's error at a kink or a stop, unless it adds up.
+      // The measure is the element's own work, so that a large neighbour hides nothing.
+      const double own = evidence_.works.gross()[static_cast<std::ptrdiff_t>(place)];
+      const bool is_slight = offence.released <= 1e-12 * own && -offence.worst * duration <= 1e-9 * own;
+      if (is_slight && is_proved[flow.owner]) continue;
       judge_watch({flow.owner, core::Watch::Meaning::power, flow.power}, offence);
     }
   }
