@@ -103,6 +103,8 @@ Engine::Stretch Engine::step(double stop) {
         outcome = Integrator::Outcome::iteration_failed;
       }
     }
+    if (outcome == Integrator::Outcome::stepped && !corrector_.is_step_solved())
+      outcome = Integrator::Outcome::iteration_failed;
     if (outcome != Integrator::Outcome::stepped) {
       recover(outcome);
       continue;
@@ -126,9 +128,9 @@ Engine::Stretch Engine::step(double stop) {
 std::span<const double> Engine::at(double clock) {
   // A large model pays for the correction only where it is asked to be very accurate.
   constexpr std::size_t largest_corrected = 500;
-  const bool has_algebraic = machine_.mode().size() > machine_.mode().mode().coordinates.size();
-  const bool is_corrected = has_algebraic || (integrator_->matrix() != nullptr &&
-                                              (machine_.mode().size() <= largest_corrected || settings_.rtol < 1e-8));
+  const bool is_corrected =
+      corrector_.uses_dae_form() ||
+      (integrator_->matrix() != nullptr && (machine_.mode().size() <= largest_corrected || settings_.rtol < 1e-8));
   if (!is_corrected)
     return clock == integrator_->clock() ? integrator_->state() : integrator_->interpolate(clock, false);
   return corrector_.at(clock);
