@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 
@@ -74,6 +75,28 @@ TEST(ExponentialDiode, BlocksAnInductorsCurrent) {
   EXPECT_NEAR(final_value(system, "d.e", {.stop = 1.5 * pi}), -10, 1e-4);
 }
 
+TEST(Loop, IsSolvedAcrossTheKinksOfAValve) {
+  const std::string yaml = R"(
+include: [std/hydraulic]
+elements:
+  s: {type: Sf, flow: 150 * sin(5 * t)}
+  inlet: {type: Se, effort: 0}
+  p: {type: pump, port_compliance: 0}
+  v: check_valve
+  outlet: {type: Se, effort: 0}
+bonds: [s -> p.shaft, inlet -> p -> v -> outlet]
+)";
+  EXPECT_EQ(checked(yaml, 2).verdict, Verdict::pass);
+  const System system = compiled(yaml);
+  for (int step = 1; step <= 20; ++step) {
+    const double time = 0.1 * step;
+    const double drop = final_value(system, "v.jet.e", {.stop = time});
+    const double opening = std::clamp((drop - 3e4) / 5e4, 0.0, 1.0);
+    const double jet = 0.7 * 20e-6 * opening * std::sqrt(2.0 / 870) * drop / std::pow(drop * drop + 1e6, 0.25);
+    EXPECT_NEAR(jet + 1.001e-12 * drop, 150 * std::sin(5 * time) * 1e-5 / (2 * pi), 1e-13) << time;
+  }
+}
+
 TEST(Diode, SharesChargeAtTheStart) {
   const Report report = checked(R"(
 elements:
@@ -101,6 +124,24 @@ TEST(Dissipation, FindsAnOffsetBetweenSteps) {
   const Report report = checked(
       series({"m: {type: I, mass: 1, initial: {f: 1}}", unit_capacitor, "r: {type: R, effort: 0.1 * f + 1e-3}"}), 5);
   EXPECT_THAT(codes_of(report.findings), testing::ElementsAre("error active-element"));
+}
+
+TEST(Dissipation, OfAProvedLawIsNotRefutedByRoundingAtAStop) {
+  const Report report = checked(R"(
+include: [std/mechanical, std/machines]
+elements:
+  u: {type: Se, effort: 12*sin(5*t)}
+  m: dc_motor
+  g: {type: gear, ratio: 10, efficiency: 0.8}
+  g2: {type: gear, ratio: 2, efficiency: 0.9}
+  sh: 1
+  j: {type: I, inertia: 0.05}
+  fr: stribeck_friction
+  st: {type: end_stops, lower: -90 deg, upper: 90 deg, stiffness: 1e4}
+bonds: [u -> m -> g -> g2 -> sh -> j, sh -> fr, sh -> st]
+)",
+                                3);
+  EXPECT_EQ(report.verdict, Verdict::pass) << described(report.findings);
 }
 
 TEST(Balance, HasAScaleInAClosedMultiport) {

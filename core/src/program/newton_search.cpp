@@ -48,7 +48,7 @@ class NewtonSearch final : public RootSearch {
 
  private:
   static constexpr int max_trials = 1000;
-  static constexpr int max_restarts = 7;
+  static constexpr int max_restarts = 8;
 
   [[nodiscard]] std::span<double> unknowns(std::span<double> workspace) const {
     return workspace.subspan(block_.first_unknown, count_);
@@ -132,7 +132,8 @@ class NewtonSearch final : public RootSearch {
       if (ratio < 0.01 && is_negligible(z, 1e-14, 1e-22)) return true;
       // A steep law magnifies the rounding of its argument.
       if (!(ratio < 0.5) && is_nearly_solved_) return true;
-      if (!(ratio < 1) || (ratio > 0.5 && turns_back())) return is_fresh_ ? damp(z, ratio) : take_back(z);
+      const bool is_worse = creeps() ? !(ratio < infinity) : !(ratio < 1) || (ratio > 0.5 && turns_back());
+      if (is_worse) return is_fresh_ ? damp(z, ratio) : take_back(z);
       reuses = may_reuse && ratio < 0.01;
     }
     if ((!reuses && !factor(workspace)) || !correct()) return restart(z);
@@ -141,7 +142,22 @@ class NewtonSearch final : public RootSearch {
     is_fresh_ = !reuses;
     std::copy(z.begin(), z.end(), base_.begin());
     std::copy_n(correction_.begin(), count_, direction_.begin());
-    return move(z, 1);
+    return move(z, creeps() ? short_share() : 1);
+  }
+
+  /// The last attempt takes short steps, and all of them. A long one may leap over the stretch between two kinks, as
+  /// where a valve opens, of which the slopes on either side say nothing.
+  [[nodiscard]] bool creeps() const { return restarts_ == max_restarts; }
+
+  /// The share of the step that changes the unknowns by a fifth of the largest, at most.
+  [[nodiscard]] double short_share() const {
+    double length = 0;
+    double size = 0;
+    for (std::size_t i = 0; i < count_; ++i) {
+      length = std::max(length, std::abs(direction_[i]));
+      size = std::max(size, std::abs(base_[i]));
+    }
+    return size > 0 ? std::min(1.0, 0.2 * size / length) : 1;
   }
 
   /// For networks of exponentials, where the damped iteration has failed.
@@ -176,7 +192,7 @@ class NewtonSearch final : public RootSearch {
   /// Starts again from 0, the first time with limited steps, then from points around it: f |f| has no slope at 0, and
   /// log(e) no value.
   bool restart(std::span<double> z) {
-    constexpr std::array<double, max_restarts> sizes{0, 0, 1e-3, 1, -1e-3, 1e3, 1e-9};
+    constexpr std::array<double, max_restarts> sizes{0, 0, 1e-3, 1, -1e-3, 1e3, 1e-9, 1e-3};
     if (restarts_ == max_restarts) return give_up(z);
     const double size = sizes.at(static_cast<std::size_t>(restarts_++));
     for (std::size_t i = 0; i < count_; ++i) z[i] = size * std::abs(scatter(i));
