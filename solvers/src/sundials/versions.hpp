@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sundials/sundials_context.h>
+#include <sundials/sundials_logger.h>
 #include <sundials/sundials_types.h>
 
 #include <memory>
