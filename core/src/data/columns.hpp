@@ -28,9 +28,9 @@ class ColumnFinder {
 
   /// The column with exactly that name, or else one in another letter case that no other name has found: ask for the
   /// time first, so that `T` does not find `t`. Throws if there are two.
-  std::optional<std::size_t> find(std::string_view name);
+  std::optional<std::size_t> find(std::string_view wanted);
   /// Throws if there is none, with the nearest spelling and the columns that there are.
-  std::size_t require(std::string_view name);
+  std::size_t require(std::string_view wanted);
   /// Requires `t` or `time`.
   std::size_t time();
 
@@ -49,7 +49,7 @@ class ColumnFinder {
   [[nodiscard]] Error error_at(std::size_t row, const std::string& message) const;
 
  private:
-  [[nodiscard]] std::vector<std::size_t> matches(std::string_view name, bool exactly) const;
+  [[nodiscard]] std::vector<std::size_t> matches(std::string_view wanted, bool exactly) const;
 
   const Data* data_;
   std::size_t rows_ = 0;

@@ -48,8 +48,9 @@ class Ldlt final : public SymmetricFactors {
       if (scales_[root] != 0) continue;
       scales_[root] = 1;
       reached_.assign(1, root);
-      for (std::size_t next = 0; next < reached_.size(); ++next) {
-        if (!scale_column(reached_[next], values)) return false;
+      // Breadth first, so that rounding adds up along short paths.
+      for (std::size_t next = 0; next < reached_.size();) {
+        if (!scale_column(reached_[next++], values)) return false;
       }
     }
     return true;
