@@ -231,7 +231,8 @@ repeat:
     double start = 0;
     for (int k = 1; k <= 600; ++k) start += 1 + std::cos(k);
     const System system = compile(ring, {{"drift", drift}});
-    EXPECT_NEAR(final_value(system, "total[600]", {.stop = 1, .method = Method::bdf}), start * std::exp(-1), 1e-6 * start);
+    EXPECT_NEAR(final_value(system, "total[600]", {.stop = 1, .method = Method::bdf}), start * std::exp(-1),
+                1e-6 * start);
   }
 }
 

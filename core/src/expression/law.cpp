@@ -105,12 +105,12 @@ Interval Law::bounds(std::span<const Interval> arguments) const {
     } else if (step.op == Op::argument) {
       value = arguments[step.index];
     } else if (step.op == Op::call) {
-const Call& call = calls[step.index];
-Scratch<Interval> passed(call.arguments.size());
-std::transform(call.arguments.begin(), call.arguments.end(), passed.span().begin(), of);
-value = call.function->bounds(passed.span());
-} else {
-value = operation(step.op).bounds(of(step.operands[0]), of(step.operands[1]), of(step.operands[2]));
+      const Call& call = calls[step.index];
+      Scratch<Interval> passed(call.arguments.size());
+      std::transform(call.arguments.begin(), call.arguments.end(), passed.span().begin(), of);
+      value = call.function->bounds(passed.span());
+    } else {
+      value = operation(step.op).bounds(of(step.operands[0]), of(step.operands[1]), of(step.operands[2]));
     }
   }
   return values.back();

@@ -76,12 +76,12 @@ class Function {
   [[nodiscard]] virtual double value(std::span<const double> arguments) const = 0;
   /// ∂value/∂arguments[which].
   [[nodiscard]] virtual Term partial(std::span<const Term> arguments, std::size_t which) const = 0;
-/// Encloses its values, as Law::bounds() does.
-[[nodiscard]] virtual Interval bounds(std::span<const Interval> /*arguments*/) const { return {}; }
-/// As equations show it.
-[[nodiscard]] virtual std::string name() const { return "function"; }
-/// Where a function of one argument has kinks, in rising order.
-[[nodiscard]] virtual std::span<const double> knots() const { return {}; }
+  /// Encloses its values, as Law::bounds() does.
+  [[nodiscard]] virtual Interval bounds(std::span<const Interval> /*arguments*/) const { return {}; }
+  /// As equations show it.
+  [[nodiscard]] virtual std::string name() const { return "function"; }
+  /// Where a function of one argument has kinks, in rising order.
+  [[nodiscard]] virtual std::span<const double> knots() const { return {}; }
 };
 
 struct Call {

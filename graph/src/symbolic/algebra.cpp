@@ -55,8 +55,6 @@ Sum negative(Sum sum) {
   return sum;
 }
 
-
-
 std::optional<double> number_in(const Sum& sum) {
   if (sum.empty()) return 0;
   if (sum.size() > 1 || !sum[0].factors.empty()) return std::nullopt;

@@ -7,7 +7,7 @@ using core::Kind;
 Measures::Measures(const BondGraph& graph)
     : graph_(graph), equations_(graph.outline.equations), ids_(equations_.size(), MeasureId::unseen) {
   place(Equations::time, certainly(core::si::second));
-  
+
   for (const Owner owner : graph.elements.ids()) place_element(owner);
   for (const Bond& bond : graph.bonds) {
     for (const Side side : {Side::effort, Side::flow})
@@ -47,9 +47,9 @@ Measure Measures::derive(Var variable) const {
     case Kind::literal:
       return {.knowledge = Measure::Knowledge::assumed};
     case Kind::parameter: {
-const auto stated = graph_.units.stated.find(variable);
-return stated == graph_.units.stated.end() ? known(operands[0]) : measure_of(stated->second.unit);
-}
+      const auto stated = graph_.units.stated.find(variable);
+      return stated == graph_.units.stated.end() ? known(operands[0]) : measure_of(stated->second.unit);
+    }
     case Kind::sum:  // Only one that passes a value on; the model's own sums are laws.
       return operands.size() == 2 && operands[0] == Equations::one ? known(operands[1]) : Measure{};
     case Kind::held:  // A latch is the outcome of a comparison.

@@ -85,7 +85,7 @@ void add_roots_of_block(const Variants<Dense>& matrix, std::span<const Place> pl
     for (Index j = 0; j < size; ++j) {
       for (Index i = 0; i < size; ++i) block(i, j) = matrix.at(variant)(at(i), at(j));
     }
-    }
+  }
   blocks = without_null_space(std::move(blocks));
   if (blocks[0].rows() == 0) return;
   Variants<Roots> spectra;

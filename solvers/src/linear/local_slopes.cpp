@@ -35,7 +35,9 @@ double LocalSlopes::of_law(Var variable, std::size_t operand) {
   if (std::isnan(slope)) {
     // The formula gives 0 · ∞ for f · sqrt(abs(f)) at rest, and for sqrt(max(q, 0)) in a gap. Both are level there.
     const double value = nudged(law, 0);
-    const auto is_level = [&](double side, double nudges) { return std::abs(side) < 1e-20 || nudged(law, nudges) == value; };
+    const auto is_level = [&](double side, double nudges) {
+      return std::abs(side) < 1e-20 || nudged(law, nudges) == value;
+    };
     return is_level(left, -1e6) && is_level(right, 1e6) ? 0 : slope;
   }
   // At a kink, the gap between the two sides does not shrink as they come closer.

@@ -81,7 +81,8 @@ std::vector<std::string> notes_on(const LinearModel& linear, core::Machine& mach
 
   std::vector<Owner> sampled;
   for (const core::Sampler& sampler : machine.outline().samplers) sampled.push_back(sampler.owner);
-  note("Sampled signals keep their values, also in a steady state, so a loop through them is open: ", names_of(sampled), ".");
+  note("Sampled signals keep their values, also in a steady state, so a loop through them is open: ", names_of(sampled),
+       ".");
   std::vector<Owner> events;
   for (const core::Event& event : machine.outline().events) events.push_back(event.owner);
   note("Events are left out: ", names_of(events), ".");

@@ -47,8 +47,10 @@ BodeCurve bode_curve(const Study& study, std::size_t channel) {
   BodeCurve curve;
   double offset = 0;
   for (std::size_t k = 0; k < study.response.size(); ++k) {
-    const std::complex<double> value = study.response[k](static_cast<Eigen::Index>(output), static_cast<Eigen::Index>(input));
-    const double turned = study.analysis.transfer ? turning((*study.analysis.transfer)[output][input], study.frequencies[k]) : 0;
+    const std::complex<double> value =
+        study.response[k](static_cast<Eigen::Index>(output), static_cast<Eigen::Index>(input));
+    const double turned =
+        study.analysis.transfer ? turning((*study.analysis.transfer)[output][input], study.frequencies[k]) : 0;
     // From −1, two integrators start at −180 and not at 180.
     const double expected = k == 0 ? -1 : turned + offset;
     const double phase = std::arg(value) * degrees;
