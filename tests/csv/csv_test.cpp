@@ -36,8 +36,7 @@ TEST(Csv, ReadsTheSameTableHoweverItWasSaved) {
            "t\tx\n0\t1,5\n0,5\t-2\n",
            "sep=|\nt|x\n0|1.5\n0.5|-2\n",
            "\"t\",\"x\"\n\"0\",\"1,5\"\n\"0,5\",\"-2\"\n",
-           " t , x \n 0 ,\t+1.5\n 5.0D-1 , \xE2\x88\x92"
-           "2\xC2\xA0\n",
+           " t , x \n 0 ,\t+1.5\n 5.0D-1 , \u22122\u00a0\n",
            "Bench 4, left side;\n;\nRate;1000\n2024\nt;x;\n\n0;1,5;\n;;\n0,5;-2;\n;\n",
            "# made by hand\nt,x\n# at rest, 0\n0,1.5\n% more\n0.5,-2\n",
            "# run 7\n# t,x\n0,1.5\n0.5,-2\n",

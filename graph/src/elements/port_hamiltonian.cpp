@@ -57,8 +57,7 @@ Matrix loss_matrix(Site& site, const Block& block) {
 std::vector<std::string> drive_names(const Site& site, std::span<const Side> inputs) {
   const std::string prefix = site.shop.graph.name(site.owner()) + ".";
   std::vector<std::string> names;
-  for (std::size_t i = 0; i < site.shape().states.size(); ++i)
-    names.push_back("dH/d(" + prefix + site.shape().states[i] + ")");
+  for (const std::string& state : site.shape().states) names.push_back("dH/d(" + prefix + state + ")");
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     const std::string port(site.shape().terminals[i].name);
     names.push_back(prefix + port + (port.empty() ? "" : ".") + (inputs[i] == Side::effort ? "e" : "f"));

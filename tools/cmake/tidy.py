@@ -1,0 +1,50 @@
+#!/usr/bin/env python3
+"""Run clang-tidy on the sources named. Headers are checked through the sources that include them.
+
+    tidy.py BUILD FILE...
+
+Most of clang-tidy's time goes into the libraries' headers, so it reads the sources of a folder as one. Those whose
+private names clash with an earlier one's are read again without it.
+"""
+import itertools
+import os
+import re
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+MOST_AT_ONCE = 16
+DIAGNOSTIC = re.compile(r"^(\S.*?):\d+:\d+: (?:error|warning): .*\[([\w.-]+)[^\]]*\]$", re.M)
+
+
+def tidy(build, files):
+    """The faults in these files, as lines of text."""
+    # Compiler warnings are left to the compiler.
+    flags = ["-w", "-ferror-limit=0", "-fno-caret-diagnostics", *(f"-include{file}" for file in files[:-1])]
+    command = ["clang-tidy", "-p", build, "--quiet", *(f"--extra-arg={flag}" for flag in flags), files[-1]]
+    done = subprocess.run(command, capture_output=True, text=True)
+    found = list(DIAGNOSTIC.finditer(done.stdout))
+    broken = {Path(each[1]) for each in found if each[2] == "clang-diagnostic-error"}
+    if not broken or len(files) == 1:
+        return [each[0] for each in found] or ([done.stdout + done.stderr] if done.returncode != 0 else [])
+    if broken < set(files):
+        return [each[0] for each in found if Path(each[1]) not in broken] + tidy(build, sorted(broken))
+    return tidy(build, files[:len(files) // 2]) + tidy(build, files[len(files) // 2:])
+
+
+def main():
+    sources = sorted((Path(name).resolve() for name in sys.argv[2:] if name.endswith(".cpp")),
+                     key=lambda file: (file.parent, file.name))
+    folders = [list(files) for _, files in itertools.groupby(sources, key=lambda file: file.parent)]
+    groups = [files[first:first + MOST_AT_ONCE] for files in folders for first in range(0, len(files), MOST_AT_ONCE)]
+    is_clean = True
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        for faults in pool.map(lambda group: tidy(sys.argv[1], group), groups):
+            print(*faults, sep="\n", end="\n" if faults else "", flush=True)
+            is_clean &= not faults
+    sys.exit(0 if is_clean else 1)
+
+
+if __name__ == "__main__":
+    main()
