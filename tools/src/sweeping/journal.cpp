@@ -30,7 +30,8 @@ Journal::Journal(std::filesystem::path path, const std::string& stamp, const std
   std::getline(stream, first);
   if (!first.starts_with(mark) && !(stream.eof() && mark.starts_with(first)))
     throw ProgramError::usage(path_.string() + " is in the way, and no sweep wrote it; move it, or change -o");
-  if (std::string line; read_whole_line(stream, line) && read_whole_line(stream, line)) {
+  std::string header;
+  if (std::string row; read_whole_line(stream, header) && read_whole_line(stream, row)) {
     require_same_sweep(first.substr(mark.size()), stamp, may_resume);
     has_rows_ = true;
     return;
