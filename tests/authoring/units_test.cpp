@@ -235,6 +235,7 @@ TEST(Dimensions, ASmallFactorThatWouldNeedAUnitGetsAWarning) {
     return codes_of(compiled(on_a_mass(keys, "parameters: {k: 1 N/m, c: 1 m/N, U: 1 V}")).warnings());
   };
   EXPECT_THAT(warnings("type: C, energy: 0.5 * k * q^2"), testing::IsEmpty());
+  EXPECT_THAT(warnings("type: C, effort: k * q * (1 + q^2)"), testing::IsEmpty());
   EXPECT_THAT(warnings("type: C, energy: 0.5 * c * q^2"), testing::ElementsAre("warning unit-mismatch"));
   EXPECT_THAT(warnings("type: Se, effort: 2 * U"), testing::ElementsAre("warning unit-mismatch"));
 }

@@ -40,7 +40,7 @@ class LawReader {
       // In 1 + q^2, the q may have a hidden factor.
       const bool may_hide =
           other.knowledge == Knowledge::assumed && !known.is_stated && known.dimension != core::si::one;
-      return {known.dimension, may_hide ? Knowledge::assumed : Knowledge::certain, known.is_stated, known.is_angular};
+      return may_hide ? Measure{} : Measure{known.dimension, Knowledge::certain, known.is_stated, known.is_angular};
     }
     if (a == plain_number || b == plain_number) return a == plain_number ? b : a;
     if (a.dimension != b.dimension) return {};
