@@ -88,8 +88,10 @@ class SparseLu final : public Lu {
     if (symmetric_ && symmetric_->factor(values_)) return true;
     symmetric_.reset();
     if (symbolic_ == nullptr) symbolic_ = klu_analyze(size_, starts_.data(), rows_.data(), &common_);
-    if (symbolic_ == nullptr) throw_if_out_of_memory();
-    if (symbolic_ == nullptr) return false;
+    if (symbolic_ == nullptr) {
+      throw_if_out_of_memory();
+      return false;
+    }
     // The last pivots serve, without allocating, until the factors grow much more than they did with them.
     if (numeric_ != nullptr &&
         klu_refactor(starts_.data(), rows_.data(), values_.data(), symbolic_, numeric_, &common_) != 0 &&

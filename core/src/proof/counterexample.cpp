@@ -1,19 +1,8 @@
 #include "core/src/proof/counterexample.hpp"
 
-#include <charconv>
+#include "core/src/support/rounding.hpp"
 
 namespace bondsim::core {
-namespace {
-
-double rounded(double value, int digits) {
-  std::array<char, 40> text{};
-  const char* end =
-      std::to_chars(text.data(), text.data() + text.size(), value, std::chars_format::scientific, digits - 1).ptr;
-  std::from_chars(text.data(), end, value);
-  return value;
-}
-
-}  // namespace
 
 CounterexampleSearch::CounterexampleSearch(const Problem& problem)
     : problem_(problem), exact_(problem.region.box()), blurred_(exact_) {

@@ -2,10 +2,10 @@
 
 #include <Eigen/SparseCholesky>
 #include <array>
-#include <charconv>
 #include <optional>
 
 #include "core/src/support/numbers.hpp"
+#include "core/src/support/rounding.hpp"
 
 namespace bondsim::core {
 namespace {
@@ -80,14 +80,6 @@ class QuadraticForm {
   VectorXd diagonal_;
   Eigen::SimplicialLLT<Sparse> factors_;
 };
-
-double rounded(double value, int digits) {
-  std::array<char, 32> text{};
-  const char* end =
-      std::to_chars(text.data(), text.data() + text.size(), value, std::chars_format::general, digits).ptr;
-  std::from_chars(text.data(), end, value);
-  return value;
-}
 
 }  // namespace
 

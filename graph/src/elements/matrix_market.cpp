@@ -1,6 +1,7 @@
 #include <charconv>
 
 #include "graph/src/elements/matrix.hpp"
+#include "graph/src/flatten/named_file.hpp"
 #include "graph/src/flatten/sections.hpp"
 
 namespace bondsim::graph {
@@ -143,18 +144,10 @@ class MatrixMarketReader {
   double mirror_ = 0;
 };
 
-Source read_file(const std::filesystem::path& file, Node where) {
-  try {
-    return Source::read(file);
-  } catch (const Error& error) {
-    fail(where, in_quotes(file.string()) + ": " + error.findings().front().message, error.findings().front().code);
-  }
-}
-
 }  // namespace
 
 MatrixDescription read_matrix_market(const std::filesystem::path& file, Node where) {
-  return MatrixMarketReader(read_file(file, where), where).read();
+  return MatrixMarketReader(read_named_file(where, file), where).read();
 }
 
 }  // namespace bondsim::graph

@@ -3,7 +3,7 @@
 #include <set>
 
 #include "graph/src/document/yaml_reader.hpp"
-#include "graph/src/flatten/faults.hpp"
+#include "graph/src/flatten/named_file.hpp"
 #include "graph/src/model/standard_files.hpp"
 
 namespace bondsim::graph {
@@ -36,16 +36,11 @@ const StandardFile& standard_file(Node item) {
 }
 
 Source read_file(Node item, const std::filesystem::path& file) {
-  try {
-    return Source::read(file);
-  } catch (const Error& error) {
-    std::string hint = "; the path is relative to the file that names it";
-    for (const StandardFile& standard : standard_files()) {
-      if (standard.name == "std/" + file.stem().string()) hint = "; did you mean " + in_quotes(standard.name) + "?";
-    }
-    fail(item, in_quotes(file.string()) + ": " + error.findings().front().message + hint,
-         error.findings().front().code);
+  std::string hint = "; the path is relative to the file that names it";
+  for (const StandardFile& standard : standard_files()) {
+    if (standard.name == "std/" + file.stem().string()) hint = "; did you mean " + in_quotes(standard.name) + "?";
   }
+  return read_named_file(item, file, hint);
 }
 
 class Includer {

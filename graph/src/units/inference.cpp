@@ -74,7 +74,8 @@ void DomainInference::apply(Owner owner, const Requirement& requirement) {
   const bool is_coefficient =
       requirement.above && requirement.below &&
       std::all_of(operands.begin(), operands.end(), [&](Var operand) { return shop_.equations.is_constant(operand); });
-  if (!fits(owner, requirement, measure.dimension)) {
+  const Fit fitting = is_fixed ? Fit() : fit(requirement, bonds, measure.dimension);
+  if (is_fixed ? measure.dimension != requirement.factor : fitting[0].none()) {
     // No plain factor turns a compliance into a stiffness.
     const bool is_inverted = is_coefficient && !requirement.inverse_key.empty() &&
                              fits(owner, requirement, core::si::one / measure.dimension);
@@ -94,7 +95,6 @@ void DomainInference::apply(Owner owner, const Requirement& requirement) {
          "Hz and 1/min would be read as radians per unit of time here; write a shaft's speed in rpm, rev/s or rad/s",
          Code::unit_mismatch);
   }
-  const Fit fitting = fit(requirement, bonds, measure.dimension);
   for (std::size_t i = 0; i < bonds.size(); ++i) {
     const Domains::Candidates narrowed{fitting.at(i), owner, value.node.index()};
     if (narrowed.domains == domains_.candidates(bonds.at(i)).domains) continue;

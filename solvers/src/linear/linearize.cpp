@@ -7,6 +7,7 @@
 #include "solvers/src/linear/notes.hpp"
 #include "solvers/src/linear/port_hamiltonian_form.hpp"
 #include "solvers/src/stepping/stepper.hpp"
+#include "solvers/src/variable_named.hpp"
 
 namespace bondsim {
 namespace solvers {
@@ -52,14 +53,6 @@ void settle(core::Machine& machine) {
   }
 }
 
-std::optional<Var> variable_named(const System& system, const std::string& name) {
-  try {
-    return system.variable(name);
-  } catch (const Error&) {
-    return std::nullopt;
-  }
-}
-
 Finding no_such_input(const System& system, const PerturbedModel& model, const std::string& name) {
   std::vector<std::string> sources;
   for (const Handle& handle : model.perturbation().handles) {
@@ -67,7 +60,7 @@ Finding no_such_input(const System& system, const PerturbedModel& model, const s
   }
   const std::string choices =
       sources.empty() ? "; the model has no source" : "; the sources are " + core::listed(sources);
-  if (variable_named(system, name)) {
+  if (solvers::variable_named(system.data()->structure(), name)) {
     const bool is_parameter = system.data()->outline().parameters.contains(name);
     return {.code = Code::unknown_name,
             .message = in_quotes(name) + " cannot be an input, which is a source or a signal that is not integrated" +
@@ -190,7 +183,8 @@ LinearModel linearize_at(const System& system, core::Machine& machine, const Lin
                          std::span<const Output> outputs) {
   std::vector<Var> signals;
   for (const std::string& name : options.inputs) {
-    if (const std::optional<Var> variable = variable_named(system, name)) signals.push_back(*variable);
+    if (const std::optional<Var> variable = solvers::variable_named(system.data()->structure(), name))
+      signals.push_back(*variable);
   }
   PerturbedModel model(machine, std::move(signals));
   const std::vector<Handle> inputs = choose_inputs(system, model, options.inputs);

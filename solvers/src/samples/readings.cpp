@@ -5,6 +5,7 @@
 
 #include "core/src/data/heading.hpp"
 #include "core/src/diagnostics/wording.hpp"
+#include "solvers/src/variable_named.hpp"
 
 namespace bondsim::solvers {
 namespace {
@@ -12,14 +13,6 @@ namespace {
 using core::Kind;
 using core::StateId;
 using core::Var;
-
-std::optional<Var> variable_named(const core::Structure& structure, std::string_view name) {
-  try {
-    return structure.variable(name);
-  } catch (const Error&) {
-    return std::nullopt;
-  }
-}
 
 /// Whether a variable has constant slopes by its operands. A held value may jump, and so has not.
 bool is_affine(const core::Equations& equations, Var variable) {

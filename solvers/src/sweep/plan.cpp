@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cmath>
 #include <set>
 #include <span>
@@ -11,6 +10,9 @@
 #include "solvers/src/sweep/random.hpp"
 
 // Sums of products are written as fma(), which leaves the compiler no choice in how they round.
+
+#include "core/src/support/rounding.hpp"
+
 namespace bondsim {
 namespace {
 
@@ -60,10 +62,7 @@ std::vector<std::size_t> axes_of(const SweepPlan& plan) {
 /// 0.3 for 0.30000000000000004: a short decimal, where one lies within the rounding error.
 double tidied(double value, double error) {
   if (std::abs(value) <= error) return 0;
-  std::array<char, 32> text{};
-  const char* end = std::to_chars(text.begin(), text.end(), value, std::chars_format::scientific, 11).ptr;
-  double decimal = value;
-  std::from_chars(text.data(), end, decimal);
+  const double decimal = core::rounded(value, 12);
   return std::abs(decimal - value) <= error ? decimal : value;
 }
 
