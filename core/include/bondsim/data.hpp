@@ -9,6 +9,7 @@
 
 namespace bondsim {
 
+/// One quantity of a table, a value for each row.
 struct Column {
   /// Found in any letter case. It may end in the unit of the values, as in "Time [ms]"; without one they are in SI.
   std::string name{};

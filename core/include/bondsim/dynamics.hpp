@@ -23,6 +23,7 @@ class Dynamics {
   using Vector = Eigen::VectorXd;
   using State = Eigen::Ref<const Eigen::VectorXd>;
 
+  /// Throws Error if the system is no ODE.
   explicit Dynamics(const System& system);
   Dynamics(Dynamics&& other) noexcept;
   Dynamics& operator=(Dynamics&& other) noexcept;
@@ -32,8 +33,9 @@ class Dynamics {
 
   /// The name of each entry of x, such as "spring.q".
   [[nodiscard]] std::vector<std::string> state_names() const;
-  /// The model's `start`, and x there.
+  /// The model's `start`.
   [[nodiscard]] double initial_time() const;
+  /// x at that time.
   [[nodiscard]] Vector initial_state() const;
 
   /// Writes f(t, x) into `rates`, which has the size of x.
@@ -50,6 +52,7 @@ class Dynamics {
   /// Φ: the power dissipated.
   double dissipated_power(double t, const State& x);
 
+  /// The value of any variable at (t, x).
   double get(Variable variable, double t, const State& x);
   /// Sets an input signal for all later calls.
   void set(Input input, double value);

@@ -8,6 +8,7 @@
 
 namespace bondsim {
 
+/// An error ends a call or fails an audit; a warning does neither.
 enum class Severity { warning, error };
 
 /// What a finding is about; docs/commands.md explains each. Later releases may append codes.
@@ -56,8 +57,8 @@ struct Location {
 struct Finding {
   Severity severity = Severity::error;
   Code code = Code::invalid_model;
-  std::string message{};  ///< The cause and the likely fix. It may hold several lines.
-  std::vector<std::string> elements{};
+  std::string message{};                ///< The cause and the likely fix. It may hold several lines.
+  std::vector<std::string> elements{};  ///< The elements, signals or parameters at fault.
   Location location{};
   std::vector<Location> related{};  ///< The other places, where several clash.
   std::optional<double> time{};     ///< The simulated time, where it has one; the message gives it too.
@@ -69,6 +70,7 @@ class Error : public std::runtime_error {
   explicit Error(Finding finding);
   explicit Error(std::vector<Finding> findings);
 
+  /// Each fault that was found.
   [[nodiscard]] const std::vector<Finding>& findings() const noexcept { return findings_; }
 
  private:

@@ -11,7 +11,9 @@ namespace bondsim {
 struct UserFunction {
   using Arguments = std::span<const double>;
 
+  /// The number of arguments.
   std::size_t arity = 1;
+  /// The function itself.
   std::function<double(Arguments x)> value{};
   /// ∂value/∂x[i].
   std::function<double(Arguments x, std::size_t i)> derivative{};

@@ -23,7 +23,14 @@ enum class Variable : std::uint32_t {};
 /// An `input` signal, looked up once by name. It is valid for the System that gave it.
 enum class Input : std::uint32_t {};
 
-enum class Method { automatic, bdf, adams, ida, discrete_gradient };
+/// How a run is integrated.
+enum class Method {
+  automatic,          ///< The one that suits the model; it may change during the run.
+  bdf,                ///< CVODE's backward differences, for stiff models.
+  adams,              ///< CVODE's Adams-Moulton formulas, for models that are not stiff.
+  ida,                ///< IDA, which takes implicit equations as algebraic unknowns.
+  discrete_gradient,  ///< Fixed steps that keep the energy balance to rounding (docs/discrete-gradient.md).
+};
 
 /// "auto", "bdf", "adams", "ida" or "discrete-gradient".
 std::string_view to_string(Method method);
@@ -51,11 +58,9 @@ struct BondCausality {
   std::string effort_from;  ///< `from` or `to`: the end that sets the effort.
 };
 
-/// A validated model, compiled to equations. It is immutable and cheap to copy, and threads may share it.
+/// A validated model's equations, as compile() gives them. It is immutable and cheap to copy, and threads may share it.
 class System {
  public:
-  explicit System(std::shared_ptr<const core::SystemData> data);
-
   /// The model's `name`, or empty.
   [[nodiscard]] const std::string& name() const;
 
@@ -69,7 +74,7 @@ class System {
   /// A variable's SI unit, such as "N·m"; empty where the model does not show it.
   [[nodiscard]] std::string unit(Variable variable) const;
 
-  /// A parameter's value. Throws Error if there is none of that name.
+  /// A parameter's value, in SI units. Throws Error if there is none of that name.
   [[nodiscard]] double parameter(std::string_view name) const;
   /// This system with other parameter values; parameters that use them follow. The equations are shared, unless
   /// the values change the structure (a `repeat` bound, a coefficient that becomes 0): then the model is compiled
@@ -82,12 +87,15 @@ class System {
   /// Whether both have the same equations, so that one's variables and inputs are valid for the other.
   [[nodiscard]] bool shares_structure_with(const System& other) const;
 
+  /// The order of the equations, and which of them are implicit, at the start of a run.
   [[nodiscard]] Causality causality() const;
+  /// The causal stroke of every bond, at the start of a run.
   [[nodiscard]] std::vector<BondCausality> bonds() const;
   /// What compiling found doubtful, such as a floating level. Every Report repeats these.
   [[nodiscard]] std::vector<Finding> warnings() const;
 
-  /// For the library's own use.
+  // The library's own way in; a program has no use for these two.
+  explicit System(std::shared_ptr<const core::SystemData> data);
   [[nodiscard]] const std::shared_ptr<const core::SystemData>& data() const { return data_; }
 
  private:

@@ -10,6 +10,7 @@
 
 namespace bondsim {
 
+/// What draw() shows of a large model.
 struct DrawingOptions {
   /// The most elements to draw. Past it, components are drawn closed; if that is not enough, only a quarter as many
   /// elements are drawn, around those that the findings name.

@@ -6,6 +6,7 @@
 
 namespace bondsim {
 
+/// How equations() writes.
 enum class Notation {
   text,   ///< One equation a line, in the expression language of models; remarks start with '#'.
   latex,  ///< A whole document, which needs only amsmath.

@@ -37,6 +37,7 @@ class Value {
   Value(Map entries) : content_(std::move(entries)) {}
   // NOLINTEND(google-explicit-constructor)
 
+  /// What it was made from; any number has become a double.
   [[nodiscard]] const Content& content() const { return content_; }
 
  private:
@@ -47,10 +48,10 @@ class Value {
 /// Its meaning is checked by compile(). Copies are independent.
 class Model {
  public:
+  /// An empty model.
   Model();
-  explicit Model(std::shared_ptr<graph::ModelData> data);
 
-  /// Adds a parameter.
+  /// Adds a parameter: a number, or an expression of other parameters.
   Model& parameter(std::string_view name, const Value& value);
   /// Adds an element or a junction: element("spring", "C", {{"stiffness", 4}}), element("motion", "1").
   Model& element(std::string_view name, std::string_view type, const Value::Map& keys = {});
@@ -65,7 +66,8 @@ class Model {
   /// Lets laws call `function` by `name`. It hides a built-in function of that name.
   Model& function(std::string_view name, UserFunction function);
 
-  /// For the library's own use.
+  // The library's own way in; a program has no use for these two.
+  explicit Model(std::shared_ptr<graph::ModelData> data);
   [[nodiscard]] std::shared_ptr<const graph::ModelData> data() const { return data_; }
 
  private:
@@ -74,7 +76,7 @@ class Model {
   std::shared_ptr<graph::ModelData> data_;
 };
 
-/// Reads a YAML model file. Throws Error if it cannot be read or is not YAML.
+/// Reads a YAML model file, or a SPICE netlist (docs/spice.md). Throws Error if it cannot be read or parsed.
 Model load_model(const std::filesystem::path& file);
 
 /// Reads YAML text. `file` is its name in findings, and the paths that it holds are relative to it.

@@ -8,6 +8,7 @@
 
 namespace bondsim {
 
+/// A netlist, translated.
 struct ImportedNetlist {
   std::string yaml;                          ///< A model file, which needs no other.
   std::vector<Finding> warnings;             ///< What the netlist holds that has no effect.

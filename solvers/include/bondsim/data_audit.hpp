@@ -17,9 +17,10 @@ namespace bondsim {
 /// The tolerance is 0.02 unless the options give one. Rows after their `stop` are left out.
 Report check_trajectory(const System& system, const Data& data, const Options& options = {});
 
+/// How audit_channels() reads and judges the data.
 struct ChannelOptions {
-  std::map<std::string, std::string>
-      columns{};                      ///< The column of a channel that has another name: {"kinetic", "ALLKE"}.
+  /// The column of a channel that has another name: {"kinetic", "ALLKE"}.
+  std::map<std::string, std::string> columns{};
   std::optional<double> tolerance{};  ///< Of the peak total energy; 0.02 if unset.
   bool history = false;               ///< Whether the Report keeps curves.
 };

@@ -15,8 +15,8 @@ struct ComparedColumn {
   Output output{};
   Curve measured{};                ///< By rising time, without the empty cells.
   std::vector<double> modelled{};  ///< At the same times.
-  std::size_t empty_cells = 0;
-  double rms = 0;     ///< Of modelled − measured, in the column's unit.
+  std::size_t empty_cells = 0;     ///< The rows that have no value in this column.
+  double rms = 0;                  ///< Of modelled − measured, in the column's unit.
   double spread = 0;  ///< The standard deviation of the measured values; their size if they are all the same.
 };
 
@@ -32,21 +32,23 @@ struct Comparison {
 /// Throws Error if no column matches, or if the solver cannot go on.
 Comparison compare(const System& system, const Data& data, const Options& options = {});
 
+/// One fitted parameter, in SI units.
 struct Estimate {
   std::string name{};
-  std::string unit{};
-  double initial = 0;
-  double value = 0;
+  std::string unit{};  ///< Empty where the model does not show it.
+  double initial = 0;  ///< Where the search began.
+  double value = 0;    ///< Where it ended.
   /// The root of its entry of s² (JᵀJ)⁻¹. None if the data do not determine it, or leave no degree of freedom.
   std::optional<double> standard_error{};
 };
 
+/// The result of fit().
 struct Fit {
-  System system;  ///< With the estimated values.
-  std::vector<Estimate> parameters{};
-  Comparison comparison{};
-  std::vector<Finding> warnings{};  ///< `unidentifiable`.
-  std::size_t runs = 0;
+  System system;                       ///< With the estimated values.
+  std::vector<Estimate> parameters{};  ///< In the order asked for.
+  Comparison comparison{};             ///< Of `system` with the data.
+  std::vector<Finding> warnings{};     ///< `unidentifiable`.
+  std::size_t runs = 0;                ///< The simulations that the search took.
 };
 
 /// Finds the values of the parameters, near the system's own, at which compare() gives the least `rms`. Those that are

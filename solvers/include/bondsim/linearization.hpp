@@ -14,6 +14,7 @@
 // A model's linear form about one point, and what follows from it (docs/linearize.md). Frequencies are in rad/s.
 namespace bondsim {
 
+/// The inputs, the outputs and the operating point of linearize().
 struct LinearizeOptions {
   /// Sources, and signals that are not integrated. Empty: every source that is not `passive`.
   std::vector<std::string> inputs{};
@@ -51,14 +52,16 @@ struct PortHamiltonian {
   double response_error = 0;      ///< The relative difference found from the model's own frequency response.
 };
 
+/// A state, an input or an output of a LinearModel.
 struct LinearVariable {
   std::string name{};
   std::string unit{};
   double value = 0;  ///< At the operating point.
 };
 
+/// The result of linearize(). The rows and columns of its matrices are in the order of its variables.
 struct LinearModel {
-  double time = 0;
+  double time = 0;                       ///< That of the operating point.
   std::vector<LinearVariable> states{};  ///< Named as by Dynamics.
   std::vector<LinearVariable> inputs{};
   std::vector<LinearVariable> outputs{};
@@ -95,6 +98,7 @@ struct NaturalMode {
   std::optional<double> time_constant{};  ///< −1 / Re(pole).
 };
 
+/// What the poles say about small disturbances.
 enum class Stability {
   stable,    ///< Every pole is in the left half-plane.
   marginal,  ///< None is in the right half-plane, and some are on the imaginary axis, or within rounding of it.
@@ -104,13 +108,15 @@ enum class Stability {
 /// "stable", "marginal" or "unstable".
 std::string_view to_string(Stability stability);
 
-/// What is unset has its reason in `left_out`, under the member's name.
+/// The result of analyze(). What is unset has its reason in `left_out`, under the member's name.
 struct LinearAnalysis {
   std::optional<std::vector<std::complex<double>>> poles{};  ///< By rising magnitude.
-  std::optional<std::vector<NaturalMode>> modes{};
+  std::optional<std::vector<NaturalMode>> modes{};           ///< In the same order, a complex pair once.
   std::optional<Stability> stability{};
-  /// False also where changing the matrices' entries by about 1e-13 of their own size could make it so.
+  /// Whether the inputs can steer every state. False also where changing the matrices' entries by about 1e-13 of their
+  /// own size could make it so.
   std::optional<bool> controllable{};
+  /// Whether the outputs show every state, in the same sense.
   std::optional<bool> observable{};
   /// The limit of the transfer function as s falls to 0; infinite where an output integrates an input.
   std::optional<Eigen::MatrixXd> dc_gain{};
@@ -119,9 +125,11 @@ struct LinearAnalysis {
   std::map<std::string, std::string> left_out{};
 };
 
+/// The most states that analyze() treats in full, unless told otherwise.
 constexpr std::size_t default_dense_limit = 300;
 
-/// With more than `dense_limit` states, it leaves out all that takes time in proportion to their cube.
+/// Finds the poles, the modes and the transfer functions, and whether the system is stable, controllable and
+/// observable. With more than `dense_limit` states, it leaves out all that takes time in proportion to their cube.
 LinearAnalysis analyze(const StateSpace& system, std::size_t dense_limit = default_dense_limit);
 
 /// x[k+1] = A x[k] + B u[k].

@@ -11,10 +11,15 @@
 
 namespace bondsim {
 
+/// Whether the audit found no error.
 enum class Verdict { fail, pass };
 
 /// What is known about every trajectory, with the sources as the ports. Ordered from worst to best.
-enum class Passivity { refuted, observed, proved };
+enum class Passivity {
+  refuted,   ///< A law gives out power somewhere; a finding gives the point.
+  observed,  ///< Neither is shown, so only the audited trajectory was tested.
+  proved,    ///< It follows from the laws.
+};
 
 /// Where the audited numbers came from.
 enum class Origin {
@@ -34,6 +39,7 @@ enum class Boundary {
 inline constexpr std::string_view sign_convention =
     "supplied is positive inwards, dissipated when lost; residual = supplied - dissipated - change";
 
+/// The names of the enumerators, as the JSON output spells them.
 std::string_view to_string(Origin origin);
 std::string_view to_string(Boundary boundary);
 std::string_view to_string(Verdict verdict);
@@ -55,38 +61,38 @@ struct EnergyBalance {
 
 /// What a contact went through. Depths are in the unit of its q.
 struct ContactSummary {
-  double peak_penetration = 0;  ///< 0 if it never touched.
-  double peak_time = 0;
-  double initial_interference = 0;
-  std::size_t closings = 0;  ///< How often it came to touch.
-  bool chatters = false;
-  std::string unit{};  ///< Empty where the model does not show it.
+  double peak_penetration = 0;      ///< 0 if it never touched.
+  double peak_time = 0;             ///< When it was deepest.
+  double initial_interference = 0;  ///< Its depth at the start.
+  std::size_t closings = 0;         ///< How often it came to touch.
+  bool chatters = false;            ///< It opened and closed far faster than the motion.
+  std::string unit{};               ///< Empty where the model does not show it.
 };
 
 /// One line of the ledger, in joules. An element has the entries that apply to it.
 struct ElementLedger {
   std::string name;
-  std::optional<double> supplied{};    ///< Net energy brought into the system.
-  std::optional<double> dissipated{};  ///< Energy lost.
-  std::optional<double> converted{};   ///< Energy that an RS turned into heat, which stays in the system.
-  std::optional<double> change{};      ///< The change of its stored energy.
-  std::optional<Passivity> passivity{};
-  std::optional<ContactSummary> contact{};
+  std::optional<double> supplied{};         ///< Net energy brought into the system.
+  std::optional<double> dissipated{};       ///< Energy lost.
+  std::optional<double> converted{};        ///< Energy that an RS turned into heat, which stays in the system.
+  std::optional<double> change{};           ///< The change of its stored energy.
+  std::optional<Passivity> passivity{};     ///< That of its own law.
+  std::optional<ContactSummary> contact{};  ///< For a `contact` element.
 };
 
 /// How a run was integrated. For samples, only `steps` (the intervals between them), `start` and `stop` are set.
 struct SolverSummary {
-  std::optional<Method> method{};  ///< The method in use at the end; none where the steps came from elsewhere.
-  std::size_t steps = 0;
-  std::size_t rhs_evaluations = 0;
-  std::size_t jacobian_evaluations = 0;
-  std::size_t events = 0;    ///< The instants at which something jumped.
-  std::size_t attempts = 1;  ///< More than 1 where check() tightened rtol and ran again.
-  double rtol = 0;
-  double start = 0;
-  double stop = 0;
-  bool stop_estimated = false;   ///< No stop time was given, so it came from the model's time constants.
-  std::optional<double> step{};  ///< That of a method with a fixed step, to which rtol means nothing.
+  std::optional<Method> method{};        ///< The method in use at the end; none where the steps came from elsewhere.
+  std::size_t steps = 0;                 ///< Those that were accepted.
+  std::size_t rhs_evaluations = 0;       ///< Of x' = f(t, x).
+  std::size_t jacobian_evaluations = 0;  ///< Of ∂f/∂x.
+  std::size_t events = 0;                ///< The instants at which something jumped.
+  std::size_t attempts = 1;              ///< More than 1 where check() tightened rtol and ran again.
+  double rtol = 0;                       ///< That of the last attempt.
+  double start = 0;                      ///< The time at which the run began.
+  double stop = 0;                       ///< The time at which it ended.
+  bool stop_estimated = false;           ///< No stop time was given, so it came from the model's time constants.
+  std::optional<double> step{};          ///< That of a method with a fixed step, to which rtol means nothing.
 };
 
 /// A quantity over time, thinned to a few thousand points in a way that keeps its spikes.
@@ -99,10 +105,10 @@ struct Curve {
 
 /// The ledger over time, in joules.
 struct History {
-  Curve stored{};
-  Curve supplied{};
-  Curve dissipated{};
-  Curve residual{};
+  Curve stored{};                ///< E(t).
+  Curve supplied{};              ///< ∫ uᵀy dt.
+  Curve dissipated{};            ///< ∫ Φ dt, with the losses of jumps.
+  Curve residual{};              ///< supplied − dissipated − (E(t) − E(start)).
   double energy_scale = 0;       ///< What the relative residual is relative to.
   std::vector<Curve> outputs{};  ///< The first few of the model's outputs, or the channels that were audited.
 };
@@ -112,10 +118,10 @@ struct Report {
   Verdict verdict = Verdict::fail;
   Causality causality;
   EnergyBalance energy;
-  double tolerance = 0;                 ///< The largest relative_residual that passes.
-  std::vector<ElementLedger> elements;  ///< In the model's order.
-  Passivity passivity = Passivity::observed;
-  std::vector<Finding> findings;  ///< Errors first.
+  double tolerance = 0;                       ///< The largest relative_residual that passes.
+  std::vector<ElementLedger> elements;        ///< In the model's order.
+  Passivity passivity = Passivity::observed;  ///< That of the whole model.
+  std::vector<Finding> findings;              ///< Errors first.
   SolverSummary solver;
   std::optional<History> history{};  ///< Only where it was asked for.
   Origin origin = Origin::solver;

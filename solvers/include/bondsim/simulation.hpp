@@ -13,19 +13,20 @@
 
 namespace bondsim {
 
-/// How far a run has come.
+/// How far a run has come: it is at `time`, on its way from `start` to `stop`.
 struct Progress {
   double time = 0;
   double start = 0;
   double stop = 0;
 };
 
-/// What is left unset comes from the model's `simulation`, then from the defaults in docs/model-format.md.
+/// The settings of a run. What is left unset comes from the model's `simulation`, then from the defaults in
+/// docs/model-format.md.
 struct Options {
-  std::optional<double> stop{};
+  std::optional<double> stop{};         ///< The time at which the run ends, in seconds.
   std::optional<std::size_t> points{};  ///< The rows of simulate().
-  std::optional<double> rtol{};
-  std::optional<double> atol{};  ///< One for all states; unset, each has its own, from the model's scales.
+  std::optional<double> rtol{};         ///< The solver's relative tolerance.
+  std::optional<double> atol{};         ///< One absolute tolerance for all states; unset, each has its own.
   std::optional<Method> method{};
   std::optional<double> tolerance{};  ///< The largest relative residual that passes.
   /// Called after every step. Returning false ends the run with an Error whose code is `interrupted`.
@@ -52,6 +53,7 @@ SolverSummary simulate(const System& system, const std::vector<Output>& columns,
 /// Functions that move it throw Error if the solver cannot go on.
 class Simulation {
  public:
+  /// Stands at the model's `start`.
   explicit Simulation(const System& system, const Options& options = {});
   Simulation(Simulation&& other) noexcept;
   Simulation& operator=(Simulation&& other) noexcept;
@@ -59,6 +61,7 @@ class Simulation {
   Simulation& operator=(const Simulation&) = delete;
   ~Simulation();
 
+  /// The time that the run has reached.
   [[nodiscard]] double time() const;
   /// The variable's value now.
   double get(Variable variable);

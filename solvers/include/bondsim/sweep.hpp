@@ -20,11 +20,14 @@ struct Variation {
     double to = 0;
     std::size_t count = 0;
   };
+  /// These values, in this order.
   using List = std::vector<double>;
+  /// A normal distribution, by its standard deviation. It is not cut off at 0.
   struct Normal {
     double mean = 0;
     double deviation = 0;
   };
+  /// A uniform distribution.
   struct Uniform {
     double low = 0;
     double high = 0;
@@ -41,8 +44,8 @@ struct Variation {
 /// together as one list of `samples` entries, in the place of the last of them, and are drawn anew for every row.
 struct SweepPlan {
   std::vector<Variation> variations{};
-  std::size_t samples = 100;
-  std::uint64_t seed = 0;
+  std::size_t samples = 100;  ///< It has no effect without a distribution.
+  std::uint64_t seed = 0;     ///< Selects the random numbers.
 };
 
 /// The number of runs. Throws Error if a variation is unsound, or if there are more than 10¹² runs.
@@ -53,7 +56,7 @@ std::vector<double> parameters_of_row(const SweepPlan& plan, std::size_t row);
 
 /// The result of one run.
 struct SweepRow {
-  std::size_t number = 0;
+  std::size_t number = 0;            ///< Counted from 0.
   std::vector<double> parameters{};  ///< One for each variation.
   /// At the end of the run. NaN where there is no verdict, or where these parameters leave the model without it.
   std::vector<double> outputs{};
@@ -62,6 +65,7 @@ struct SweepRow {
   std::vector<Finding> findings{};   ///< The report's, or the Error's.
 };
 
+/// What sweep() reports, and how it shares out the work.
 struct SweepOptions {
   Options run{};                       ///< For each run; its callbacks are not used.
   std::vector<std::string> outputs{};  ///< Names for System::variable(); if empty, the system's outputs.
