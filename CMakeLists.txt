@@ -5,6 +5,7 @@ option(BONDSIM_BUILD_PROGRAM "Build the bondsim program" ${PROJECT_IS_TOP_LEVEL}
 option(BONDSIM_BUILD_TESTS "Build the tests, and the program that they run" ${PROJECT_IS_TOP_LEVEL})
 option(BONDSIM_INSTALL "Install the library, its package and the program" ${PROJECT_IS_TOP_LEVEL})
 option(BONDSIM_WERROR "Treat compiler warnings as errors" OFF)
+option(BONDSIM_UNITY "Compile the sources of each folder as one, which is faster from scratch" ON)
 set(BONDSIM_SANITIZE "" CACHE STRING "The sanitizers to build with, such as thread or address,undefined")
 
 include(GNUInstallDirs)

@@ -1,5 +1,5 @@
 bondsim_add_public_headers()
-bondsim_add_sources(bondsim)
+bondsim_add_sources(bondsim src)
 
 set(library_dir "${PROJECT_SOURCE_DIR}/models/std")
 set(embedded "${CMAKE_CURRENT_BINARY_DIR}/standard_files.cpp")

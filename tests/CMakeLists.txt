@@ -25,8 +25,8 @@ list(TRANSFORM folders REPLACE "/.*" "")
 list(REMOVE_DUPLICATES folders)
 
 foreach(folder IN LISTS folders)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-  add_executable(${folder}_tests ${sources})
+  add_executable(${folder}_tests)
+  bondsim_add_sources(${folder}_tests ${folder})
   bondsim_apply_build_settings(${folder}_tests)
   target_link_libraries(${folder}_tests PRIVATE
     $<TARGET_NAME_IF_EXISTS:bondsim_test_support> bondsim_test_settings GTest::gmock_main)

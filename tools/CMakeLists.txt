@@ -9,7 +9,7 @@ find_package(spdlog REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 add_executable(bondsim_program)
-bondsim_add_sources(bondsim_program)
+bondsim_add_sources(bondsim_program src)
 bondsim_apply_build_settings(bondsim_program)
 set_target_properties(bondsim_program PROPERTIES OUTPUT_NAME bondsim INSTALL_RPATH_USE_LINK_PATH ON)
 target_compile_definitions(bondsim_program PRIVATE BONDSIM_VERSION="${PROJECT_VERSION}")

@@ -102,10 +102,9 @@ std::string explosion() {
   return yaml;
 }
 
-constexpr Code invalid = Code::invalid_model;
 constexpr Code unknown = Code::unknown_name;
 
-const std::vector<Refusal> refusals{
+const std::vector<Refusal> component_refusals{
     {"Parameter", with_lag(", Tau: 2"), invalid, 13, {"'Tau'", "'tau'"}},
     {"UnitOfAParameter", with_lag(", tau: 2 mH"), Code::unit_mismatch, 13, {"'tau'", "in s"}, {3}},
     {"Port", with_lag("", "u -> x.inn"), unknown, 15, {"'inn'", "'in'"}},
@@ -142,7 +141,8 @@ const std::vector<Refusal> refusals{
     {"MissingFile", "name: x\ninclude: [absent.yaml]", invalid, 2, {"absent.yaml", "cannot read"}},
 };
 
-INSTANTIATE_TEST_SUITE_P(Components, Refusals, testing::ValuesIn(refusals), testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(Components, Refusals, testing::ValuesIn(component_refusals),
+                         testing::PrintToStringParamName());
 
 TEST(Components, AFaultShowsTheChainOfInstances) {
   const std::vector<Finding> findings = errors_of([] {

@@ -6,6 +6,8 @@
 
 namespace bondsim::test {
 
+constexpr Code invalid = Code::invalid_model;
+
 /// A model with one mistake, and what its finding must say.
 struct Refusal {
   std::string name;

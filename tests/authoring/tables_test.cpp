@@ -114,9 +114,7 @@ TEST(Tables, AFaultInAFileHasItsLine) {
   }
 }
 
-constexpr Code invalid = Code::invalid_model;
-
-const std::vector<Refusal> refusals{
+const std::vector<Refusal> table_refusals{
     {"Unsorted", pushed_by("{x: [0, 2, 1], y: [0, 0, 0]}"), invalid, 1, {"1 follows 2", "Sort"}},
     {"Jump", pushed_by("{x: [0, 1, 1], y: [0, 0, 1]}"), invalid, 1, {"step()"}},
     {"Gap", pushed_by("{x: [0, 1, 2], y: [0, ~, 1]}"), invalid, 1, {"gap"}},
@@ -127,7 +125,7 @@ const std::vector<Refusal> refusals{
     {"NameOfAFunction", "functions: {load(x): x}\n" + pushed_by("{x: [0], y: [0]}"), invalid, 2, {"already"}, {1}},
 };
 
-INSTANTIATE_TEST_SUITE_P(Tables, Refusals, testing::ValuesIn(refusals), testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(Tables, Refusals, testing::ValuesIn(table_refusals), testing::PrintToStringParamName());
 
 }  // namespace
 }  // namespace bondsim::test

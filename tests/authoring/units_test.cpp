@@ -118,7 +118,7 @@ std::string on_a_mass(const std::string& keys, const std::string& rest = "") {
 
 constexpr Code mismatch = Code::unit_mismatch;
 
-const std::vector<Refusal> refusals{
+const std::vector<Refusal> unit_refusals{
     {"UnknownUnit", on_a_mass("type: C, stiffness: 2 KN/m"), Code::unknown_name, 4, {"'KN'", "'kN'"}},
     {"UnitInAnExpression", on_a_mass("type: C, stiffness: 2 * 3 N/m"), Code::syntax, 4, {"parameter"}},
     {"ComplianceAsStiffness",
@@ -220,7 +220,7 @@ const std::vector<Refusal> refusals{
      {3}},
 };
 
-INSTANTIATE_TEST_SUITE_P(Units, Refusals, testing::ValuesIn(refusals), testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(Units, Refusals, testing::ValuesIn(unit_refusals), testing::PrintToStringParamName());
 
 TEST(Dimensions, APlainNumberFitsAnything) {
   for (const char* law : {"0.3 * f", "f^3", "f + t", "b * f + 2", "b * f * exp(-(f / 0.1)^2)", "2 * x0 * f",

@@ -9,8 +9,6 @@ namespace {
 
 using testing::AllOf, testing::ElementsAre, testing::HasSubstr, testing::IsEmpty;
 
-const std::string moving_mass = "m: {type: I, mass: 1, initial: {f: 1}}";
-
 ContactSummary contact_of(const Report& report) {
   return ledger_of("wall", report).contact.value_or(ContactSummary{.peak_penetration = -1});
 }

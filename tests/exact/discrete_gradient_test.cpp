@@ -20,9 +20,6 @@ std::vector<double> column(const System& system, const std::string& variable, co
 }
 
 const std::string mass = "m: {type: I, mass: 1}";
-const std::string moving_mass = "m: {type: I, mass: 1, initial: {f: 1}}";
-const std::string unit_resistor = "r: {type: R, resistance: 1}";
-const std::string unit_capacitor = "c: {type: C, capacitance: 1}";
 
 const std::vector<Solution> solutions{
     {"Oscillator", series({moving_mass, "c: {type: C, stiffness: 4}"}), "c.q", [](double t) { return sin(2 * t) / 2; }},

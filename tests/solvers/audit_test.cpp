@@ -7,9 +7,6 @@ namespace {
 
 using testing::Contains, testing::ElementsAre, testing::IsEmpty;
 
-const std::string unit_effort = "u: {type: Se, effort: 1}";
-const std::string unit_mass = "m: {type: I, mass: 1}";
-const std::string unit_resistor = "r: {type: R, resistance: 1}";
 const std::string stretched = "c: {type: C, stiffness: 1, initial: {q: 1}}";
 
 /// A model that runs, and the finding that the audit owes it.

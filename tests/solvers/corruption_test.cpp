@@ -92,19 +92,19 @@ Report check_corrupted(const std::string& yaml, Part part, const std::string& el
                {.stop = 5});
 }
 
-const std::string oscillator = series({"u: {type: Se, effort: sin(t)}", "m: {type: I, mass: 2}",
-                                       "c: {type: C, stiffness: 3}", "r: {type: R, damping: 0.5}"});
+const std::string driven_oscillator = series({"u: {type: Se, effort: sin(t)}", "m: {type: I, mass: 2}",
+                                              "c: {type: C, stiffness: 3}", "r: {type: R, damping: 0.5}"});
 
 /// The spring and the damper hold a part in 1e12 of the energy that moves, so the balance cannot see them.
-const std::string beside_a_giant = series({"u: {type: Se, effort: 1e12}", "m: {type: I, mass: 1e12}",
-                                           "c: {type: C, stiffness: 0.1}", "r: {type: R, damping: 0.5}"});
+const std::string driven_giant = series({"u: {type: Se, effort: 1e12}", "m: {type: I, mass: 1e12}",
+                                         "c: {type: C, stiffness: 0.1}", "r: {type: R, damping: 0.5}"});
 
 const std::vector<std::pair<Part, std::string>> parts{{Part::rate, "m"},   {Part::rate, "c"},  {Part::effort, "c"},
                                                       {Part::effort, "r"}, {Part::power, "u"}, {Part::power, "r"},
                                                       {Part::energy, "m"}, {Part::energy, "c"}};
 
 TEST(Corruption, ByAFactorOfOnePasses) {
-  for (const std::string& yaml : {oscillator, beside_a_giant}) {
+  for (const std::string& yaml : {driven_oscillator, driven_giant}) {
     for (const auto& [part, element] : parts) {
       EXPECT_THAT(codes_of(check_corrupted(yaml, part, element, 1).findings), IsEmpty()) << element;
     }
@@ -114,7 +114,7 @@ TEST(Corruption, ByAFactorOfOnePasses) {
 TEST(Corruption, ByAThousandthFailsTheBalance) {
   for (const auto& [part, element] : parts) {
     SCOPED_TRACE(element + ", part " + std::to_string(static_cast<int>(part)));
-    const Report report = check_corrupted(oscillator, part, element, 1.001);
+    const Report report = check_corrupted(driven_oscillator, part, element, 1.001);
     EXPECT_EQ(report.verdict, Verdict::fail);
     EXPECT_GT(report.energy.relative_residual, report.tolerance);
     EXPECT_THAT(codes_of(report.findings), Contains("error residual-drift"));
@@ -122,7 +122,7 @@ TEST(Corruption, ByAThousandthFailsTheBalance) {
 }
 
 TEST(Corruption, OfASmallResistorsPowerFailsDissipation) {
-  const Report report = check_corrupted(beside_a_giant, Part::power, "r", -1);
+  const Report report = check_corrupted(driven_giant, Part::power, "r", -1);
   EXPECT_LT(report.energy.relative_residual, report.tolerance);
   EXPECT_THAT(finding_with(Code::active_element, report.findings).elements, Contains("r"));
 }
@@ -130,7 +130,7 @@ TEST(Corruption, OfASmallResistorsPowerFailsDissipation) {
 TEST(Corruption, OfASmallStorageFailsOnItsOwnScale) {
   for (const Part part : {Part::rate, Part::effort, Part::energy}) {
     SCOPED_TRACE(static_cast<int>(part));
-    const Report report = check_corrupted(beside_a_giant, part, "c", 1.01);
+    const Report report = check_corrupted(driven_giant, part, "c", 1.01);
     EXPECT_LT(report.energy.relative_residual, report.tolerance);
     EXPECT_EQ(report.verdict, Verdict::fail);
     EXPECT_THAT(report.findings, Contains(testing::Field(&Finding::elements, Contains("c"))));
@@ -141,7 +141,7 @@ TEST(Corruption, ThatIsNotANumberNeverPasses) {
   for (const auto& [part, element] : parts) {
     Verdict verdict = Verdict::fail;
     const auto run = [&, part = part, element = element] {
-      verdict = check_corrupted(oscillator, part, element, NAN).verdict;
+      verdict = check_corrupted(driven_oscillator, part, element, NAN).verdict;
     };
     errors_of(run);
     EXPECT_EQ(verdict, Verdict::fail) << element << ", part " << static_cast<int>(part);

@@ -13,8 +13,6 @@ namespace {
 
 using std::numbers::pi;
 
-const std::string unit_mass = "m: {type: I, mass: 1}";
-const std::string unit_capacitor = "c: {type: C, capacitance: 1}";
 const std::string turning = "signals: {angle: {rate: 100}}\n";
 
 TEST(AngleOfTheState, GatesEveryTurn) {

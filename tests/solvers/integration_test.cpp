@@ -9,7 +9,6 @@ namespace {
 using std::cos, std::exp, std::sin, std::numbers::pi;
 using testing::Contains, testing::HasSubstr;
 
-const std::string unit_mass = "m: {type: I, mass: 1}";
 const std::string charged = "c: {type: C, capacitance: 1, initial: {e: 1}}";
 
 std::string pushed_by(const std::string& effort) {

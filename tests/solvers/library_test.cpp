@@ -12,7 +12,6 @@ using Eigen::VectorXd;
 using std::cos, std::exp, std::sin;
 using testing::Contains, testing::ElementsAre, testing::HasSubstr, testing::IsEmpty;
 
-const std::string unit_mass = "m: {type: I, mass: 1}";
 const std::string commanded = series({"u: {type: Se, effort: force}", unit_mass, "r: {type: R, damping: b}"}) +
                               "signals: {force: {input: 1}}\nparameters: {b: 2 * half, half: 0.5}\n";
 const std::string oscillator = series({"c: {type: C, stiffness: 1, initial: {q: 1}}", unit_mass});

@@ -9,11 +9,6 @@ namespace {
 using std::cos, std::exp, std::sin, std::numbers::pi;
 using testing::Contains, testing::ElementsAre, testing::IsEmpty;
 
-const std::string unit_effort = "u: {type: Se, effort: 1}";
-const std::string unit_mass = "m: {type: I, mass: 1}";
-const std::string moving_mass = "m: {type: I, mass: 1, initial: {f: 1}}";
-const std::string unit_capacitor = "c: {type: C, capacitance: 1}";
-const std::string unit_resistor = "r: {type: R, resistance: 1}";
 const std::string diode = "d: {type: diode}";
 
 const std::string charge_sharing = series({"a: {type: C, capacitance: 1, initial: {e: 4}}",

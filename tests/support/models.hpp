@@ -14,6 +14,12 @@
 // Small models as text, and what tests ask of them.
 namespace bondsim::test {
 
+inline const std::string unit_effort = "u: {type: Se, effort: 1}";
+inline const std::string unit_mass = "m: {type: I, mass: 1}";
+inline const std::string moving_mass = "m: {type: I, mass: 1, initial: {f: 1}}";
+inline const std::string unit_capacitor = "c: {type: C, capacitance: 1}";
+inline const std::string unit_resistor = "r: {type: R, resistance: 1}";
+
 /// The elements, one a line from line 3 on, around the 1-junction `j`. Only the bonds of sources point to it.
 std::string series(const std::vector<std::string>& elements);
 /// The same around the 0-junction `j`.

@@ -6,13 +6,13 @@
 namespace bondsim::cli {
 namespace {
 
-struct Choices {
+struct AuditChoices {
   std::filesystem::path file;
   std::map<std::string, std::string> columns;
   VerdictStyle style;
 };
 
-ExitCode run_audit(const Request& request, const Choices& choices) {
+ExitCode run_audit(const Request& request, const AuditChoices& choices) {
   protect_input(choices.file, "-o", request.output);
   if (choices.style.page) protect_input(choices.file, "--report", *choices.style.page);
   VerdictWriter writer(request, choices.style);
@@ -24,7 +24,7 @@ ExitCode run_audit(const Request& request, const Choices& choices) {
 }  // namespace
 
 Run declare_audit(Flags& flags, Request& request) {
-  const auto choices = std::make_shared<Choices>();
+  const auto choices = std::make_shared<AuditChoices>();
   flags.text("FILE", "FILE", "A CSV file of time and cumulative energies, or - for standard input", choices->file);
   flags.each("--map", "CHANNEL=COLUMN", "The column of a channel, as in kinetic=ALLKE; may be repeated",
              [choices](Flags::Text text) {

@@ -6,13 +6,13 @@
 namespace bondsim::cli {
 namespace {
 
-struct Choices {
+struct CheckChoices {
   VerdictStyle style;
   std::optional<std::string> boundary;
   std::optional<std::filesystem::path> trajectory;
 };
 
-ExitCode run_check(const Request& request, const Choices& choices) {
+ExitCode run_check(const Request& request, const CheckChoices& choices) {
   System system = load_system(request);
   if (choices.boundary) system = system.with_boundary(*choices.boundary);
   if (choices.trajectory) protect_input(*choices.trajectory, "-o", request.output);
@@ -27,7 +27,7 @@ ExitCode run_check(const Request& request, const Choices& choices) {
 }  // namespace
 
 Run declare_check(Flags& flags, Request& request) {
-  const auto choices = std::make_shared<Choices>();
+  const auto choices = std::make_shared<CheckChoices>();
   add_model_flags(flags, request);
   add_output_flag(flags, request);
   add_run_flags(flags, request);

@@ -16,7 +16,7 @@ constexpr std::chrono::seconds patience{20};
 
 enum class Format : std::uint8_t { dot, svg };
 
-struct Choices {
+struct DrawChoices {
   std::optional<Format> format;
   DrawingOptions options;
 };
@@ -35,7 +35,7 @@ std::size_t read_limit(std::string_view option, std::string_view text) {
   return static_cast<std::size_t>(std::min(limit, 1e9));
 }
 
-Format format_of(const Request& request, const Choices& choices) {
+Format format_of(const Request& request, const DrawChoices& choices) {
   if (choices.format) return *choices.format;
   return request.output.has_extension() ? read_format("-o", request.output.extension().string().substr(1))
                                         : Format::dot;
@@ -50,7 +50,7 @@ std::string json_of(const Drawing& drawing, Format format, const std::string* pi
   return json + findings_member(drawing.findings) + "}\n";
 }
 
-ExitCode run_draw(const Request& request, const Choices& choices) {
+ExitCode run_draw(const Request& request, const DrawChoices& choices) {
   const Format format = format_of(request, choices);
   const Model model = read_model(request);
   Destination destination(request.output);
@@ -76,7 +76,7 @@ ExitCode run_draw(const Request& request, const Choices& choices) {
 }  // namespace
 
 Run declare_draw(Flags& flags, Request& request) {
-  const auto choices = std::make_shared<Choices>();
+  const auto choices = std::make_shared<DrawChoices>();
   add_model_flags(flags, request);
   add_output_flag(flags, request);
   flags.setting("--format", "NAME", "svg or dot (by the ending of -o, else dot)", choices->format, read_format);

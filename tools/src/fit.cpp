@@ -9,14 +9,14 @@
 namespace bondsim::cli {
 namespace {
 
-struct Choices {
+struct FitChoices {
   std::filesystem::path data;
   std::filesystem::path validation;
   std::filesystem::path plot;
   std::vector<std::string> parameters;
 };
 
-FitResult find_fit(const Request& request, const Choices& choices, const System& system, const Options& options) {
+FitResult find_fit(const Request& request, const FitChoices& choices, const System& system, const Options& options) {
   const Data data = read_csv(choices.data);
   const Data other = choices.validation.empty() ? Data{} : read_csv(choices.validation);
   FitResult result{title_of(request, system), fit(system, data, choices.parameters, options), {}, system.warnings()};
@@ -32,7 +32,7 @@ FitResult find_fit(const Request& request, const Choices& choices, const System&
   return result;
 }
 
-ExitCode run_fit(const Request& request, const Choices& choices) {
+ExitCode run_fit(const Request& request, const FitChoices& choices) {
   if (choices.parameters.empty()) throw ProgramError::usage("name the parameters to fit, as in --estimate C,G");
   for (const std::filesystem::path& input : {request.model, choices.data, choices.validation}) {
     protect_input(input, "-o", request.output);
@@ -57,7 +57,7 @@ ExitCode run_fit(const Request& request, const Choices& choices) {
 }  // namespace
 
 Run declare_fit(Flags& flags, Request& request) {
-  const auto choices = std::make_shared<Choices>();
+  const auto choices = std::make_shared<FitChoices>();
   add_model_flags(flags, request);
   flags.text("DATA", "FILE", "A CSV file with a column 't', and columns named as outputs or variables", choices->data);
   flags.each("--estimate", "P1,P2", "The parameters to fit; they start from their values", [choices](Flags::Text text) {

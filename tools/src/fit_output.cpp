@@ -16,15 +16,15 @@ namespace bondsim::cli {
 namespace {
 
 using core::quantity_text;
-using Line = std::array<std::string, 4>;
+using TableLine = std::array<std::string, 4>;
 
-std::string aligned(const std::vector<Line>& lines) {
+std::string aligned(const std::vector<TableLine>& lines) {
   std::array<std::size_t, 4> widths{};
-  for (const Line& line : lines) {
+  for (const TableLine& line : lines) {
     for (std::size_t i = 0; i < line.size(); ++i) widths.at(i) = std::max(widths.at(i), line.at(i).size());
   }
   std::string text = "\n";
-  for (const Line& line : lines) {
+  for (const TableLine& line : lines) {
     text += fmt::format("{:<{}}   {:<{}}   {:<{}}   {}\n", line[0], widths[0], line[1], widths[1], line[2], widths[2],
                         line[3]);
   }
@@ -39,7 +39,7 @@ std::string error_text(const Estimate& estimate) {
 }
 
 std::string comparison_text(const std::string& heading, const Comparison& comparison) {
-  std::vector<Line> lines{{heading, "rms error", "of the spread", "values"}};
+  std::vector<TableLine> lines{{heading, "rms error", "of the spread", "values"}};
   for (const ComparedColumn& column : comparison.columns) {
     lines.push_back({core::printable(column.output.name), quantity_text(column.rms, column.measured.unit),
                      quantity_text(100 * column.rms / column.spread, "") + '%',
@@ -82,7 +82,7 @@ void add_points(plot::Figure& figure, std::vector<Output>& outputs, const Compar
 }  // namespace
 
 std::string fit_text(const FitResult& result) {
-  std::vector<Line> lines{{"parameter", "value", "standard error", "started at"}};
+  std::vector<TableLine> lines{{"parameter", "value", "standard error", "started at"}};
   std::string settings;
   for (const Estimate& estimate : result.fit.parameters) {
     lines.push_back({estimate.name, quantity_text(estimate.value, estimate.unit), error_text(estimate),

@@ -78,7 +78,7 @@ std::string details(const LibraryComponent& component) {
 
 std::string member(std::string_view key, std::string_view text) { return json_string(key) + ": " + json_string(text); }
 
-std::string json_of(const LibraryComponent& component) {
+std::string component_json(const LibraryComponent& component) {
   const auto port = [](const LibraryComponent::Port& each) {
     return "{" + member("name", each.name) + ", " + member("junction", each.junction) + ", " +
            member("domain", each.domain) + "}";
@@ -96,7 +96,7 @@ ExitCode run_library(const Request& request, const std::string& name) {
   const Components components = select(name);
   Destination destination(request.output);
   if (request.json) {
-    destination.write("{\"components\": [" + joined(components, json_of) + "]}\n");
+    destination.write("{\"components\": [" + joined(components, component_json) + "]}\n");
   } else {
     destination.write(components.front().name == name ? details(components.front()) : overview(components));
   }

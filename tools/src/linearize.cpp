@@ -12,7 +12,7 @@ namespace {
 using linear::Study;
 using Path = std::optional<std::filesystem::path>;
 
-struct Choices {
+struct LinearizeChoices {
   LinearizeOptions options;
   std::optional<double> sample_time;
   std::vector<double> frequencies;
@@ -74,7 +74,7 @@ void add_discrete(Study& study, double sample_time) {
   study.discrete_b = discrete.b.sparseView();
 }
 
-void add_response(Study& study, const Choices& choices) {
+void add_response(Study& study, const LinearizeChoices& choices) {
   const bool is_for_file = choices.bode || choices.plot;
   if (is_for_file && study.channel_count() == 0)
     throw Error(
@@ -90,7 +90,7 @@ void add_response(Study& study, const Choices& choices) {
   study.response = frequency_response(system, study.frequencies);
 }
 
-Study make_study(const Request& request, const Choices& choices) {
+Study make_study(const Request& request, const LinearizeChoices& choices) {
   const System system = load_system(request);
   Study study{title_of(request, system), system.warnings(), {}};
   log::findings(study.warnings);
@@ -109,7 +109,7 @@ Study make_study(const Request& request, const Choices& choices) {
   return study;
 }
 
-ExitCode run_linearize(const Request& request, const Choices& choices) {
+ExitCode run_linearize(const Request& request, const LinearizeChoices& choices) {
   if (choices.folder && choices.folder->empty()) throw ProgramError::usage("--export needs the name of a folder");
   if (choices.bode && choices.bode == choices.plot) throw ProgramError::usage("--bode and --plot name the same file");
   std::optional<Destination> table;
@@ -132,7 +132,7 @@ ExitCode run_linearize(const Request& request, const Choices& choices) {
 }  // namespace
 
 Run declare_linearize(Flags& flags, Request& request) {
-  const auto choices = std::make_shared<Choices>();
+  const auto choices = std::make_shared<LinearizeChoices>();
   const auto add_names = [&](const std::string& option, const std::string& help, std::vector<std::string>& names) {
     flags.each(option, "A,B", help, [option, &names](Flags::Text text) {
       for (Flags::Text name : read_names(option, text)) names.push_back(name);

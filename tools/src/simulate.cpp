@@ -14,7 +14,7 @@
 namespace bondsim::cli {
 namespace {
 
-struct Choices {
+struct SimulateChoices {
   std::vector<std::string> variables;
   std::vector<std::string> parameters;
   std::optional<std::filesystem::path> plot;
@@ -43,7 +43,7 @@ plot::RowCurves curves_for(const System& system, std::span<const Output> header,
   return curves;
 }
 
-ExitCode run_simulate(const Request& request, const Choices& choices) {
+ExitCode run_simulate(const Request& request, const SimulateChoices& choices) {
   const System system = load_system(request);
   const std::vector<Finding> warnings = system.warnings();
   log::findings(warnings);
@@ -88,7 +88,7 @@ ExitCode run_simulate(const Request& request, const Choices& choices) {
 }  // namespace
 
 Run declare_simulate(Flags& flags, Request& request) {
-  const auto choices = std::make_shared<Choices>();
+  const auto choices = std::make_shared<SimulateChoices>();
   add_model_flags(flags, request);
   add_output_flag(flags, request);
   add_run_flags(flags, request);

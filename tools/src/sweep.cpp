@@ -19,7 +19,7 @@ namespace {
 
 constexpr std::uint64_t most_threads = 4096;
 
-struct Choices {
+struct SweepChoices {
   PlanFlags plan;
   std::vector<std::string> variables;
   std::size_t threads = 0;
@@ -36,7 +36,7 @@ std::vector<std::string> output_names(const System& system, std::vector<std::str
 
 /// What every rank makes of the command line.
 struct Job {
-  Job(const Request& request, const Choices& choices, const Link* link)
+  Job(const Request& request, const SweepChoices& choices, const Link* link)
       : model(read_model(request)),
         system(compile(model, request.parameters)),
         plan(read_plan(choices.plan, model, system, request.parameters)),
@@ -82,7 +82,7 @@ void write_rows(Job& job, SweepWriter& writer, Collector& collector) {
   collect_up_to(count_rows(job.plan));
 }
 
-void lead(const Request& request, const Choices& choices, Link* link) {
+void lead(const Request& request, const SweepChoices& choices, Link* link) {
   Collector collector(link);
   if (link != nullptr && request.model == "-")
     throw ProgramError::usage("under MPI every rank reads the model, so it must be a file, not standard input");
@@ -104,7 +104,7 @@ void lead(const Request& request, const Choices& choices, Link* link) {
 }
 
 /// Prints nothing: rank 0 reports for all.
-void contribute(const Request& request, const Choices& choices, Link& link) {
+void contribute(const Request& request, const SweepChoices& choices, Link& link) {
   log::set_verbosity(log::Verbosity::quiet);
   interruption::set_last_words(nullptr);
   Contributor contributor(link);
@@ -126,7 +126,7 @@ void contribute(const Request& request, const Choices& choices, Link& link) {
   contributor.await_stop(failure);
 }
 
-ExitCode run_sweep(const Request& request, const Choices& choices) {
+ExitCode run_sweep(const Request& request, const SweepChoices& choices) {
   const std::unique_ptr<Link> link = choices.is_alone ? nullptr : join_ranks();
   if (link && link->rank() > 0) {
     contribute(request, choices, *link);
@@ -139,7 +139,7 @@ ExitCode run_sweep(const Request& request, const Choices& choices) {
 }  // namespace
 
 Run declare_sweep(Flags& flags, Request& request) {
-  const auto choices = std::make_shared<Choices>();
+  const auto choices = std::make_shared<SweepChoices>();
   add_model_flags(flags, request);
   add_plan_flags(flags, choices->plan);
   flags.each("--vars", "A,B", "The variables to report, in place of the model's outputs", [choices](Flags::Text text) {

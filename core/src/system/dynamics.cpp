@@ -1,83 +1,12 @@
 #include "bondsim/dynamics.hpp"
 
+#include "core/src/system/explicit_jacobian.hpp"
 #include "core/src/system/free_machine.hpp"
 
 namespace bondsim {
-namespace {
 
+using core::ExplicitJacobian;
 using core::Purpose;
-using Triplets = std::vector<Eigen::Triplet<double>>;
-
-/// The Jacobian of a list of variables by the coordinates, with the intermediate variables eliminated.
-class ExplicitJacobian {
- public:
-  ExplicitJacobian(core::JacobianProgram program, std::size_t rows, std::size_t columns)
-      : program_(std::move(program)), entries_(program_.entries), rows_(rows), columns_(columns) {
-    const std::uint32_t first = core::narrow(std::max(rows, columns));
-    std::vector<core::Lu::Place> inner;
-    for (const auto [row, column] : program_.places) {
-      if (row >= first && column >= first) inner.push_back({row - first, column - first});
-    }
-    if (program_.size > first) lu_ = core::Lu::create(program_.size - first, inner);
-  }
-
-  /// A − B D⁻¹ C, for the blocks [A B; C D].
-  Eigen::SparseMatrix<double> operator()(const core::Point& point) {
-    const std::span<const double> values = entries_(point);
-    const int first = static_cast<int>(std::max(rows_, columns_));
-    std::array<Triplets, 3> parts;
-    auto& [a, b, c] = parts;
-    std::vector<double> d;
-    for (std::size_t i = 0; i < values.size(); ++i) {
-      const int row = static_cast<int>(program_.places[i].row);
-      const int column = static_cast<int>(program_.places[i].column);
-      if (row >= first && column >= first) {
-        d.push_back(values[i]);
-      } else {
-        (row >= first      ? c
-         : column >= first ? b
-                           : a)
-            .emplace_back(row >= first ? row - first : row, column >= first ? column - first : column, values[i]);
-      }
-    }
-    if (lu_) eliminate(b, c, d, a);
-    return assemble(rows_, columns_, a);
-  }
-
- private:
-  static Eigen::SparseMatrix<double> assemble(std::size_t rows, std::size_t columns, const Triplets& entries) {
-    Eigen::SparseMatrix<double> matrix(static_cast<Eigen::Index>(rows), static_cast<Eigen::Index>(columns));
-    matrix.setFromTriplets(entries.begin(), entries.end());
-    return matrix;
-  }
-
-  void eliminate(const Triplets& b, const Triplets& c, std::span<const double> d, Triplets& result) {
-    if (!lu_->factor(d)) {
-      throw Error(Finding{.code = Code::solver_failure,
-                          .message = "there is no derivative at this state: an implicit law has no slope here"});
-    }
-    const std::size_t inner = program_.size - std::max(rows_, columns_);
-    const Eigen::SparseMatrix<double> left = assemble(rows_, inner, b);
-    const Eigen::SparseMatrix<double> right = assemble(inner, columns_, c);
-    for (int column = 0; column < right.cols(); ++column) {
-      if (right.col(column).nonZeros() == 0) continue;
-      Eigen::VectorXd solved = right.col(column);
-      lu_->solve({solved.data(), inner});
-      const Eigen::VectorXd effect = left * solved;
-      for (int row = 0; row < effect.size(); ++row) {
-        if (effect[row] != 0) result.emplace_back(row, column, -effect[row]);
-      }
-    }
-  }
-
-  core::JacobianProgram program_;
-  core::Evaluator entries_;
-  std::size_t rows_;
-  std::size_t columns_;
-  std::unique_ptr<core::Lu> lu_;
-};
-
-}  // namespace
 
 class Dynamics::Implementation {
  public:

@@ -5,7 +5,7 @@
 namespace bondsim::core {
 namespace {
 
-constexpr int max_rounds = 20;
+constexpr int most_start_rounds = 20;
 
 void tell(const StartListener& listener, Machine& machine, StartStage stage) {
   if (listener) listener(machine, stage, 0);
@@ -66,7 +66,7 @@ void solve_initial_values(Machine& machine, ModeKey key, const StartListener& li
   Settler settler(machine);
   key.is_initial = true;
   key.favoured.clear();
-  for (int round = 0; round < max_rounds; ++round) {
+  for (int round = 0; round < most_start_rounds; ++round) {
     load_given_states(machine);
     machine.enter(key);
     settler.settle_latches(machine.now().time);
@@ -121,7 +121,7 @@ Start solve_start(const SystemData& system, const StartListener& listener) {
   machine.enter(key);
   Settler(machine).settle_latches(machine.now().time);
   tell(listener, machine, StartStage::placed);
-  for (int round = 0; round < max_rounds && rechoose_coordinates(machine); ++round)
+  for (int round = 0; round < most_start_rounds && rechoose_coordinates(machine); ++round)
     tell(listener, machine, StartStage::placed);
   take_references(machine);
   tell(listener, machine, StartStage::referenced);

@@ -8,7 +8,7 @@ namespace {
 using core::Op;
 using Knowledge = Measure::Knowledge;
 
-constexpr Measure plain_number{.knowledge = Knowledge::assumed};
+constexpr Measure unitless_literal{.knowledge = Knowledge::assumed};
 
 Measure raised(Measure base, double exponent) {
   const std::optional<core::Dimension> dimension = core::power(base.dimension, exponent);
@@ -42,7 +42,7 @@ class LawReader {
           other.knowledge == Knowledge::assumed && !known.is_stated && known.dimension != core::si::one;
       return may_hide ? Measure{} : Measure{known.dimension, Knowledge::certain, known.is_stated, known.is_angular};
     }
-    if (a == plain_number || b == plain_number) return a == plain_number ? b : a;
+    if (a == unitless_literal || b == unitless_literal) return a == unitless_literal ? b : a;
     if (a.dimension != b.dimension) return {};
     return {a.dimension, std::min(a.knowledge, b.knowledge), a.is_stated || b.is_stated, a.is_angular || b.is_angular};
   }
@@ -65,7 +65,7 @@ class LawReader {
   }
 
   Measure read(const core::Step& step) {
-    if (step.op == Op::literal) return step.literal == 0 ? Measure{} : plain_number;
+    if (step.op == Op::literal) return step.literal == 0 ? Measure{} : unitless_literal;
     if (step.op == Op::call) return of_call(step);
     const Measure& a = measures_[step.operands[0]];
     const Measure& b = measures_[step.operands[1]];

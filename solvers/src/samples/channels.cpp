@@ -13,25 +13,25 @@ namespace {
 using core::in_quotes;
 using Role = Channel::Role;
 
-struct Kind {
+struct ChannelKind {
   std::string_view name;
   Role role;
 };
 
-constexpr std::array<Kind, 10> kinds{{{"kinetic", Role::stored},
-                                      {"internal", Role::stored},
-                                      {"contact", Role::stored},
-                                      {"external_work", Role::in},
-                                      {"heat_in", Role::in},
-                                      {"heat_out", Role::out},
-                                      {"friction", Role::dissipated},
-                                      {"damping", Role::dissipated},
-                                      {"plastic", Role::dissipated},
-                                      {"hourglass", Role::dissipated}}};
+constexpr std::array<ChannelKind, 10> kinds{{{"kinetic", Role::stored},
+                                             {"internal", Role::stored},
+                                             {"contact", Role::stored},
+                                             {"external_work", Role::in},
+                                             {"heat_in", Role::in},
+                                             {"heat_out", Role::out},
+                                             {"friction", Role::dissipated},
+                                             {"damping", Role::dissipated},
+                                             {"plastic", Role::dissipated},
+                                             {"hourglass", Role::dissipated}}};
 
 std::vector<std::string> channel_names() {
   std::vector<std::string> names;
-  for (const Kind& kind : kinds) names.emplace_back(kind.name);
+  for (const ChannelKind& kind : kinds) names.emplace_back(kind.name);
   return names;
 }
 
@@ -83,7 +83,7 @@ std::string advice_on_unused(const std::vector<std::string>& columns) {
 std::vector<Channel> find_channels(core::ColumnFinder& columns, const std::map<std::string, std::string>& renamed) {
   const std::map<std::string, std::size_t> mapped = find_renamed(columns, renamed);
   std::vector<Channel> channels;
-  for (const Kind& kind : kinds) {
+  for (const ChannelKind& kind : kinds) {
     const std::string name(kind.name);
     const bool is_mapped = mapped.contains(name);
     const std::optional<std::size_t> column = is_mapped ? mapped.at(name) : find_column(columns, name);

@@ -1,0 +1,50 @@
+#include "solvers/src/audited_run.hpp"
+
+#include "core/src/system/free_machine.hpp"
+
+namespace bondsim::solvers {
+namespace {
+
+bool is_fault_of_model(const Finding& finding) {
+  return finding.code == Code::active_element || finding.code == Code::hidden_source ||
+         finding.code == Code::unbounded_storage;
+}
+
+}  // namespace
+
+AuditedRun::AuditedRun(const System& system, const RunSettings& settings)
+    : system_(system), stepper_(system, settings), audit_(stepper_.machine(), settings.rtol, settings.span()) {
+  if (settings.keeps_history) audit_.keep_history(system);
+  stepper_.open(audit_.observer());
+}
+
+double AuditedRun::value_of(Variable variable) {
+  return stepper_.machine().value_of(core::checked_variable(stepper_.machine().outline(), variable));
+}
+
+void AuditedRun::move(const std::function<void()>& work) {
+  if (failure_) throw Error(*failure_);
+  try {
+    work();
+  } catch (const Error& error) {
+    std::vector<Finding> findings = error.findings();
+    if (findings[0].code == Code::interrupted) throw;
+    const std::vector<Finding> found = judge().report.findings;
+    if (findings[0].code == Code::solver_failure)
+      std::copy_if(found.begin(), found.end(), std::back_inserter(findings), is_fault_of_model);
+    failure_ = findings;
+    throw Error(std::move(findings));
+  }
+}
+
+Judgement AuditedRun::judge() const {
+  Judgement judgement = report_from(audit_.evidence(), system_, stepper_.settings().tolerance);
+  judgement.report.solver = stepper_.summary();
+  if (failure_) {
+    judgement.report.verdict = Verdict::fail;
+    judgement.report.findings.insert(judgement.report.findings.begin(), failure_->front());
+  }
+  return judgement;
+}
+
+}  // namespace bondsim::solvers
