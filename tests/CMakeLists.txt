@@ -7,7 +7,8 @@ include(GoogleTest)
 add_library(bondsim_test_settings INTERFACE)
 target_compile_definitions(bondsim_test_settings INTERFACE
   BONDSIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
-  BONDSIM_PROGRAM="$<TARGET_FILE:bondsim_program>")
+  BONDSIM_PROGRAM="$<TARGET_FILE:bondsim_program>"
+  $<$<BOOL:${BONDSIM_SANITIZE}>:BONDSIM_SANITIZED>)
 # Compiling the tests takes longer than running them.
 target_compile_options(bondsim_test_settings INTERFACE $<$<NOT:$<CONFIG:Debug>>:-O1>)
 target_link_libraries(bondsim_test_settings INTERFACE
