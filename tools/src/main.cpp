@@ -4,11 +4,11 @@
 #include <span>
 #include <string_view>
 
-#include "tools/src/command_line.hpp"
-#include "tools/src/destination.hpp"
-#include "tools/src/failure.hpp"
-#include "tools/src/interruption.hpp"
-#include "tools/src/json_output.hpp"
+#include "tools/src/call/command_line.hpp"
+#include "tools/src/output/destination.hpp"
+#include "tools/src/output/json_output.hpp"
+#include "tools/src/process/failure.hpp"
+#include "tools/src/process/interruption.hpp"
 
 namespace bondsim::cli {
 namespace {

@@ -1,8 +1,8 @@
 #include <numbers>
 
-#include "tools/src/csv_output.hpp"
-#include "tools/src/exact_number.hpp"
 #include "tools/src/linear/study.hpp"
+#include "tools/src/output/csv_output.hpp"
+#include "tools/src/output/exact_number.hpp"
 #include "tools/src/plot/plot.hpp"
 
 namespace bondsim::cli::linear {

@@ -3,10 +3,10 @@
 
 #include "core/src/diagnostics/wording.hpp"
 #include "core/src/expression/parser.hpp"
-#include "tools/src/exact_number.hpp"
-#include "tools/src/failure.hpp"
-#include "tools/src/json_output.hpp"
 #include "tools/src/linear/study.hpp"
+#include "tools/src/output/exact_number.hpp"
+#include "tools/src/output/json_output.hpp"
+#include "tools/src/process/failure.hpp"
 
 namespace bondsim::cli::linear {
 namespace {

@@ -1,6 +1,6 @@
-#include "tools/src/exact_number.hpp"
-#include "tools/src/json_output.hpp"
 #include "tools/src/linear/study.hpp"
+#include "tools/src/output/exact_number.hpp"
+#include "tools/src/output/json_output.hpp"
 
 // Built as text, since a tree of a large model's entries would take many times the memory.
 namespace bondsim::cli::linear {

@@ -3,8 +3,8 @@
 #include <filesystem>
 
 #include "bondsim/linearization.hpp"
-#include "tools/src/destination.hpp"
-#include "tools/src/request.hpp"
+#include "tools/src/call/request.hpp"
+#include "tools/src/output/destination.hpp"
 
 // The result of `linearize`, and each form in which it is written.
 namespace bondsim::cli::linear {

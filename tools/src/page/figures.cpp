@@ -5,11 +5,11 @@
 #include <cstdlib>
 
 #include "bondsim/drawing.hpp"
-#include "tools/src/failure.hpp"
-#include "tools/src/graphviz.hpp"
-#include "tools/src/log.hpp"
 #include "tools/src/page/html.hpp"
 #include "tools/src/plot/plot.hpp"
+#include "tools/src/process/failure.hpp"
+#include "tools/src/process/graphviz.hpp"
+#include "tools/src/process/log.hpp"
 
 namespace bondsim::cli::page {
 namespace {

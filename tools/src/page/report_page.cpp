@@ -6,11 +6,11 @@
 #include <span>
 
 #include "graph/src/compile.hpp"
+#include "tools/src/output/report_text.hpp"
 #include "tools/src/page/figures.hpp"
 #include "tools/src/page/html.hpp"
 #include "tools/src/page/ledger_table.hpp"
 #include "tools/src/page/style_sheet.hpp"
-#include "tools/src/report_text.hpp"
 
 namespace bondsim::cli::page {
 namespace {

@@ -7,7 +7,7 @@
 #include <fstream>
 #include <system_error>
 
-#include "tools/src/failure.hpp"
+#include "tools/src/process/failure.hpp"
 #include "tools/src/sweeping/stamp.hpp"
 
 namespace bondsim::cli {

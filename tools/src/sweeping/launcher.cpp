@@ -5,7 +5,7 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "tools/src/failure.hpp"
+#include "tools/src/process/failure.hpp"
 
 namespace bondsim::cli {
 namespace {

@@ -7,9 +7,9 @@
 
 #include "core/src/diagnostics/wording.hpp"
 #include "core/src/units/units.hpp"
-#include "tools/src/argument_values.hpp"
-#include "tools/src/failure.hpp"
-#include "tools/src/log.hpp"
+#include "tools/src/call/argument_values.hpp"
+#include "tools/src/process/failure.hpp"
+#include "tools/src/process/log.hpp"
 
 namespace bondsim::cli {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "bondsim/model.hpp"
 #include "bondsim/sweep.hpp"
-#include "tools/src/flags.hpp"
+#include "tools/src/call/flags.hpp"
 
 namespace bondsim::cli {
 

@@ -6,9 +6,9 @@
 #include <utility>
 
 #include "core/src/support/index.hpp"
-#include "tools/src/csv_output.hpp"
-#include "tools/src/exact_number.hpp"
-#include "tools/src/json_output.hpp"
+#include "tools/src/output/csv_output.hpp"
+#include "tools/src/output/exact_number.hpp"
+#include "tools/src/output/json_output.hpp"
 
 namespace bondsim::cli {
 namespace {

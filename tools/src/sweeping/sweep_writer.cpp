@@ -5,7 +5,7 @@
 #include "core/src/diagnostics/utf8.hpp"
 #include "core/src/diagnostics/wording.hpp"
 #include "core/src/support/index.hpp"
-#include "tools/src/failure.hpp"
+#include "tools/src/process/failure.hpp"
 
 namespace bondsim::cli {
 namespace {

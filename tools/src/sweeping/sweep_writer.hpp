@@ -2,8 +2,8 @@
 
 #include <chrono>
 
-#include "tools/src/destination.hpp"
-#include "tools/src/request.hpp"
+#include "tools/src/call/request.hpp"
+#include "tools/src/output/destination.hpp"
 #include "tools/src/sweeping/journal.hpp"
 #include "tools/src/sweeping/row_format.hpp"
 

@@ -1,0 +1,96 @@
+#include "tools/src/call/argument_values.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+#include "core/src/diagnostics/wording.hpp"
+#include "core/src/units/units.hpp"
+#include "tools/src/process/failure.hpp"
+
+namespace bondsim::cli {
+namespace {
+
+// Beyond 2^53, a double no longer counts one by one.
+constexpr double most_points = 1e15;
+
+std::string_view trimmed(std::string_view text) {
+  text.remove_prefix(std::min(text.size(), text.find_first_not_of(' ')));
+  return text.substr(0, text.find_last_not_of(' ') + 1);
+}
+
+[[noreturn]] void refuse(std::string_view option, std::string_view wanted, std::string_view text) {
+  throw ProgramError::usage(std::string(option).append(" takes ").append(wanted) + ", not " + core::in_quotes(text));
+}
+
+}  // namespace
+
+double read_number(std::string_view option, std::string_view text) {
+  std::string_view digits = trimmed(text);
+  if (digits.starts_with('+')) digits.remove_prefix(1);
+  double number = 0;
+  const char* last = digits.data() + digits.size();
+  const auto [end, error] = std::from_chars(digits.data(), last, number);
+  if (error != std::errc() || end != last || !std::isfinite(number))
+    refuse(option, "a number such as 2.5 or 1e-3", text);
+  return number;
+}
+
+double read_time(std::string_view option, std::string_view text) {
+  try {
+    const std::optional<core::Quantity> quantity = core::parse_quantity(text);
+    if (quantity && quantity->unit.dimension != core::si::second) refuse(option, "a time such as 2.5 or 10ms", text);
+    return quantity ? quantity->value : read_number(option, text);
+  } catch (const core::TextFault& fault) {
+    throw ProgramError::usage(std::string(option) +
+                              " takes a number of seconds, or a time such as 10ms: " + fault.message);
+  }
+}
+
+double read_duration(std::string_view option, std::string_view text) {
+  const double time = read_time(option, text);
+  if (time <= 0) refuse(option, "a time above 0", text);
+  return time;
+}
+
+double read_positive(std::string_view option, std::string_view text) {
+  const double number = read_number(option, text);
+  if (number <= 0) refuse(option, "a positive number", text);
+  return number;
+}
+
+std::size_t read_points(std::string_view option, std::string_view text) {
+  const double number = read_number(option, text);
+  if (number < 2 || number > most_points || number != std::floor(number)) {
+    refuse(option, "a whole number from 2 to " + core::number_text(most_points), text);
+  }
+  return static_cast<std::size_t>(number);
+}
+
+Method read_method(std::string_view option, std::string_view text) {
+  try {
+    return parse_method(text);
+  } catch (const Error& error) {
+    throw ProgramError::usage(std::string(option) + ": " + error.findings().front().message);
+  }
+}
+
+std::pair<std::string, std::string> read_assignment(std::string_view option, std::string_view text) {
+  const std::size_t sign = text.find('=');
+  const std::string_view name = trimmed(text.substr(0, sign));
+  const std::string_view value = sign == std::string_view::npos ? "" : trimmed(text.substr(sign + 1));
+  if (name.empty() || value.empty()) refuse(option, "NAME=VALUE", text);
+  return {std::string(name), std::string(value)};
+}
+
+std::vector<std::string> read_names(std::string_view option, std::string_view text) {
+  std::vector<std::string> names;
+  for (std::size_t start = 0, end = 0; start <= text.size(); start = end + 1) {
+    end = std::min(text.find(',', start), text.size());
+    names.emplace_back(trimmed(text.substr(start, end - start)));
+    if (names.back().empty()) refuse(option, "names with commas between them", text);
+  }
+  return names;
+}
+
+}  // namespace bondsim::cli

@@ -1,0 +1,59 @@
+#include "tools/src/call/request.hpp"
+
+#include <chrono>
+#include <cstdio>
+#include <system_error>
+
+#include "graph/src/model/load.hpp"
+#include "tools/src/call/argument_values.hpp"
+#include "tools/src/process/failure.hpp"
+
+namespace bondsim::cli {
+
+void add_model_flags(Flags& flags, Request& request) {
+  flags.text("MODEL", "FILE", "A YAML model, a SPICE netlist, or - for standard input", request.model);
+  flags.each("--set", "NAME=VALUE", "Replace a parameter's value; may be repeated", [&request](Flags::Text text) {
+    const auto [parameter, value] = read_assignment("--set", text);
+    request.parameters.insert_or_assign(parameter, value);
+  });
+}
+
+void add_output_flag(Flags& flags, Request& request, const std::string& name) {
+  flags.text(name, "FILE", "Write the result here, once it is whole", request.output);
+}
+
+void add_run_flags(Flags& flags, Request& request) {
+  Options& options = request.options;
+  flags.setting("--stop", "TIME", "The time at which the run ends", options.stop, read_time);
+  flags.setting("--points", "COUNT", "The rows of simulate (1001)", options.points, read_points);
+  flags.setting("--rtol", "NUMBER", "The solver's relative tolerance (1e-8)", options.rtol, read_positive);
+  flags.setting("--atol", "NUMBER", "One absolute tolerance for all states (each from the model's scales)",
+                options.atol, read_positive);
+  flags.setting("--method", "NAME", "auto, bdf, adams, ida or discrete-gradient (auto)", options.method, read_method);
+  flags.setting("--step", "TIME", "The fixed step of discrete-gradient", options.step, read_duration);
+}
+
+void protect_input(const std::filesystem::path& input, std::string_view option, const std::filesystem::path& output) {
+  std::error_code either_is_missing;
+  if (input == "-" || !std::filesystem::equivalent(input, output, either_is_missing)) return;
+  throw ProgramError::usage(std::string(option) + " would replace the input " + input.string() + "; name another file");
+}
+
+Model read_model(const Request& request) {
+  protect_input(request.model, "-o", request.output);
+  return request.model == "-" ? graph::read_model(graph::Source::read(stdin, "<stdin>")) : load_model(request.model);
+}
+
+System load_system(const Request& request) {
+  const auto start = std::chrono::steady_clock::now();
+  System system = compile(read_model(request), request.parameters);
+  const auto taken = std::chrono::round<std::chrono::milliseconds>(std::chrono::steady_clock::now() - start);
+  log::detail("read and compiled the model in " + std::to_string(taken.count()) + " ms");
+  return system;
+}
+
+std::string title_of(const Request& request, const System& system) {
+  return system.name().empty() ? request.model.string() : system.name();
+}
+
+}  // namespace bondsim::cli

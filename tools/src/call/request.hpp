@@ -1,0 +1,40 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+
+#include "bondsim/model.hpp"
+#include "bondsim/simulation.hpp"
+#include "tools/src/call/flags.hpp"
+#include "tools/src/process/log.hpp"
+
+namespace bondsim::cli {
+
+/// The part of a command line that several commands share.
+struct Request {
+  std::filesystem::path model;   ///< "-" is standard input.
+  std::filesystem::path output;  ///< Empty for standard output.
+  std::map<std::string, Value> parameters;
+  Options options;
+  bool json = false;
+  log::Verbosity verbosity = log::Verbosity::normal;
+};
+
+/// MODEL and --set.
+void add_model_flags(Flags& flags, Request& request);
+/// -o, and its long name unless the command needs that for something else.
+void add_output_flag(Flags& flags, Request& request, const std::string& name = "-o,--output");
+/// --stop, --points, --rtol, --atol, --method and --step.
+void add_run_flags(Flags& flags, Request& request);
+
+/// Throws ProgramError if writing `output`, which `option` names, would replace an input.
+void protect_input(const std::filesystem::path& input, std::string_view option, const std::filesystem::path& output);
+
+Model read_model(const Request& request);
+/// Reads and compiles the model, with the parameters that were set.
+System load_system(const Request& request);
+/// The model's name, or else that of its file.
+std::string title_of(const Request& request, const System& system);
+
+}  // namespace bondsim::cli

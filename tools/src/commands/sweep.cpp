@@ -1,0 +1,159 @@
+#include "bondsim/sweep.hpp"
+
+#include <algorithm>
+
+#include "core/src/system/system_data.hpp"
+#include "solvers/src/sweep/cores.hpp"
+#include "tools/src/call/argument_values.hpp"
+#include "tools/src/commands/commands.hpp"
+#include "tools/src/process/failure.hpp"
+#include "tools/src/process/interruption.hpp"
+#include "tools/src/sweeping/launcher.hpp"
+#include "tools/src/sweeping/plan_flags.hpp"
+#include "tools/src/sweeping/ranks.hpp"
+#include "tools/src/sweeping/stamp.hpp"
+#include "tools/src/sweeping/sweep_writer.hpp"
+
+namespace bondsim::cli {
+namespace {
+
+constexpr std::uint64_t most_threads = 4096;
+
+struct SweepChoices {
+  PlanFlags plan;
+  std::vector<std::string> variables;
+  std::size_t threads = 0;
+  bool resumes = false;
+  bool is_alone = false;
+};
+
+std::vector<std::string> output_names(const System& system, std::vector<std::string> chosen) {
+  if (chosen.empty()) {
+    for (const Output& output : system.outputs()) chosen.push_back(output.name);
+  }
+  return chosen;
+}
+
+/// What every rank makes of the command line.
+struct Job {
+  Job(const Request& request, const SweepChoices& choices, const Link* link)
+      : model(read_model(request)),
+        system(compile(model, request.parameters)),
+        plan(read_plan(choices.plan, model, system, request.parameters)),
+        format(plan, output_names(system, choices.variables), request.json),
+        stamp(stamp_of(model, system, plan, request.options, format.head())),
+        options{.run = request.options, .outputs = choices.variables, .threads = choices.threads} {
+    if (link == nullptr) return;
+    if (options.threads == 0) options.threads = solvers::usable_cores(link->local_size());
+    options.selection = [rank = link->rank(), ranks = link->size()](std::size_t row) {
+      return owner_of(row, ranks) == rank;
+    };
+  }
+
+  Model model;
+  System system;
+  SweepPlan plan;
+  RowFormat format;
+  std::string stamp;
+  SweepOptions options;
+};
+
+/// Runs this rank's rows, and writes those of all ranks.
+void write_rows(Job& job, SweepWriter& writer, Collector& collector) {
+  const auto goes_on = [&] {
+    writer.flush();
+    return !interruption::is_requested();
+  };
+  const auto collect_up_to = [&](std::size_t end) {
+    while (writer.size() < end) {
+      if (collector.must_wait_for(writer.size()) && !goes_on())
+        throw Error(Finding{.code = Code::interrupted, .message = "the sweep was stopped"});
+      writer.add(collector.take(writer.size()));
+    }
+  };
+  const auto write = [&](const SweepRow& row) {
+    collect_up_to(row.number);
+    writer.add(job.format.line(row));
+  };
+  job.options.first_row = writer.size();
+  job.options.progress = goes_on;
+  collector.start(writer.size(), job.stamp);
+  sweep(job.system, job.plan, write, job.options);
+  collect_up_to(count_rows(job.plan));
+}
+
+void lead(const Request& request, const SweepChoices& choices, Link* link) {
+  Collector collector(link);
+  if (link != nullptr && request.model == "-")
+    throw ProgramError::usage("under MPI every rank reads the model, so it must be a file, not standard input");
+  Job job(request, choices, link);
+  const std::vector<Finding> warnings = job.system.warnings();
+  log::findings(warnings);
+  if (!request.options.stop && job.system.data()->outline().settings.stop == core::none<core::Var>)
+    log::note("no stop time is given, so each run ends at a time of its own; give --stop to compare final values");
+
+  SweepWriter writer(request, job.plan, job.format, job.stamp, choices.resumes);
+  interruption::defer();
+  try {
+    write_rows(job, writer, collector);
+  } catch (const Error& error) {
+    writer.abandon(error);
+  }
+  interruption::stop_deferring();
+  writer.finish(warnings);
+}
+
+/// Prints nothing: rank 0 reports for all.
+void contribute(const Request& request, const SweepChoices& choices, Link& link) {
+  log::set_verbosity(log::Verbosity::quiet);
+  interruption::set_last_words(nullptr);
+  Contributor contributor(link);
+  const std::optional<Contributor::Start> start = contributor.await_start();
+  if (!start) return;
+  std::string failure = "it has no more rows";
+  try {
+    Job job(request, choices, &link);
+    if (job.stamp != start->stamp)
+      throw ProgramError::usage("its sweep differs from rank 0's in its " +
+                                difference_between(job.stamp, start->stamp));
+    job.options.first_row = start->first_row;
+    job.options.progress = [&] { return contributor.hand_over(); };
+    const auto add = [&](const SweepRow& row) { contributor.add(job.format.line(row)); };
+    sweep(job.system, job.plan, add, job.options);
+  } catch (const std::exception& error) {
+    failure = error.what();
+  }
+  contributor.await_stop(failure);
+}
+
+ExitCode run_sweep(const Request& request, const SweepChoices& choices) {
+  const std::unique_ptr<Link> link = choices.is_alone ? nullptr : join_ranks();
+  if (link && link->rank() > 0) {
+    contribute(request, choices, *link);
+  } else {
+    lead(request, choices, link.get());
+  }
+  return ExitCode::done;
+}
+
+}  // namespace
+
+Run declare_sweep(Flags& flags, Request& request) {
+  const auto choices = std::make_shared<SweepChoices>();
+  add_model_flags(flags, request);
+  add_plan_flags(flags, choices->plan);
+  flags.each("--vars", "A,B", "The variables to report, in place of the model's outputs", [choices](Flags::Text text) {
+    for (Flags::Text name : read_names("--vars", text)) choices->variables.push_back(name);
+  });
+  add_output_flag(flags, request);
+  flags.toggle("--resume", "Go on from the rows that an interrupted sweep left in FILE.partial", choices->resumes);
+  flags.setting("--threads", "COUNT", "The threads of each process (all cores)", choices->threads,
+                [](Flags::Text option, Flags::Text text) { return read_whole_number(option, text, 1, most_threads); });
+  flags.toggle("--no-mpi", "Run the whole sweep in this process, even under mpirun or srun", choices->is_alone);
+  add_run_flags(flags, request);
+  flags.setting("--tolerance", "NUMBER", "The largest relative residual that passes (1e-5)", request.options.tolerance,
+                read_positive);
+  return [&request, choices] { return run_sweep(request, *choices); };
+}
+
+}  // namespace bondsim::cli

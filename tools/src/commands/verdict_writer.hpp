@@ -1,0 +1,33 @@
+#pragma once
+
+#include "tools/src/call/request.hpp"
+#include "tools/src/output/destination.hpp"
+#include "tools/src/process/exit_code.hpp"
+
+namespace bondsim::cli {
+
+/// How `check` and `audit` are to give their answer.
+struct VerdictStyle {
+  bool brief = false;
+  std::optional<std::filesystem::path> page{};
+};
+
+/// --tolerance, --brief and --report, which sets `request.options.history`.
+void add_verdict_flags(Flags& flags, Request& request, VerdictStyle& style);
+
+/// Writes a report in the forms that were asked for. Make it before the run, so that a wrong path does not cost one.
+class VerdictWriter {
+ public:
+  VerdictWriter(const Request& request, const VerdictStyle& style);
+
+  /// `system` is null for a report that has no model.
+  ExitCode write(const std::string& title, Report report, const System* system);
+
+ private:
+  const Request& request_;
+  const VerdictStyle& style_;
+  Destination destination_;
+  std::optional<Destination> page_;
+};
+
+}  // namespace bondsim::cli

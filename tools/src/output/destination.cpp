@@ -1,0 +1,123 @@
+#include "tools/src/output/destination.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <system_error>
+#include <utility>
+
+#include "tools/src/process/failure.hpp"
+#include "tools/src/process/interruption.hpp"
+
+namespace bondsim::cli {
+namespace {
+
+constexpr std::size_t buffer_size = 1U << 16U;
+constexpr mode_t permission_bits = 0777;
+
+bool standard_output_is_used = false;
+
+bool is_open_as(int descriptor, const struct stat& file) {
+  struct stat opened {};
+  return fstat(descriptor, &opened) == 0 && opened.st_dev == file.st_dev && opened.st_ino == file.st_ino;
+}
+
+mode_t permissions_of_new_file() {
+  const mode_t mask = umask(0);
+  umask(mask);
+  return 0666 & ~mask;
+}
+
+/// Follows symbolic links, also to a file that does not exist yet, so that they stay links.
+std::filesystem::path link_target(std::filesystem::path path) {
+  while (std::filesystem::is_symlink(path)) path = path.parent_path() / std::filesystem::read_symlink(path);
+  return path;
+}
+
+}  // namespace
+
+Destination::Destination(const std::filesystem::path& path) : descriptor_(STDOUT_FILENO) {
+  if (!path.empty() && path != "-") open(path);
+  is_terminal_ = isatty(descriptor_) != 0;
+}
+
+Destination::~Destination() {
+  if (owns_descriptor_) close(descriptor_);
+  if (temporary_.empty()) return;
+  unlink(temporary_.c_str());
+  interruption::forget_file(temporary_.c_str());
+}
+
+void Destination::write(std::string_view text) {
+  buffer_ += text;
+  if (buffer_.size() >= buffer_size || is_terminal_) flush();
+}
+
+void Destination::finish() {
+  flush();
+  if (std::exchange(owns_descriptor_, false) && close(descriptor_) != 0) fail();
+  if (temporary_.empty()) return;
+  if (std::rename(temporary_.c_str(), target_.c_str()) != 0) fail();
+  interruption::forget_file(temporary_.c_str());
+  temporary_.clear();
+}
+
+bool Destination::is_standard_output() const { return descriptor_ == STDOUT_FILENO; }
+
+void Destination::open(const std::filesystem::path& path) {
+  name_ = path.string();
+  struct stat file {};
+  if (stat(path.c_str(), &file) != 0) {
+    if (errno != ENOENT) fail();
+    return open_temporary(path, permissions_of_new_file());
+  }
+  // /dev/stdout may lead to a regular file, which the shell has opened and may be appending to.
+  for (const int descriptor : {STDOUT_FILENO, STDERR_FILENO}) {
+    descriptor_ = descriptor;
+    if (is_open_as(descriptor, file)) return;
+  }
+  if (S_ISREG(file.st_mode)) {
+    if (access(path.c_str(), W_OK) != 0) fail();
+    return open_temporary(path, file.st_mode & permission_bits);
+  }
+  descriptor_ = ::open(path.c_str(), O_WRONLY);
+  if (descriptor_ < 0) fail();
+  owns_descriptor_ = true;
+}
+
+void Destination::open_temporary(const std::filesystem::path& path, mode_t permissions) {
+  target_ = link_target(path);
+  temporary_ = (target_.parent_path() / ".bondsim-XXXXXX").string();
+  const interruption::Shield until_registered;
+  descriptor_ = mkstemp(temporary_.data());
+  if (descriptor_ < 0) fail();
+  owns_descriptor_ = true;
+  interruption::add_file_to_remove(temporary_.c_str());
+  // Some file systems have no permissions, which is no reason to stop.
+  fchmod(descriptor_, permissions);
+}
+
+void Destination::flush() {
+  if (is_standard_output() && !buffer_.empty() && !std::exchange(standard_output_is_used, true)) {
+    interruption::set_last_words(nullptr);
+  }
+  for (std::string_view rest = buffer_; !rest.empty();) {
+    const ssize_t written = ::write(descriptor_, rest.data(), rest.size());
+    if (written < 0 && errno != EINTR) fail();
+    if (written > 0) rest.remove_prefix(static_cast<std::size_t>(written));
+  }
+  buffer_.clear();
+}
+
+void Destination::fail() const {
+  const std::string reason = std::generic_category().message(errno);
+  throw ProgramError::output("cannot write to " + name_ + ": " + reason);
+}
+
+bool has_written_to_standard_output() { return standard_output_is_used; }
+
+}  // namespace bondsim::cli

@@ -1,0 +1,215 @@
+#include "tools/src/output/report_text.hpp"
+
+#include <spdlog/fmt/fmt.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "core/src/diagnostics/utf8.hpp"
+#include "core/src/diagnostics/wording.hpp"
+
+namespace bondsim::cli {
+namespace {
+
+constexpr std::size_t most_ledger_entries = 6;
+constexpr std::size_t most_names = 4;
+constexpr std::size_t most_contacts = 2;
+constexpr std::size_t screen_height = 40;
+constexpr std::size_t least_finding_rows = 8;
+constexpr std::size_t screen_width = 100;
+
+std::string line(std::string_view label, std::string_view text) { return fmt::format("{:<11}{}\n", label, text); }
+
+std::string joules(double value) { return core::quantity_text(value, "J"); }
+
+std::string ledger_line(std::string_view label, std::string_view kind, double value, std::string_view remark) {
+  return line(label, fmt::format("{:<10} {:>11}{}{}", kind, joules(value), remark.empty() ? "" : "   ", remark));
+}
+
+std::string causality_text(const Causality& causality) {
+  std::string text =
+      line("causality", fmt::format("{} of order {}", causality.is_dae ? "DAE" : "ODE", causality.order));
+  if (!causality.derivative.empty()) {
+    text += line("", "in derivative causality: " + core::listed(causality.derivative, "and", most_names));
+  }
+  if (!causality.loops.empty()) {
+    const auto& largest = *std::ranges::max_element(causality.loops, {}, [](const auto& loop) { return loop.size(); });
+    text += line(
+        "", fmt::format("{}{}: {}", counted(causality.loops.size(), "algebraic loop"),
+                        causality.loops.size() > 1 ? ", the largest" : "", core::listed(largest, "and", most_names)));
+  }
+  return text;
+}
+
+std::string boundary_text(const Report& report) {
+  std::string text(to_string(report.boundary));
+  if (!report.instance.empty()) text += " of " + core::printable(report.instance);
+  if (!report.streams.empty()) text += ", with a stream at " + core::listed(report.streams, "and", 2);
+  return line("boundary", text + "; supplied is positive inwards, dissipated when lost");
+}
+
+std::string damping_text(const Report& report) {
+  return report.damping_share ? fmt::format("{:.3g}% of it by damping", 100 * *report.damping_share) : "";
+}
+
+std::string balance_text(const Report& report) {
+  const EnergyBalance& energy = report.energy;
+  return ledger_line("energy", "supplied", energy.supplied,
+                     fmt::format("{} in, {} out", joules(energy.in), joules(energy.out))) +
+         ledger_line("", "dissipated", energy.dissipated, damping_text(report)) +
+         ledger_line("", "stored", energy.change,
+                     fmt::format("from {} to {}", joules(energy.initial), joules(energy.final))) +
+         ledger_line("", "residual", energy.residual,
+                     fmt::format("at most {:.2g} of the energy scale; tolerance {:g}", energy.relative_residual,
+                                 report.tolerance));
+}
+
+struct LedgerEntry {
+  const ElementLedger* element;
+  std::string_view kind;
+  double value;
+
+  [[nodiscard]] double magnitude() const {
+    return std::isnan(value) ? std::numeric_limits<double>::infinity() : std::abs(value);
+  }
+};
+
+std::string largest_entries_text(std::span<const ElementLedger> elements) {
+  std::vector<LedgerEntry> entries;
+  for (const ElementLedger& element : elements) {
+    const auto add = [&](std::string_view kind, std::optional<double> value) {
+      if (value) entries.push_back({&element, kind, *value});
+    };
+    add("supplied", element.supplied);
+    add("dissipated", element.dissipated);
+    add("converted", element.converted);
+    add("stored", element.change);
+  }
+  const std::span shown = std::span(entries).first(std::min(entries.size(), most_ledger_entries));
+  std::ranges::partial_sort(entries, entries.begin() + std::ssize(shown), [](const auto& a, const auto& b) {
+    return a.magnitude() == b.magnitude() ? a.element < b.element : a.magnitude() > b.magnitude();
+  });
+
+  std::string text;
+  for (const LedgerEntry& entry : shown) {
+    text += ledger_line(text.empty() ? "largest" : "", entry.kind, entry.value, core::printable(entry.element->name));
+  }
+  if (shown.size() < entries.size()) text += line("", fmt::format("and {} more", entries.size() - shown.size()));
+  return text;
+}
+
+/// The deepest ones.
+std::string contacts_text(std::span<const ElementLedger> elements) {
+  std::vector<std::pair<const std::string*, const ContactSummary*>> contacts;
+  for (const ElementLedger& element : elements) {
+    if (element.contact) contacts.emplace_back(&element.name, &*element.contact);
+  }
+  std::ranges::stable_sort(contacts, std::greater{}, [](const auto& each) { return each.second->peak_penetration; });
+  std::string text;
+  for (const auto& [name, contact] : std::span(contacts).first(std::min(contacts.size(), most_contacts))) {
+    text += line(text.empty() ? "contacts" : "", contact_text(*name, *contact));
+  }
+  if (contacts.size() > most_contacts) text += line("", fmt::format("and {} more", contacts.size() - most_contacts));
+  return text;
+}
+
+/// The rows that the text takes on a screen, where long lines wrap.
+std::size_t rows_of(std::string_view text) {
+  std::size_t rows = 0;
+  for (std::size_t start = 0, end = 0; start < text.size(); start = end + 1) {
+    end = std::min(text.find('\n', start), text.size());
+    rows += 1 + (end - start) / screen_width;
+  }
+  return rows;
+}
+
+std::string cut_to_rows(std::string text, std::size_t rows) {
+  if (rows_of(text) <= rows) return text;
+  text.resize(core::character_start(text, (rows - 1) * screen_width - 1));
+  while (rows_of(text) >= rows && text.find('\n') != std::string::npos) text.resize(text.rfind('\n'));
+  return text + "\n  ...";
+}
+
+std::string findings_text(std::span<const Finding> findings, std::size_t rows) {
+  std::string text;
+  while (!findings.empty()) {
+    const std::string next = cut_to_rows(describe(findings.front()), rows);
+    if (rows_of(text) + rows_of(next) > rows) break;
+    text.append(next).append("\n");
+    findings = findings.subspan(1);
+  }
+  if (!findings.empty()) text += fmt::format("and {} more; --json lists them all\n", findings.size());
+  return text;
+}
+
+std::string origin_text(const Report& report) {
+  const SolverSummary& solver = report.solver;
+  if (report.origin != Origin::solver)
+    return line("samples", counted(solver.steps + 1, "row") + " " + span_text(solver));
+  return line("solver", solver_text(solver)) + (solver.stop_estimated ? line("", estimated_stop_notice) : "");
+}
+
+}  // namespace
+
+std::string counted(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string contact_text(const std::string& name, const ContactSummary& contact) {
+  if (contact.peak_penetration == 0) return core::printable(name) + " never touches";
+  return fmt::format("{}: peak penetration {} at t = {}; {}{}{}", core::printable(name),
+                     core::quantity_text(contact.peak_penetration, contact.unit),
+                     core::quantity_text(contact.peak_time, "s"), counted(contact.closings, "closing"),
+                     contact.initial_interference > 0 ? "; starts penetrated" : "",
+                     contact.chatters ? "; chatters" : "");
+}
+
+std::string_view meaning_of(Passivity passivity) {
+  if (passivity == Passivity::proved) return "from the laws, for every trajectory";
+  if (passivity == Passivity::refuted) return "a law can give out power";
+  return "not proved; only this trajectory was tested";
+}
+
+std::string span_text(const SolverSummary& solver) {
+  return fmt::format("from t = {:g} to {:g} s", solver.start, solver.stop);
+}
+
+std::string verdict_text(const Report& report) {
+  const auto errors =
+      static_cast<std::size_t>(std::ranges::count(report.findings, Severity::error, &Finding::severity));
+  std::vector<std::string> counts;
+  if (errors > 0) counts.push_back(counted(errors, "error"));
+  if (errors < report.findings.size()) counts.push_back(counted(report.findings.size() - errors, "warning"));
+  return fmt::format("{}{}{}", to_string(report.verdict), counts.empty() ? "" : ", with ", core::listed(counts));
+}
+
+std::string report_text(std::string_view title, const Report& report) {
+  const bool has_model = report.origin != Origin::channels;
+  std::string text = line(has_model ? "model" : "channels",
+                          core::printable(title.substr(0, core::character_start(title, screen_width))));
+  if (has_model) text += causality_text(report.causality);
+  text += boundary_text(report) + balance_text(report) + largest_entries_text(report.elements) +
+          contacts_text(report.elements);
+  if (has_model)
+    text += line("passivity", fmt::format("{}: {}", to_string(report.passivity), meaning_of(report.passivity)));
+  const std::string end = origin_text(report) + line("verdict", verdict_text(report));
+  // One more row says how many findings were left out.
+  const std::size_t taken = std::min(rows_of(text) + rows_of(end) + 1, screen_height - least_finding_rows);
+  return text + findings_text(report.findings, screen_height - taken) + end;
+}
+
+std::string solver_text(const SolverSummary& solver) {
+  std::string text = fmt::format(
+      "{}, {} {}, {}", solver.method ? to_string(*solver.method) : "external", counted(solver.steps, "step"),
+      span_text(solver),
+      solver.step ? "step " + core::quantity_text(*solver.step, "s") : fmt::format("rtol {:g}", solver.rtol));
+  if (solver.attempts > 1) text += fmt::format(" (tightened; run {})", solver.attempts);
+  if (solver.events > 0) text.append(", ").append(counted(solver.events, "event"));
+  return text;
+}
+
+}  // namespace bondsim::cli
