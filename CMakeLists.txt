@@ -6,6 +6,7 @@ option(BONDSIM_BUILD_TESTS "Build the tests, and the program that they run" ${PR
 option(BONDSIM_INSTALL "Install the library, its package and the program" ${PROJECT_IS_TOP_LEVEL})
 option(BONDSIM_WERROR "Treat compiler warnings as errors" OFF)
 option(BONDSIM_UNITY "Compile the sources of each folder as one, which is faster from scratch" ON)
+option(BONDSIM_FUZZ "Build only the fuzzer of the readers, with Clang; tools/fuzz does that and runs it" OFF)
 set(BONDSIM_SANITIZE "" CACHE STRING "The sanitizers to build with, such as thread or address,undefined")
 
 include(GNUInstallDirs)
@@ -27,6 +28,10 @@ target_link_libraries(bondsim PRIVATE Threads::Threads)
 
 add_subdirectory(core)
 add_subdirectory(graph)
+if(BONDSIM_FUZZ)
+  add_subdirectory(tests/fuzz)
+  return()
+endif()
 add_subdirectory(solvers)
 add_subdirectory(tools)
 

@@ -13,6 +13,11 @@ if(PROJECT_IS_TOP_LEVEL)
   endif()
 endif()
 
+if(BONDSIM_FUZZ)
+  set(BONDSIM_SANITIZE fuzzer-no-link,address,undefined)
+  set(CMAKE_CXX_FLAGS_RELEASE "-O1 -DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION")
+endif()
+
 function(bondsim_apply_build_settings target)
   set_target_properties(${target} PROPERTIES CXX_STANDARD 20 CXX_STANDARD_REQUIRED ON CXX_EXTENSIONS OFF)
   # Internal headers are included by their path from the root, such as "core/src/diagnostics/wording.hpp".
