@@ -3,18 +3,9 @@
 #include <algorithm>
 #include <utility>
 
-namespace bondsim::core {
+#include "core/src/support/text.hpp"
 
-std::string_view trimmed(std::string_view text) {
-  for (std::size_t size = 0; size != text.size();) {
-    size = text.size();
-    for (const std::string_view blank : {" ", "\t", "\xC2\xA0"}) {
-      if (text.starts_with(blank)) text.remove_prefix(blank.size());
-      if (text.ends_with(blank)) text.remove_suffix(blank.size());
-    }
-  }
-  return text;
-}
+namespace bondsim::core {
 
 bool CsvScanner::next(CsvRow& row) {
   while (at_ < text_.size()) {

@@ -38,7 +38,4 @@ class CsvScanner {
   int line_ = 1;
 };
 
-/// Without the blanks round it, the no-break space among them.
-std::string_view trimmed(std::string_view text);
-
 }  // namespace bondsim::core

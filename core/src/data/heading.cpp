@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "core/src/data/csv_scanner.hpp"
+#include "core/src/support/text.hpp"
 #include "core/src/units/units.hpp"
 
 namespace bondsim::core {
@@ -16,8 +16,7 @@ bool is_derivative(std::string_view above, std::string_view rest) {
 
 /// Whether the divisor may be a quantity that changes the numbers if taken for a unit, or the unit may start earlier.
 bool is_doubtful(std::string_view name, std::string_view unit) {
-  const auto is_letter = [](char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); };
-  const bool is_symbol = is_letter(unit[0]) && unit.find_first_not_of("0123456789", 1) == std::string_view::npos;
+  const bool is_symbol = is_ascii_letter(unit[0]) && unit.find_first_not_of("0123456789", 1) == std::string_view::npos;
   if (is_symbol && parse_unit(unit).scale != 1) return true;
   const std::size_t gap = name.find_last_of(" _");
   if (gap == std::string_view::npos) return false;

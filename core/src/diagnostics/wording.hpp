@@ -13,6 +13,7 @@ std::string number_text(double value);
 
 /// Four significant digits and the unit, with a prefix where the unit takes one: "4.7 kΩ", "12.35 mJ", "293.1 K".
 std::string quantity_text(double value, std::string_view unit);
+inline std::string joules(double energy) { return quantity_text(energy, "J"); }
 
 /// 'text', cut short if it is very long.
 std::string in_quotes(std::string_view text);

@@ -3,6 +3,7 @@
 #include <charconv>
 
 #include "core/src/diagnostics/wording.hpp"
+#include "core/src/support/text.hpp"
 
 namespace bondsim::core {
 namespace {
@@ -42,15 +43,11 @@ const LookAlike* look_alike_at(std::string_view text) {
   return found == look_alikes.end() ? nullptr : found;
 }
 
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
-
 std::size_t name_length(std::string_view text) {
   std::size_t length = 0;
   for (; length < text.size(); ++length) {
     const char c = text[length];
-    const bool is_ascii = static_cast<unsigned char>(c) < 0x80;
-    const bool is_letter = is_ascii ? (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_'
-                                    : look_alike_at(text.substr(length)) == nullptr;
+    const bool is_letter = is_ascii(c) ? is_ascii_letter(c) || c == '_' : look_alike_at(text.substr(length)) == nullptr;
     if (!is_letter && !(length > 0 && is_digit(c))) break;
   }
   return length;

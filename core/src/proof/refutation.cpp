@@ -1,8 +1,7 @@
 #include "core/src/proof/refutation.hpp"
 
-#include <charconv>
-
 #include "core/src/diagnostics/wording.hpp"
+#include "core/src/support/text.hpp"
 
 namespace bondsim::core {
 namespace {
@@ -37,11 +36,6 @@ std::string offence(Claim::Type type, double value) {
 
 }  // namespace
 
-std::string in_full(double value) {
-  std::array<char, 32> text{};
-  return {text.data(), std::to_chars(text.data(), text.data() + text.size(), value).ptr};
-}
-
 StateId state_of(const Outline& outline, Var variable) {
   // States are declared in the order of their variables.
   const auto found = std::lower_bound(outline.states.begin(), outline.states.end(), variable,
@@ -60,7 +54,7 @@ Finding refutation(const Structure& structure, const Claim& claim, const Table<A
     const double value = point.arguments[id] + 0.0;
     (is_chosen ? chosen : following)
         .push_back(name_of(structure, claim, arguments[id]) + " = " +
-                   (is_chosen ? in_full(value) : number_text(value)));
+                   (is_chosen ? exact_text(value) : number_text(value)));
   }
   std::string message = in_quotes(structure.name(claim.owner)) + " " + offence(claim.type, point.value);
   if (!chosen.empty()) message += " at " + listed(chosen, "and", chosen.size());

@@ -9,9 +9,6 @@ namespace bondsim::core {
 Finding refutation(const Structure& structure, const Claim& claim, const Table<ArgumentId, Var>& arguments,
                    const Counterexample& point);
 
-/// With every digit, so that it reads back as the number that was checked.
-std::string in_full(double value);
-
 /// The state that the variable is; none if it is no state.
 StateId state_of(const Outline& outline, Var variable);
 

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "core/src/diagnostics/wording.hpp"
+#include "core/src/support/text.hpp"
 #include "core/src/units/symbols.hpp"
 
 namespace bondsim::core {
@@ -13,8 +14,6 @@ namespace {
 constexpr auto spaces = std::to_array<std::string_view>({" ", "\t", "\u00a0", "\u2009", "\u202f"});
 constexpr auto dots = std::to_array<std::string_view>({"·", "⋅", "∙", "×", "."});
 constexpr auto superscripts = std::to_array<std::string_view>({"⁰", "¹", "²", "³", "⁴", "⁵", "⁶", "⁷", "⁸", "⁹", "⁻"});
-
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
 /// The place of the sign that the text starts with, or the number of signs.
 std::size_t leading(std::string_view text, std::span<const std::string_view> signs) {
@@ -37,7 +36,7 @@ void skip_spaces(std::string_view& text) {
 bool starts_word(std::string_view text) {
   if (text.empty()) return false;
   const char c = text[0];
-  if (static_cast<unsigned char>(c) < 0x80) return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '%';
+  if (is_ascii(c)) return is_ascii_letter(c) || c == '%';
   return leading(text, spaces) == spaces.size() && leading(text, dots) == dots.size() &&
          leading(text, superscripts) == superscripts.size() && !text.starts_with("−");
 }

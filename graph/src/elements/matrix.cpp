@@ -1,8 +1,8 @@
 #include "graph/src/elements/matrix.hpp"
 
 #include "core/src/equations/analysis.hpp"
-#include "core/src/proof/refutation.hpp"
 #include "core/src/support/semidefinite.hpp"
+#include "core/src/support/text.hpp"
 
 namespace bondsim::graph {
 namespace {
@@ -133,7 +133,7 @@ std::string counterexample(Site& site, const Matrix& matrix, std::span<const std
   const auto [x, power] = core::negative_point(matrix.rows, values_of(site.equations, matrix));
   std::vector<std::string> values;
   for (std::size_t i = 0; i < x.size(); ++i) {
-    if (x[i] != 0) values.push_back(names[i] + " = " + core::in_full(x[i]));
+    if (x[i] != 0) values.push_back(names[i] + " = " + core::exact_text(x[i]));
   }
   return (is_thermal ? "moves heat from cold to hot" : "gives out " + core::number_text(-power) + " W") + " at " +
          core::listed(values, "and", most_listed) + (values.size() < x.size() ? ", with the others at 0" : "");

@@ -1,6 +1,6 @@
 #include "graph/src/flatten/expressions.hpp"
 
-#include <charconv>
+#include "core/src/support/text.hpp"
 
 namespace bondsim::graph {
 namespace {
@@ -39,13 +39,6 @@ void require_free_name(Node where, std::string_view name, std::string_view what)
   }
 }
 
-std::optional<double> plain_number(std::string_view text) {
-  double value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  return error == std::errc{} && end == text.data() + text.size() && std::isfinite(value) ? std::optional(value)
-                                                                                          : std::nullopt;
-}
-
 core::Formula Expressions::formula(Node node, std::string_view text, std::size_t offset) {
   return located(node, [&] { return core::parse_formula(text, functions_at(node).scope(), offset); });
 }
@@ -57,7 +50,7 @@ core::Reference Expressions::name(Node node, std::string_view text, std::size_t 
 Expression Expressions::read(Node node, std::string_view what) { return read_text(node, text_of(node, what)); }
 
 Expression Expressions::read_text(Node node, std::string_view text) {
-  if (const std::optional<double> number = plain_number(text)) return {node, nullptr, *number};
+  if (const std::optional<double> number = core::plain_number(text)) return {node, nullptr, *number};
   Equations& equations = graph_.outline.equations;
   if (const std::optional<core::Quantity> quantity = located(node, [&] { return core::parse_quantity(text); })) {
     const Var constant = equations.parameter(equations.literal(quantity->value));

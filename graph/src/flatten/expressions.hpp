@@ -47,9 +47,6 @@ class Expressions {
   std::array<std::unordered_map<std::string, Parsed>, 2> parsed_;  ///< The user's texts, and the library's.
 };
 
-/// None for any text but one finite number.
-std::optional<double> plain_number(std::string_view text);
-
 /// Fails unless the text may name a parameter, a signal, an index or an argument.
 void require_free_name(Node where, std::string_view name, std::string_view what);
 

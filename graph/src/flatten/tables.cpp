@@ -2,6 +2,7 @@
 
 #include "core/src/data/csv.hpp"
 #include "core/src/expression/table.hpp"
+#include "core/src/support/text.hpp"
 
 namespace bondsim::graph {
 namespace {
@@ -54,7 +55,7 @@ bool read_numbers(Node list, std::vector<double>& values, std::optional<core::Un
     if (entry.is_empty()) fail(entry, "the table has a gap here; give a value, or leave the point out of both lists");
     const std::string_view text = text_of(entry, "an entry of a table");
     const std::optional<core::Quantity> quantity = located(entry, [&] { return core::parse_quantity(text); });
-    const std::optional<double> number = quantity ? quantity->value : plain_number(text);
+    const std::optional<double> number = quantity ? quantity->value : core::plain_number(text);
     if (!number) return false;
     values.push_back(*number);
     if (!quantity) continue;
@@ -67,7 +68,7 @@ bool read_numbers(Node list, std::vector<double>& values, std::optional<core::Un
   }
   // [20, 40, 60 degC] looks like one unit for all.
   for (std::size_t i = 0; unit && (unit->scale != 1 || unit->offset != 0) && i < list.size(); ++i) {
-    if (plain_number(list.value(i).text()) && (values[i] != 0 || unit->offset != 0)) {
+    if (core::plain_number(list.value(i).text()) && (values[i] != 0 || unit->offset != 0)) {
       fail(list.value(i), list.value(first_with_unit),
            "this entry has no unit, so it would be in SI, unlike the other. Give each entry its unit",
            Code::unit_mismatch);

@@ -1,12 +1,11 @@
 #include "graph/src/model/document_editor.hpp"
 
-#include <array>
-#include <charconv>
 #include <cmath>
 #include <unordered_set>
 #include <vector>
 
 #include "core/src/diagnostics/wording.hpp"
+#include "core/src/support/text.hpp"
 #include "graph/src/document/map_entries.hpp"
 
 namespace bondsim::graph {
@@ -29,8 +28,7 @@ class ValueWriter {
       throw Error(
           Finding{.message = core::in_quotes(key_) + " is " + core::number_text(number) + "; it must be finite"});
     }
-    std::array<char, 32> text{};
-    return document_->add_scalar({text.data(), std::to_chars(text.begin(), text.end(), number).ptr});
+    return document_->add_scalar(core::exact_text(number));
   }
 
   Node::Index operator()(const Value::List& items) const {

@@ -4,22 +4,17 @@
 #include <utility>
 
 #include "core/src/diagnostics/wording.hpp"
+#include "core/src/support/text.hpp"
 
 namespace bondsim::spice {
 namespace {
 
 using core::in_quotes;
+using core::is_blank;
+using core::trimmed;
 using graph::Source;
 
-constexpr std::string_view blanks = " \t\f\v\r\x1a";
 constexpr std::size_t npos = std::string_view::npos;
-
-bool is_blank(char c) { return blanks.find(c) != npos; }
-
-std::string_view trimmed(std::string_view text) {
-  text.remove_prefix(std::min(text.size(), text.find_first_not_of(blanks)));
-  return text.substr(0, text.find_last_not_of(blanks) + 1);
-}
 
 std::string from_utf16(std::string_view bytes, bool is_little_endian) {
   std::string text;
@@ -110,10 +105,9 @@ class Statement {
 
 /// Such as "V1 in 0 5", or ".param".
 bool looks_like_card(std::string_view line) {
-  const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
   const auto gaps = std::count(line.begin(), line.end(), ' ') + std::count(line.begin(), line.end(), '\t');
   return line.starts_with('.') || (gaps >= 3 && std::string_view("rclvidRCLVID").find(line[0]) != npos &&
-                                   (is_digit(line[1]) || line.find(" 0 ") != npos));
+                                   (core::is_digit(line[1]) || line.find(" 0 ") != npos));
 }
 
 class DeckReader {
@@ -167,7 +161,7 @@ class DeckReader {
     finish_statement();
     if (++count_ > most_cards)
       refuse(place, "the netlist has over " + std::to_string(most_cards) + " cards", Code::limit);
-    const std::string first = core::lower_case(line.substr(0, line.find_first_of(blanks)));
+    const std::string first = core::lower_case({line.begin(), std::ranges::find_if(line, is_blank)});
     const std::string_view rest = trimmed(line.substr(first.size()));
     if (first == ".end") {
       has_ended_ = has_ended_ || open_.size() == 1;

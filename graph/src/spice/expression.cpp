@@ -7,15 +7,16 @@
 #include <utility>
 
 #include "core/src/diagnostics/wording.hpp"
+#include "core/src/support/text.hpp"
 #include "graph/src/spice/functions.hpp"
 
 namespace bondsim::spice {
 namespace {
 
 using core::in_quotes;
+using core::is_digit;
 
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
-bool is_letter(char c) { return (c >= 'a' && c <= 'z') || c == '_' || static_cast<unsigned char>(c) >= 0x80; }
+bool is_letter(char c) { return core::is_ascii_letter(c) || c == '_' || !core::is_ascii(c); }
 
 bool starts_with_number(std::string_view text) {
   if (text.starts_with('-') || text.starts_with('+')) text.remove_prefix(1);

@@ -1,20 +1,19 @@
 #include "graph/src/spice/formula.hpp"
 
 #include <algorithm>
-#include <array>
-#include <charconv>
 #include <cmath>
 
 #include "core/src/support/numbers.hpp"
+#include "core/src/support/text.hpp"
 
 namespace bondsim::spice {
 namespace {
 
 using Rank = Formula::Rank;
 
-std::string shortest_text(double number) {
-  std::array<char, 32> digits{};
-  std::string text(digits.data(), std::to_chars(digits.begin(), digits.end(), number == 0 ? 0 : number).ptr);
+/// 1e-7 for 1e-07, and 1e20 for 1e+20.
+std::string brief_text(double number) {
+  std::string text = core::exact_text(number);
   const std::size_t exponent = text.find('e');
   if (exponent == std::string::npos) return text;
   if (text[exponent + 2] == '0') text.erase(exponent + 2, 1);
@@ -30,7 +29,7 @@ Formula combined(const Formula& a, const char* symbol, const Formula& b, double 
 }  // namespace
 
 Formula::Formula(double number)
-    : text_(shortest_text(number)), value_(number), rank_(number < 0 ? Rank::product : Rank::atom), is_number_(true) {}
+    : text_(brief_text(number)), value_(number), rank_(number < 0 ? Rank::product : Rank::atom), is_number_(true) {}
 
 Formula::Formula(std::string text, double value, Rank rank) : text_(std::move(text)), value_(value), rank_(rank) {}
 

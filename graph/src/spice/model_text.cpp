@@ -4,6 +4,7 @@
 
 #include "core/src/diagnostics/utf8.hpp"
 #include "core/src/support/groups.hpp"
+#include "core/src/support/text.hpp"
 
 namespace bondsim::spice {
 namespace {
@@ -19,7 +20,7 @@ std::string quoted_text(std::string_view text) {
 /// Text from the netlist, in quotes unless it is plainly harmless.
 std::string scalar(std::string_view text) {
   const auto is_plain = [](char c) {
-    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') ||
+    return core::is_ascii_letter(c) || core::is_digit(c) ||
            std::string_view("()._+- ").find(c) != std::string_view::npos;
   };
   const bool needs_quotes =

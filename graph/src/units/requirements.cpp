@@ -1,5 +1,7 @@
 #include "graph/src/units/requirements.hpp"
 
+#include "core/src/support/text.hpp"
+
 namespace bondsim::graph {
 namespace {
 
@@ -117,7 +119,7 @@ std::vector<Requirement> read_requirements(Workshop& shop, const Shape& shape, N
   const std::optional<Node> exponent = map.find("exponent");
   if (!exponent || stiffness == requirements.end()) return requirements;
   // A contact's stiffness is e / q^exponent.
-  stiffness->exponent = plain_number(exponent->text()).value_or(core::not_a_number);
+  stiffness->exponent = core::plain_number(exponent->text()).value_or(core::not_a_number);
   if (const std::optional<core::Dimension> factor = core::power(hertz, stiffness->exponent)) {
     stiffness->factor = *factor;
   } else {

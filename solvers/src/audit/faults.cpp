@@ -73,7 +73,7 @@ void Judge::test_dissipation() {
     const core::Flow& flow = ledger_.flows[id];
     if (flow.booking != Booking::dissipated || !flow.is_tested || work(id) >= -tolerance_ * scale_) continue;
     charge(Severity::error, Code::active_element, flow.owner,
-           "should only take power in, but has given out " + joules(-work(id)) + " by " + at_time(evidence_.end) +
+           "should only take power in, but has given out " + core::joules(-work(id)) + " by " + at_time(evidence_.end) +
                check_signs,
            evidence_.end);
   }
@@ -88,7 +88,7 @@ void Judge::judge_watch(const core::Watch& watch, const SignTest::Offence& offen
     return quantity_text(value, unit) + " at " + at_time(offence.worst_time);
   };
   const std::string extent =
-      since + ": up to " + worst(-offence.worst, "W") + ", and " + joules(offence.released) + " in all";
+      since + ": up to " + worst(-offence.worst, "W") + ", and " + core::joules(offence.released) + " in all";
   switch (watch.meaning) {
     case core::Watch::Meaning::power:
       return report(Severity::error, Code::active_element,
@@ -110,7 +110,7 @@ void Judge::judge_watch(const core::Watch& watch, const SignTest::Offence& offen
       return report(Severity::error, Code::unbounded_storage,
                     "has a negative coefficient" + since + ", down to " +
                         worst(offence.worst, structure_.unit(watch.value)) + ", so its energy has no lower bound" +
-                        (lowest < 0 ? ", and fell to " + joules(lowest) : "") + ". Keep the coefficient above 0");
+                        (lowest < 0 ? ", and fell to " + core::joules(lowest) : "") + ". Keep the coefficient above 0");
   }
 }
 
@@ -118,8 +118,8 @@ void Judge::test_events() {
   for (const auto& [owner, loss] : evidence_.event_losses) {
     if (loss.gained == 0) continue;
     charge(Severity::error, Code::active_element, owner,
-           "is an event that adds energy, first at " + at_time(loss.first_gain_time) + ", and " + joules(loss.gained) +
-               " in all. Check what it sets; energy should come from a source",
+           "is an event that adds energy, first at " + at_time(loss.first_gain_time) + ", and " +
+               core::joules(loss.gained) + " in all. Check what it sets; energy should come from a source",
            loss.first_gain_time);
   }
 }
@@ -131,7 +131,7 @@ void Judge::test_storages() {
   for (const auto& [store, peak] : evidence_.hidden) {
     if (std::abs(peak.value) <= threshold(store)) continue;
     charge(Severity::error, Code::hidden_source, ledger_.stores[store].owner,
-           (peak.value > 0 ? "gains " : "loses ") + joules(std::abs(peak.value)) + " by " + at_time(peak.time) +
+           (peak.value > 0 ? "gains " : "loses ") + core::joules(std::abs(peak.value)) + " by " + at_time(peak.time) +
                " that passes through none of its ports: its law changes while it holds energy. Give whatever "
                "changes it a port, with the type 'storage'",
            peak.time);
@@ -140,7 +140,7 @@ void Judge::test_storages() {
     if (leak.samples < 3 || 4 * leak.samples < evidence_.probes || leak.energy <= threshold(store)) continue;
     charge(Severity::error, Code::hidden_source, ledger_.stores[store].owner,
            "changes its energy at another rate than its ports give, from " + at_time(leak.first_time) + ", by about " +
-               joules(leak.energy) +
+               core::joules(leak.energy) +
                " in all. Its effort or flow is not the derivative of its energy; check any derivative that is given by "
                "hand",
            leak.first_time);
@@ -176,7 +176,7 @@ void Judge::test_balance() {
   }
   add(residual <= tolerance_ ? Severity::warning : Severity::error, spike ? Code::residual_spike : Code::residual_drift,
       suspects,
-      "the energy balance is off by up to " + joules(history.peak()) + ", at " + at_time(history.peak_time()) +
+      "the energy balance is off by up to " + core::joules(history.peak()) + ", at " + at_time(history.peak_time()) +
           ", which is " + quantity_text(residual, "") + " of the energy scale; the tolerance is " +
           number_text(tolerance_) + ". " +
           (spike ? "Most of that arises shortly before " + at_time(*spike) : "It builds up over the run") + cause,

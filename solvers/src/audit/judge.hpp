@@ -18,7 +18,6 @@ class Judge {
   using Owner = core::Owner;
   using Booking = core::Flow::Booking;
 
-  static std::string joules(double energy) { return core::quantity_text(energy, "J"); }
   static std::string at_time(double time) { return "t = " + core::quantity_text(time, "s"); }
   [[nodiscard]] std::string name(Owner owner) const { return core::in_quotes(structure_.name(owner)); }
   [[nodiscard]] double work(core::FlowId flow) const { return evidence_.works.net()[at(flow)]; }

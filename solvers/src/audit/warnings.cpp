@@ -39,7 +39,7 @@ void Judge::warn_of_jumps() {
   add(Severity::warning, Code::impulse, owners,
       "the state of " + structure_.quoted_names(jumped) + " jumps " +
           (total.count == 1 ? "at " : std::to_string(total.count) + " times from ") + at_time(total.first_time) +
-          ", which loses " + joules(total.energy) +
+          ", which loses " + core::joules(total.energy) +
           ", booked as dissipated. A resistance in the way would show where it goes",
       total.first_time);
 }
@@ -57,7 +57,7 @@ void Judge::describe_contacts() {
     if (penetration.initial == 0) continue;
     charge(Severity::warning, Code::initial_interference, owner,
            "starts penetrated by " + quantity_text(penetration.initial, unit) + ", so it pushes from " +
-               at_time(evidence_.start) + ", with " + joules(evidence_.initial_energies[at(*store)]) +
+               at_time(evidence_.start) + ", with " + core::joules(evidence_.initial_energies[at(*store)]) +
                " that no source supplied. If there should be a gap, give a negative initial q",
            evidence_.start);
   }
@@ -68,13 +68,13 @@ void Judge::warn_of_chatter() {
     if (!toggles.chatter || !is_inside(owner)) continue;
     std::string extent = std::to_string(toggles.count) + " times in all";
     if (const std::optional<core::StoreId> store = store_of(ledger_, owner))
-      extent += ", and holds up to " + joules(evidence_.highest_energies[at(*store)]);
+      extent += ", and holds up to " + core::joules(evidence_.highest_energies[at(*store)]);
     const bool is_listed = core::position(owner) < places_.size() && places_[owner] < report_.elements.size();
     const double lost = is_listed ? entry(owner).dissipated.value_or(0) : 0;
     charge(Severity::warning, Code::chatter, owner,
            "toggles about every " + quantity_text(toggles.chatter->value, "s") + " around " +
                at_time(toggles.chatter->time) + ", far faster than the rest of the motion. It does so " + extent +
-               "; it dissipates " + joules(lost) + ". More damping or hysteresis would calm it",
+               "; it dissipates " + core::joules(lost) + ". More damping or hysteresis would calm it",
            toggles.chatter->time);
   }
 }
@@ -90,14 +90,14 @@ void Judge::warn_of_sources() {
   }
   if (!owners.empty()) {
     add(Severity::warning, Code::feedback_source, owners,
-        structure_.quoted_names(owners) + " supplied " + joules(supplied) + span +
+        structure_.quoted_names(owners) + " supplied " + core::joules(supplied) + span +
             ", under the control of the model's own variables. The balance holds, but proves nothing about stability. "
             "If a source should never supply energy, mark it 'passive: true'",
         std::nullopt);
   }
   if (is_idle_) {
     add(Severity::warning, Code::idle, {},
-        "no energy moved" + span + ", with " + joules(report_.energy.initial) +
+        "no energy moved" + span + ", with " + core::joules(report_.energy.initial) +
             " stored, so this run verified nothing. Add a source, or an 'initial' value",
         std::nullopt);
   }

@@ -54,7 +54,7 @@ class ChannelAudit {
   [[nodiscard]] double span() const { return times_.back() - times_.front(); }
   [[nodiscard]] double allowance() const { return report_.tolerance * scale_; }
   [[nodiscard]] std::string sized(double energy) const {
-    return joules_text(energy) + " (" + percent_text(std::abs(energy) / scale_) + " of the peak total energy)";
+    return core::joules(energy) + " (" + percent_text(std::abs(energy) / scale_) + " of the peak total energy)";
   }
   [[nodiscard]] std::string between(Rows rows) const {
     return "between " + time_text(times_[rows.from]) + " and " + time_text(times_[rows.to]);
@@ -146,7 +146,7 @@ class ChannelAudit {
       const double step = std::abs(residuals_[rows.to] - residuals_[rows.from]);
       const std::string name = busiest_channel(rows);
       return add(severity, Code::residual_spike, {name}, rows.to,
-                 what + joules_text(step) + " of it arises " + between(rows) + ", where " + in_quotes(name) +
+                 what + core::joules(step) + " of it arises " + between(rows) + ", where " + in_quotes(name) +
                      " moves most. Look at what happens then: a contact that closes or starts penetrated, elements "
                      "that erode, or a constraint that switches on");
     }
@@ -168,8 +168,8 @@ class ChannelAudit {
     if (over == hourglass->values.end()) return;
     const std::size_t row = row_of(hourglass->values, over);
     add(Severity::error, Code::hourglass, {"hourglass"}, row,
-        "'hourglass' reaches " + joules_text(std::ranges::max(hourglass->values)) + ", against a peak of " +
-            joules_text(reference) + (internal == nullptr ? " in all" : " in 'internal'") +
+        "'hourglass' reaches " + core::joules(std::ranges::max(hourglass->values)) + ", against a peak of " +
+            core::joules(reference) + (internal == nullptr ? " in all" : " in 'internal'") +
             ", and is over the limit of " + percent_text(largest_hourglass_share) + " of that from " +
             time_text(times_[row]) +
             ": elements deform in modes that have no stiffness. Refine the mesh there, spread point loads, or use "

@@ -105,7 +105,7 @@ std::optional<Finding> compare_motion(const Trajectory& trajectory, const Replay
   std::string stake;
   for (const core::StoreId store : replay.ranges.ids()) {
     if (trajectory.outline().ledger.stores[store].owner != state.owner) continue;
-    stake = ", in a storage that moves " + joules_text(replay.ranges[store]);
+    stake = ", in a storage that moves " + core::joules(replay.ranges[store]);
   }
   const std::size_t row = trajectory.visits()[worst.at].row;
   return trajectory.finding(

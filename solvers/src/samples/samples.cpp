@@ -26,7 +26,6 @@ std::vector<double> sample_times(core::ColumnFinder& columns) {
   return times;
 }
 
-std::string joules_text(double energy) { return core::quantity_text(energy, "J"); }
 std::string time_text(double time) { return "t = " + core::number_text(time) + " s"; }
 
 std::string percent_text(double share) {

@@ -18,7 +18,6 @@ double tolerance_for_samples(std::optional<double> given);
 std::vector<double> sample_times(core::ColumnFinder& columns);
 
 /// "12.5 mJ", "t = 0.3 s" and "4.2%".
-std::string joules_text(double energy);
 std::string time_text(double time);
 std::string percent_text(double share);
 

@@ -50,7 +50,7 @@ Finding explain_balance(const Trajectory& trajectory, const Replay& replay, cons
   const auto peak = std::ranges::max_element(replay.gains, {}, [](double energy) { return std::abs(energy); });
   const std::size_t row =
       trajectory.visits()[spike ? spike->to : static_cast<std::size_t>(peak - replay.gains.begin())].row;
-  std::string message = "the rows miss the energy balance by up to " + joules_text(replay.residual) + ", which is " +
+  std::string message = "the rows miss the energy balance by up to " + core::joules(replay.residual) + ", which is " +
                         percent_text(replay.report.energy.relative_residual) +
                         " of the energy scale; the tolerance is " + percent_text(replay.report.tolerance) + ". ";
   if (found.severity == Severity::error && !replay.failure && replay.report.tolerance > 1e-4 &&
@@ -68,7 +68,7 @@ Finding explain_balance(const Trajectory& trajectory, const Replay& replay, cons
   if (most != replay.surpluses.end() && std::abs(*most) > replay.residual / 10) {
     const auto store = core::id_at<core::StoreId>(static_cast<std::size_t>(most - replay.surpluses.begin()));
     elements.push_back(trajectory.structure().name(trajectory.outline().ledger.stores[store].owner));
-    message += ", and " + in_quotes(elements[0]) + (*most > 0 ? " gains " : " loses ") + joules_text(std::abs(*most)) +
+    message += ", and " + in_quotes(elements[0]) + (*most > 0 ? " gains " : " loses ") + core::joules(std::abs(*most)) +
                " that the model does not explain";
   }
   message += spike ? ". Look at what the other program does then: a contact, a switch or a restart. If that is when "
@@ -98,8 +98,8 @@ std::optional<Finding> judge_sampling(const Trajectory& trajectory, const Replay
   const std::size_t row = trajectory.visits()[worst + 1].row;
   return trajectory.finding(
       is_blind ? Severity::error : Severity::warning, Code::coarse_sampling, row,
-      "the rows are too far apart to show the motion: they miss " + joules_text(unseen) + " of the " +
-          joules_text(work) + " that sources and resistors move, most of all between " +
+      "the rows are too far apart to show the motion: they miss " + core::joules(unseen) + " of the " +
+          core::joules(work) + " that sources and resistors move, most of all between " +
           time_text(trajectory.time_of(worst)) + " and " + time_text(trajectory.times[row]) + ". " +
           (is_blind
                ? "Nearly all of it falls between a few rows, so they cannot be judged"

@@ -1,10 +1,10 @@
 #include "tools/src/call/argument_values.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
 #include "core/src/diagnostics/wording.hpp"
+#include "core/src/support/text.hpp"
 #include "core/src/units/units.hpp"
 #include "tools/src/process/failure.hpp"
 
@@ -14,11 +14,6 @@ namespace {
 // Beyond 2^53, a double no longer counts one by one.
 constexpr double most_points = 1e15;
 
-std::string_view trimmed(std::string_view text) {
-  text.remove_prefix(std::min(text.size(), text.find_first_not_of(' ')));
-  return text.substr(0, text.find_last_not_of(' ') + 1);
-}
-
 [[noreturn]] void refuse(std::string_view option, std::string_view wanted, std::string_view text) {
   throw ProgramError::usage(std::string(option).append(" takes ").append(wanted) + ", not " + core::in_quotes(text));
 }
@@ -26,14 +21,11 @@ std::string_view trimmed(std::string_view text) {
 }  // namespace
 
 double read_number(std::string_view option, std::string_view text) {
-  std::string_view digits = trimmed(text);
+  std::string_view digits = core::trimmed(text);
   if (digits.starts_with('+')) digits.remove_prefix(1);
-  double number = 0;
-  const char* last = digits.data() + digits.size();
-  const auto [end, error] = std::from_chars(digits.data(), last, number);
-  if (error != std::errc() || end != last || !std::isfinite(number))
-    refuse(option, "a number such as 2.5 or 1e-3", text);
-  return number;
+  const std::optional<double> number = core::plain_number(digits);
+  if (!number) refuse(option, "a number such as 2.5 or 1e-3", text);
+  return *number;
 }
 
 double read_time(std::string_view option, std::string_view text) {
@@ -77,8 +69,8 @@ Method read_method(std::string_view option, std::string_view text) {
 
 std::pair<std::string, std::string> read_assignment(std::string_view option, std::string_view text) {
   const std::size_t sign = text.find('=');
-  const std::string_view name = trimmed(text.substr(0, sign));
-  const std::string_view value = sign == std::string_view::npos ? "" : trimmed(text.substr(sign + 1));
+  const std::string_view name = core::trimmed(text.substr(0, sign));
+  const std::string_view value = sign == std::string_view::npos ? "" : core::trimmed(text.substr(sign + 1));
   if (name.empty() || value.empty()) refuse(option, "NAME=VALUE", text);
   return {std::string(name), std::string(value)};
 }
@@ -87,7 +79,7 @@ std::vector<std::string> read_names(std::string_view option, std::string_view te
   std::vector<std::string> names;
   for (std::size_t start = 0, end = 0; start <= text.size(); start = end + 1) {
     end = std::min(text.find(',', start), text.size());
-    names.emplace_back(trimmed(text.substr(start, end - start)));
+    names.emplace_back(core::trimmed(text.substr(start, end - start)));
     if (names.back().empty()) refuse(option, "names with commas between them", text);
   }
   return names;

@@ -1,8 +1,8 @@
 #include <numbers>
 
+#include "core/src/support/text.hpp"
 #include "tools/src/linear/study.hpp"
 #include "tools/src/output/csv_output.hpp"
-#include "tools/src/output/exact_number.hpp"
 #include "tools/src/plot/plot.hpp"
 
 namespace bondsim::cli::linear {
@@ -18,11 +18,11 @@ void write_bode_table(Destination& destination, const Study& study) {
   destination.write(line + '\n');
   for (std::size_t k = 0; k < study.frequencies.size(); ++k) {
     line.clear();
-    append_exactly(line, study.frequencies[k]);
-    append_exactly(line += ',', study.frequencies[k] / (2 * std::numbers::pi));
+    core::append_exactly(line, study.frequencies[k]);
+    core::append_exactly(line += ',', study.frequencies[k] / (2 * std::numbers::pi));
     for (const BodeCurve& curve : curves) {
       for (const double value : {curve.magnitudes[k], decibels(curve.magnitudes[k]), curve.phases[k]})
-        append_exactly(line += ',', value);
+        core::append_exactly(line += ',', value);
     }
     destination.write(line += '\n');
   }

@@ -3,8 +3,8 @@
 
 #include "core/src/diagnostics/wording.hpp"
 #include "core/src/expression/parser.hpp"
+#include "core/src/support/text.hpp"
 #include "tools/src/linear/study.hpp"
-#include "tools/src/output/exact_number.hpp"
 #include "tools/src/output/json_output.hpp"
 #include "tools/src/process/failure.hpp"
 
@@ -20,7 +20,7 @@ std::string matrix_market(const Sparse& matrix) {
                      std::to_string(matrix.cols()) + ' ' + std::to_string(matrix.nonZeros()) + '\n';
   for_each_entry(matrix, [&](std::size_t row, std::size_t column, double value) {
     text += std::to_string(row + 1) + ' ' + std::to_string(column + 1) + ' ';
-    append_exactly(text, value);
+    core::append_exactly(text, value);
     text += '\n';
   });
   return text;
@@ -55,7 +55,7 @@ std::string output_lines(const LinearModel& model, const std::vector<std::string
   const auto add = [&](std::size_t row, double value, const std::string& variable) {
     std::string& sum = sums[row];
     sum += sum.empty() ? (value < 0 ? "-" : "") : (value < 0 ? " - " : " + ");
-    append_exactly(sum, std::abs(value));
+    core::append_exactly(sum, std::abs(value));
     sum += " * " + variable;
   };
   for_each_entry(model.matrices.c, [&](std::size_t row, std::size_t state, double value) {

@@ -1,5 +1,5 @@
+#include "core/src/support/text.hpp"
 #include "tools/src/linear/study.hpp"
-#include "tools/src/output/exact_number.hpp"
 #include "tools/src/output/json_output.hpp"
 
 // Built as text, since a tree of a large model's entries would take many times the memory.
@@ -44,7 +44,7 @@ std::string object_of(const Members& members, std::string_view separator = ",") 
 std::string json_of(double value) {
   if (!std::isfinite(value)) return "null";
   std::string text;
-  append_exactly(text, value);
+  core::append_exactly(text, value);
   return text;
 }
 
@@ -93,7 +93,7 @@ std::string matrix_json(const Sparse& matrix, const Study& study) {
   std::string entries;
   for_each_entry(matrix, [&](std::size_t row, std::size_t column, double value) {
     entries += (entries.empty() ? "[" : ",[") + std::to_string(row) + ',' + std::to_string(column) + ',';
-    append_exactly(entries, value);
+    core::append_exactly(entries, value);
     entries += ']';
   });
   return object_of({{"rows", std::to_string(matrix.rows())},

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "tools/src/output/exact_number.hpp"
+#include "core/src/support/text.hpp"
 
 namespace bondsim::cli {
 
@@ -27,8 +27,8 @@ class CsvTable final : public TableWriter {
   }
 
   void row(double time, std::span<const double> values) override {
-    append_exactly(pending_, time);
-    for (const double value : values) append_exactly(pending_ += ',', value);
+    core::append_exactly(pending_, time);
+    for (const double value : values) core::append_exactly(pending_ += ',', value);
     destination_->write(pending_ += '\n');
     pending_.clear();
   }

@@ -7,7 +7,7 @@
 
 #include "core/src/diagnostics/utf8.hpp"
 #include "core/src/diagnostics/wording.hpp"
-#include "tools/src/output/exact_number.hpp"
+#include "core/src/support/text.hpp"
 #include "tools/src/output/json_output.hpp"
 #include "tools/src/output/report_text.hpp"
 #include "tools/src/plot/plot.hpp"
@@ -51,7 +51,7 @@ std::string comparison_text(const std::string& heading, const Comparison& compar
 
 std::string number_json(std::optional<double> value) {
   std::string text;
-  if (value) append_exactly(text, *value);
+  if (value) core::append_exactly(text, *value);
   return value ? text : "null";
 }
 

@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
-#include "tools/src/output/exact_number.hpp"
+#include "core/src/support/text.hpp"
 
 // What grows with the model is written an entry at a time: one tree of it all would take several times the memory,
 // and quadratic time, since an ordered_json searches its keys at each insertion.
@@ -132,10 +132,10 @@ class JsonTable final : public TableWriter {
 
   void row(double time, std::span<const double> values) override {
     line_ = std::exchange(separator_, ",\n  [");
-    append_exactly(line_, time);
+    core::append_exactly(line_, time);
     for (const double value : values) {
       if (std::isfinite(value)) {
-        append_exactly(line_ += ',', value);
+        core::append_exactly(line_ += ',', value);
       } else {
         line_ += ",null";
       }

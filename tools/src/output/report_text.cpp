@@ -24,10 +24,8 @@ constexpr std::size_t screen_width = 100;
 
 std::string line(std::string_view label, std::string_view text) { return fmt::format("{:<11}{}\n", label, text); }
 
-std::string joules(double value) { return core::quantity_text(value, "J"); }
-
 std::string ledger_line(std::string_view label, std::string_view kind, double value, std::string_view remark) {
-  return line(label, fmt::format("{:<10} {:>11}{}{}", kind, joules(value), remark.empty() ? "" : "   ", remark));
+  return line(label, fmt::format("{:<10} {:>11}{}{}", kind, core::joules(value), remark.empty() ? "" : "   ", remark));
 }
 
 std::string causality_text(const Causality& causality) {
@@ -59,10 +57,10 @@ std::string damping_text(const Report& report) {
 std::string balance_text(const Report& report) {
   const EnergyBalance& energy = report.energy;
   return ledger_line("energy", "supplied", energy.supplied,
-                     fmt::format("{} in, {} out", joules(energy.in), joules(energy.out))) +
+                     fmt::format("{} in, {} out", core::joules(energy.in), core::joules(energy.out))) +
          ledger_line("", "dissipated", energy.dissipated, damping_text(report)) +
          ledger_line("", "stored", energy.change,
-                     fmt::format("from {} to {}", joules(energy.initial), joules(energy.final))) +
+                     fmt::format("from {} to {}", core::joules(energy.initial), core::joules(energy.final))) +
          ledger_line("", "residual", energy.residual,
                      fmt::format("at most {:.2g} of the energy scale; tolerance {:g}", energy.relative_residual,
                                  report.tolerance));

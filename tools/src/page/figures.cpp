@@ -65,9 +65,10 @@ std::string ledger_figure(const Report& report) {
   Curve change = report.history->stored;
   for (double& value : change.values) value -= report.energy.initial;
   return figure_of(
-      report, {{.y = {"energy", "J"},
-                .series = {named("supplied", report.history->supplied), named("dissipated", report.history->dissipated),
-                           named("stored, less the initial " + joules(report.energy.initial), std::move(change))}}});
+      report,
+      {{.y = {"energy", "J"},
+        .series = {named("supplied", report.history->supplied), named("dissipated", report.history->dissipated),
+                   named("stored, less the initial " + core::joules(report.energy.initial), std::move(change))}}});
 }
 
 std::string residual_figure(const Report& report) {
@@ -76,14 +77,14 @@ std::string residual_figure(const Report& report) {
   const double allowed = report.tolerance * report.history->energy_scale;
   std::vector<plot::Panel> panels{{.y = {"residual", "J"},
                                    .series = {named("residual", residual)},
-                                   .band = plot::Band{"tolerance, ±" + joules(allowed), -allowed, allowed}}};
+                                   .band = plot::Band{"tolerance, ±" + core::joules(allowed), -allowed, allowed}}};
   double largest = 0;
   for (const double value : residual.values) largest = std::max(largest, std::abs(value));
   if (largest > 0 && largest < allowed / 10)
     panels.push_back({.y = {"magnified", "J"}, .series = {named("", residual)}});
   return figure_of(report, std::move(panels)) +
          note("The tolerance is " + core::number_text(report.tolerance) + " of the energy scale, " +
-              joules(report.history->energy_scale) + '.');
+              core::joules(report.history->energy_scale) + '.');
 }
 
 std::string outputs_figure(const Report& report, const System* system) {

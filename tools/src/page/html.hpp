@@ -30,6 +30,4 @@ inline std::string section(std::string_view heading, const std::string& markup) 
 
 inline std::string note(std::string_view words) { return tag("p", "note", text(words, 500)); }
 
-inline std::string joules(double value) { return core::quantity_text(value, "J"); }
-
 }  // namespace bondsim::cli::page

@@ -112,7 +112,7 @@ std::string row(const Layout& layout, const ElementLedger& element, bool is_tota
   std::string bars;
   for (const Column& column : layout.columns) {
     const std::optional<double>& value = element.*column.entry;
-    cells += tag(cell, "number", value ? joules(*value) : "");
+    cells += tag(cell, "number", value ? core::joules(*value) : "");
     const double part = std::abs(value.value_or(0)) / layout.full_bar;
     if (is_total || !std::isfinite(part) || part < 1e-3) continue;
     bars.append("<div class=\"")

@@ -35,15 +35,16 @@ std::string description_of(const System* system) {
 std::string tiles(const Report& report) {
   const EnergyBalance& energy = report.energy;
   const auto tile = [](const std::string& name, double value, const std::string& remark) {
-    return tag("div", tag("span", "note", name) + tag("b", joules(value)) + tag("span", "note", remark));
+    return tag("div", tag("span", "note", name) + tag("b", core::joules(value)) + tag("span", "note", remark));
   };
   const std::string damping =
       report.damping_share ? fmt::format("{:.3g}% of it by damping", 100 * *report.damping_share) : "";
   return tag(
       "div", "tiles",
-      tile("supplied", energy.supplied, joules(energy.in) + " in, " + joules(energy.out) + " out") +
+      tile("supplied", energy.supplied, core::joules(energy.in) + " in, " + core::joules(energy.out) + " out") +
           tile("− dissipated", energy.dissipated, damping) +
-          tile("− change of stored", energy.change, "from " + joules(energy.initial) + " to " + joules(energy.final)) +
+          tile("− change of stored", energy.change,
+               "from " + core::joules(energy.initial) + " to " + core::joules(energy.final)) +
           tile("= residual", energy.residual, fmt::format("at most {:.2g} of the scale", energy.relative_residual)));
 }
 

@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "core/src/diagnostics/wording.hpp"
+#include "core/src/support/text.hpp"
 #include "core/src/units/units.hpp"
 #include "tools/src/call/argument_values.hpp"
 #include "tools/src/process/failure.hpp"
@@ -34,12 +35,6 @@ Parts split(std::string_view text, char separator) {
   }
   for (std::string& part : parts) part.erase(part.find_last_not_of(' ') + 1);
   return parts;
-}
-
-std::optional<double> plain_number(std::string_view text) {
-  double number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  return error == std::errc() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
 }
 
 /// None for a unit that cannot be read too: compile() has the words for that.
@@ -93,7 +88,7 @@ class VariationReader {
 
   double value(const std::string& text) {
     if (text.empty()) refuse();
-    if (const std::optional<double> number = plain_number(text)) {
+    if (const std::optional<double> number = core::plain_number(text)) {
       if (*number != 0) bare_number_ = text;
       return *number;
     }
@@ -193,7 +188,7 @@ std::uint64_t read_whole_number(std::string_view option, std::string_view text, 
   std::uint64_t number = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
   bool is_whole = error == std::errc() && end == text.data() + text.size();
-  if (const double real = plain_number(text).value_or(-1); !is_whole && real >= 0 && real < 0x1p53) {
+  if (const double real = core::plain_number(text).value_or(-1); !is_whole && real >= 0 && real < 0x1p53) {
     number = static_cast<std::uint64_t>(real);
     is_whole = real == std::floor(real);
   }

@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "core/src/support/index.hpp"
+#include "core/src/support/text.hpp"
 #include "tools/src/output/csv_output.hpp"
-#include "tools/src/output/exact_number.hpp"
 #include "tools/src/output/json_output.hpp"
 
 namespace bondsim::cli {
@@ -49,7 +49,7 @@ RowFormat::RowFormat(const SweepPlan& plan, std::span<const std::string> outputs
 
 void RowFormat::append(std::string& text, double value) const {
   if (std::isfinite(value)) {
-    append_exactly(text, value);
+    core::append_exactly(text, value);
   } else if (is_json_) {
     text += "null";
   }
