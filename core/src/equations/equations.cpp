@@ -6,83 +6,129 @@
 
 namespace bondsim::core {
 
+namespace {
+
+bool vanishes(const Product& term) { return term.coefficient == Equations::zero || term.variable == Equations::zero; }
+
+template <typename ValueOf>
+double value_of_law(const Law& law, std::span<const Var> operands, const ValueOf& value_of) {
+  thread_local std::vector<double> arguments;
+  arguments.clear();
+  for (const Var operand : operands) arguments.push_back(value_of(operand));
+  return law.value(arguments);
+}
+
+/// Of a sum or a law.
+template <typename ValueOf>
+double value_from_operands(const Equations& equations, Var variable, const ValueOf& value_of) {
+  const std::span<const Var> x = equations.operands(variable);
+  if (equations.kind(variable) == Kind::law)
+    return value_of_law(equations.law(equations.law_id(variable)), x, value_of);
+  double total = 0;
+  for (std::size_t i = 0; i < x.size(); i += 2) total += value_of(x[i]) * value_of(x[i + 1]);
+  return total;
+}
+
+double value_of_constant(const Equations& equations, Var variable) {
+  return value_from_operands(equations, variable, [&](Var operand) { return equations.value(operand); });
+}
+
+}  // namespace
+
 Equations::Equations() {
   for (const double value : {0.0, 1.0, -1.0}) new_literal(value);
   given(Kind::time, 0);
-  reciprocal_ = intern(make_law(1, [](std::span<const Term> x) { return 1 / x[0]; })).law;
+  static const Law inverse = make_law(1, [](std::span<const Term> x) { return 1 / x[0]; });
+  reciprocal_ = intern(inverse).law;
+}
+
+Var Equations::add_blank() {
+  values_.add_blank();
+  return records_.add_blank();
 }
 
 Var Equations::declare() {
-  values_.add(not_a_number);
-  return records_.add({.owner = owner_});
+  const Var variable = add_blank();
+  if (owner_ != none<Owner>) records_.edit(variable).owner = owner_;
+  return variable;
+}
+
+std::span<Var> Equations::define(Var variable, Kind kind, std::size_t index, std::size_t operand_count) {
+  if (operand_count > most_operands) throw Error(Finding{.code = Code::limit, .message = "a sum has too many terms"});
+  const auto [first, operands] = operands_.add(operand_count);
+  records_.edit(variable) = Record{first, narrow(operand_count) & most_operands, kind, false, narrow(index), owner_};
+  return operands;
+}
+
+void Equations::make_constant(Var variable, double value) {
+  records_.edit(variable).is_constant = true;
+  values_.edit(variable).number = value;
+}
+
+/// Evaluates a new sum or law if it is constant.
+Var Equations::settled(Var variable) {
+  const std::span<const Var> x = operands(variable);
+  if (std::all_of(x.begin(), x.end(), [&](Var operand) { return is_constant(operand); }))
+    make_constant(variable, value_of_constant(*this, variable));
+  return variable;
 }
 
 Var Equations::new_literal(double value) {
-  values_.add(value);
-  return records_.add({.kind = Kind::literal, .is_constant = true});
+  const Var variable = add_blank();
+  records_.edit(variable).kind = Kind::literal;
+  make_constant(variable, value);
+  return variable;
 }
 
-Var Equations::literal(double value) {
-  if (value == 0) return zero;
-  if (std::abs(value) == 1) return value > 0 ? one : minus_one;
-  Var& recent = recent_literals_.at((std::bit_cast<std::uint64_t>(value) * 0x9e3779b97f4a7c15U) >> 56U);
-  if (values_[recent] != value) recent = new_literal(value);
+Var Equations::literal(double number) {
+  if (number == 0) return zero;
+  if (std::abs(number) == 1) return number > 0 ? one : minus_one;
+  Var& recent = recent_literals_.at((std::bit_cast<std::uint64_t>(number) * 0x9e3779b97f4a7c15U) >> 56U);
+  if (value(recent) != number) recent = new_literal(number);
   return recent;
 }
 
-void Equations::define(Var variable, Kind kind, std::size_t index, std::size_t first_operand) {
-  records_[variable] = {narrow(first_operand), narrow(operands_.size() - first_operand), narrow(index), owner_, kind};
-}
-
-/// Evaluates the newest variable if it is constant, and takes it back if it is a mere number.
-Var Equations::settled(Var variable) {
-  const std::span<const Var> x = operands(variable);
-  if (!std::all_of(x.begin(), x.end(), [&](Var operand) { return is_constant(operand); })) return variable;
-  const double value = evaluate(variable, values_);
-  if (std::any_of(x.begin(), x.end(), [&](Var operand) { return kind(operand) != Kind::literal; })) {
-    records_[variable].is_constant = true;
-    values_[variable] = value;
-    return variable;
-  }
-  operands_.resize(records_[variable].first);
-  records_.pop_back();
-  values_.pop_back();
-  return literal(value);
-}
-
 Var Equations::parameter(Var definition) {
-  const Var variable = declare();
-  operands_.push_back(definition);
-  define(variable, Kind::parameter, 0, operands_.size() - 1);
-  records_[variable].is_constant = true;
-  values_[variable] = values_[definition];
+  const Var variable = add_blank();
+  define(variable, Kind::parameter, 0, 1)[0] = definition;
+  make_constant(variable, value(definition));
   return variable;
 }
 
 void Equations::define_sum(Var variable, std::span<const Product> terms) {
-  const std::size_t first = operands_.size();
-  for (const auto [coefficient, factor] : terms) {
-    if (coefficient != zero && factor != zero) operands_.insert(operands_.end(), {coefficient, factor});
+  const auto left_out = static_cast<std::size_t>(std::count_if(terms.begin(), terms.end(), vanishes));
+  auto operand = define(variable, Kind::sum, 0, 2 * (terms.size() - left_out)).begin();
+  for (const Product& term : terms) {
+    if (vanishes(term)) continue;
+    *operand++ = term.coefficient;
+    *operand++ = term.variable;
   }
-  define(variable, Kind::sum, 0, first);
 }
 
 Var Equations::sum(std::span<const Product> terms) {
   if (terms.size() == 1 && terms[0].coefficient == one) return terms[0].variable;
   if (terms.size() == 1 && terms[0].variable == one) return terms[0].coefficient;
-  const Var variable = declare();
-  define_sum(variable, terms);
-  return settled(variable);
+  double total = 0;
+  for (const Product& term : terms) {
+    if (vanishes(term)) continue;
+    if (!is_literal(term.coefficient) || !is_literal(term.variable)) {
+      const Var variable = add_blank();
+      define_sum(variable, terms);
+      return settled(variable);
+    }
+    total += value(term.coefficient) * value(term.variable);
+  }
+  return literal(total);
 }
 
-Var Equations::reciprocal(Var a) { return apply(reciprocal_, std::array{a}); }
+Var Equations::reciprocal(Var a) { return is_literal(a) ? literal(1 / value(a)) : apply(reciprocal_, std::array{a}); }
 
-Var Equations::apply(LawId law, std::span<const Var> arguments) {
-  if (laws_[law]->steps.back().op == Op::argument) return arguments[0];
-  const Var variable = declare();
-  const std::size_t first = operands_.size();
-  operands_.insert(operands_.end(), arguments.begin(), arguments.end());
-  define(variable, Kind::law, position(law), first);
+Var Equations::apply(LawId id, std::span<const Var> arguments) {
+  if (law(id).steps.back().op == Op::argument) return arguments[0];
+  if (std::all_of(arguments.begin(), arguments.end(), [&](Var argument) { return is_literal(argument); }))
+    return literal(value_of_law(law(id), arguments, [&](Var argument) { return value(argument); }));
+  const Var variable = add_blank();
+  std::copy(arguments.begin(), arguments.end(), define(variable, Kind::law, position(id), arguments.size()).begin());
   return settled(variable);
 }
 
@@ -117,38 +163,27 @@ Var Equations::partial(Var variable, std::size_t which) {
 }
 
 Var Equations::given(Kind kind, std::size_t index) {
-  const Var variable = declare();
+  const Var variable = add_blank();
   define_given(variable, kind, index);
   return variable;
 }
 
-void Equations::define_given(Var variable, Kind kind, std::size_t index) {
-  define(variable, kind, index, operands_.size());
-}
+void Equations::define_given(Var variable, Kind kind, std::size_t index) { define(variable, kind, index, 0); }
 
 void Equations::define_unknown(Var variable, Var residual) {
-  operands_.push_back(residual);
-  define(variable, Kind::unknown, unknown_count_++, operands_.size() - 1);
+  define(variable, Kind::unknown, unknown_count_++, 1)[0] = residual;
 }
 
 void Equations::tear(Var variable) {
   set_owner(owner(variable));
-  const Var value = declare();
-  records_[value] = records_[variable];
-  define_unknown(variable, difference(value, variable));
+  const Record definition = records_[variable];
+  const Var computed = add_blank();
+  records_.edit(computed) = definition;
+  define_unknown(variable, difference(computed, variable));
 }
 
 double Equations::evaluate(Var variable, const Table<Var, double>& values) const {
-  const std::span<const Var> x = operands(variable);
-  if (kind(variable) == Kind::law) {
-    thread_local std::vector<double> arguments;
-    arguments.clear();
-    for (const Var operand : x) arguments.push_back(values[operand]);
-    return law(law_id(variable)).value(arguments);
-  }
-  double total = 0;
-  for (std::size_t i = 0; i < x.size(); i += 2) total += values[x[i]] * values[x[i + 1]];
-  return total;
+  return value_from_operands(*this, variable, [&](Var operand) { return values[operand]; });
 }
 
 void Equations::refill(const std::map<Var, double>& parameters) {
@@ -156,9 +191,9 @@ void Equations::refill(const std::map<Var, double>& parameters) {
   for (const Var variable : ids()) {
     if (kind(variable) == Kind::parameter) {
       const auto found = parameters.find(variable);
-      values_[variable] = found != parameters.end() ? found->second : values_[operands(variable)[0]];
-    } else if (is_constant(variable) && kind(variable) != Kind::literal) {
-      values_[variable] = evaluate(variable, values_);
+      values_.edit(variable).number = found != parameters.end() ? found->second : value(operands(variable)[0]);
+    } else if (is_constant(variable) && !is_literal(variable)) {
+      values_.edit(variable).number = value_of_constant(*this, variable);
     }
   }
 }

@@ -4,7 +4,9 @@
 #include <map>
 
 #include "bondsim/system.hpp"
+#include "core/src/equations/pages.hpp"
 #include "core/src/expression/law.hpp"
+#include "core/src/support/numbers.hpp"
 
 namespace bondsim::core {
 
@@ -33,6 +35,7 @@ struct Product {
 
 /// A model's equations: every variable with its definition in terms of others, in any order, cycles allowed.
 /// Parameters stay symbolic. A variable that is built from constants is a constant, and has a value at once.
+/// A copy is cheap: it shares all that it does not define anew.
 class Equations {
  public:
   static constexpr Var zero{0};
@@ -46,7 +49,7 @@ class Equations {
   void set_owner(Owner owner) { owner_ = owner; }
 
   // These may return a variable that exists already, where that is the same thing.
-  Var literal(double value);
+  Var literal(double number);
   Var parameter(Var definition);
   Var sum(std::span<const Product> terms);
   Var sum(std::initializer_list<Product> terms) { return sum(std::span(terms)); }
@@ -55,7 +58,7 @@ class Equations {
   Var negative(Var a) { return product(minus_one, a); }
   Var reciprocal(Var a);
   /// The law must read every argument.
-  Var apply(LawId law, std::span<const Var> arguments);
+  Var apply(LawId id, std::span<const Var> arguments);
   /// Leaves out the arguments that the law does not read.
   Var apply(const Law& law, std::span<const Var> arguments);
   /// ∂(the law of `variable`)/∂(its operand `which`).
@@ -84,20 +87,20 @@ class Equations {
   void refill(const std::map<Var, double>& parameters);
 
   [[nodiscard]] std::size_t size() const { return records_.size(); }
-  [[nodiscard]] IdRange<Var> ids() const { return records_.ids(); }
+  [[nodiscard]] IdRange<Var> ids() const { return IdRange<Var>(size()); }
   [[nodiscard]] std::size_t unknown_count() const { return unknown_count_; }
   [[nodiscard]] Kind kind(Var variable) const { return records_[variable].kind; }
   [[nodiscard]] Owner owner(Var variable) const { return records_[variable].owner; }
   [[nodiscard]] bool is_constant(Var variable) const { return records_[variable].is_constant; }
   /// A constant's value.
-  [[nodiscard]] double value(Var variable) const { return values_[variable]; }
+  [[nodiscard]] double value(Var variable) const { return values_[variable].number; }
   /// The place of a held value, a coordinate, a previous state or an unknown among its kind.
   [[nodiscard]] std::size_t index(Var variable) const { return records_[variable].index; }
   [[nodiscard]] LawId law_id(Var variable) const { return id_at<LawId>(index(variable)); }
   [[nodiscard]] const Law& law(LawId id) const { return *laws_[id]; }
-  /// Valid until the next variable is made or defined.
   [[nodiscard]] std::span<const Var> operands(Var variable) const {
-    return std::span(operands_).subspan(records_[variable].first, records_[variable].count);
+    const Record& record = records_[variable];
+    return operands_.at(record.first, record.count);
   }
   /// The operands that must be evaluated first: none for a constant or an unknown.
   [[nodiscard]] std::span<const Var> inputs(Var variable) const {
@@ -107,25 +110,33 @@ class Equations {
   [[nodiscard]] double evaluate(Var variable, const Table<Var, double>& values) const;
 
  private:
+  static constexpr std::uint32_t most_operands = (1U << 27U) - 1;
   struct Record {
     std::uint32_t first = 0;
-    std::uint32_t count = 0;
+    std::uint32_t count : 27 = 0;
+    Kind kind : 4 = Kind::pending;
+    bool is_constant : 1 = false;
     std::uint32_t index = 0;
     Owner owner = none<Owner>;
-    Kind kind = Kind::pending;
-    bool is_constant = false;
+  };
+  struct Value {
+    double number = not_a_number;
   };
   struct ByContent {
     bool operator()(const std::shared_ptr<const Law>& a, const std::shared_ptr<const Law>& b) const { return *a < *b; }
   };
 
+  [[nodiscard]] bool is_literal(Var variable) const { return kind(variable) == Kind::literal; }
+  Var add_blank();
   Var new_literal(double value);
-  void define(Var variable, Kind kind, std::size_t index, std::size_t first_operand);
+  /// Gives the room for its operands.
+  std::span<Var> define(Var variable, Kind kind, std::size_t index, std::size_t operand_count);
+  void make_constant(Var variable, double value);
   Var settled(Var variable);
 
-  Table<Var, Record> records_;
-  Table<Var, double> values_;
-  std::vector<Var> operands_;
+  PagedTable<Var, Record> records_;
+  PagedTable<Var, Value> values_;
+  PagedRuns<Var> operands_;
   Table<LawId, std::shared_ptr<const Law>> laws_;
   std::map<std::shared_ptr<const Law>, LawId, ByContent> law_ids_;
   std::map<std::pair<LawId, std::size_t>, Template> partials_;

@@ -140,4 +140,9 @@ Law LawBuilder::finish(Term result) const {
   return law;
 }
 
+const Law& product_law() {
+  static const Law law = make_law(2, [](std::span<const Term> x) { return x[0] * x[1]; });
+  return law;
+}
+
 }  // namespace bondsim::core

@@ -81,4 +81,7 @@ Law make_law(std::size_t arity, const Formula& formula) {
   return builder.finish(formula(arguments));
 }
 
+/// x[0] · x[1].
+const Law& product_law();
+
 }  // namespace bondsim::core

@@ -6,11 +6,6 @@
 namespace bondsim::core {
 namespace {
 
-const Law& product_law() {
-  static const Law law = make_law(2, [](std::span<const Term> x) { return x[0] * x[1]; });
-  return law;
-}
-
 /// Gives each variable a form: a weighted sum of nodes.
 class Folder {
  public:

@@ -123,7 +123,7 @@ class Assigner {
   [[nodiscard]] std::vector<Elimination::Entry> open_entries(RowId row) const {
     std::vector<Elimination::Entry> entries;
     for (const RowTerm& term : network_.rows[row]) {
-      if (!is_known_[term.wire]) entries.push_back({term.wire, network_.sample(term)});
+      if (!is_known_[term.wire]) entries.push_back({term.wire, network_.sample(term, equations_)});
     }
     return entries;
   }

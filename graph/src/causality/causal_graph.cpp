@@ -11,7 +11,8 @@ CausalGraph::CausalGraph(const BondGraph& bond_graph, core::ModeKey mode_key)
     const bool conducts = conduction == core::Conduction::conducting || conduction == core::Conduction::reversed;
     port.role = conduction == core::Conduction::yielding ? Port::Role::resistor : Port::Role::source;
     port.sets = conducts ? Side::effort : Side::flow;
-    const Var value = conduction == core::Conduction::reversed ? port.reversed_effort : port.relation.value;
+    const Var value =
+        conduction == core::Conduction::reversed ? network.reversed_efforts.at(port.switch_id) : port.relation.value;
     port.relation = {.result = network.wires[port.wire(port.sets)], .value = conducts ? value : Equations::zero};
   }
   assignment = assign_causality(network, ports(), graph.outline, graph.outline.equations, key);

@@ -2,17 +2,15 @@
 // are the flows that the independent storages would get if the dependent ones took none, plus T'ᵀ q_d. No derivative
 // of a source is needed to integrate them, and they keep their values when q jumps.
 #include "core/src/equations/derivatives.hpp"
-#include "core/src/expression/law_builder.hpp"
 #include "graph/src/causality/explanation.hpp"
 #include "graph/src/causality/junction_solution.hpp"
 #include "graph/src/causality/perturbation.hpp"
+#include "graph/src/causality/switching.hpp"
 
 namespace bondsim::graph {
 namespace {
 
-using core::Conduction;
 using core::Kind;
-using core::Term;
 using Inputs = std::vector<JunctionSolution::Input>;
 
 class Derivation {
@@ -36,14 +34,15 @@ class Derivation {
 
   /// Gives the variable whose derivative cannot be had, if there is one.
   std::optional<Var> run() {
+    mode_.coordinates.reserve(outline_.states.size() - dependents_.size());
     define_junctions();
     define_sources_and_resistors();
     define_independent_storages();
     define_dependent_storages();
     define_integrators();
-    define_margins();
-    define_impulses();
-    define_levers();
+    define_margins(causal_, mode_);
+    define_impulses(causal_, impulses(), mode_);
+    define_levers(causal_, dependents_, mode_);
     if (causal_.key.is_perturbed) define_perturbation();
     return define_derivatives();
   }
@@ -84,34 +83,38 @@ class Derivation {
     return junctions_.respond(inputs);
   }
 
-  /// A wire is its reduced value, in which dependent storages take no flow, plus what their flows add.
-  void define_junctions() {
+  /// A wire is its reduced value, in which dependent storages take no flow, plus what their flows add. This declares
+  /// the reduced values, and gives the definitions of the wires that differ from them: none for the others.
+  Table<WireId, Var> split_off_dependents() {
     const Table<WireId, Var> added =
         respond_to_dependents([&](const Port& port, std::size_t) { return value(rate_wire(port)); });
-    reduced_ = network_.wires;
     Table<WireId, Var> overriding(added.size(), none<Var>);
-    if (!added.empty()) {
-      for (const WireId wire : added.ids()) {
-        if (added[wire] == Equations::zero) continue;
-        const bool is_set_by_port = causal_.assignment.port_of[wire] != none<PortId>;
-        reduced_[wire] = is_set_by_port ? Equations::zero : equations_.declare();
-        if (!is_set_by_port)
-          overriding[wire] = equations_.sum({{Equations::one, reduced_[wire]}, {Equations::one, added[wire]}});
-      }
-      // In a loop of junctions a term may be there and cancel. Leaving it out keeps the index at 1.
-      for (const PortId id : ports_.ids()) {
-        const WireId input = ports_[id].wire(opposite(causal_.assignment.sides[id]));
-        if (ports_[id].role == Port::Role::resistor && overriding[input] != none<Var>)
-          overriding[input] = reduced_[input];
-      }
-      const Table<WireId, Var> constrained = constraints();
-      for (const PortId id : dependents_) {
-        const WireId wire = ports_[id].wire(ports_[id].sets);
-        if (causal_.assignment.port_of[wire] != none<PortId>) continue;
-        overriding[wire] = constrained[wire];
-        if (reduced_[wire] == value(wire)) reduced_[wire] = equations_.declare();
-      }
+    for (const WireId wire : added.ids()) {
+      if (added[wire] == Equations::zero) continue;
+      const bool is_set_by_port = causal_.assignment.port_of[wire] != none<PortId>;
+      reduced_[wire] = is_set_by_port ? Equations::zero : equations_.declare();
+      if (!is_set_by_port)
+        overriding[wire] = equations_.sum({{Equations::one, reduced_[wire]}, {Equations::one, added[wire]}});
     }
+    // In a loop of junctions a term may be there and cancel. Leaving it out keeps the index at 1.
+    for (const PortId id : ports_.ids()) {
+      const WireId input = ports_[id].wire(opposite(causal_.assignment.sides[id]));
+      if (ports_[id].role == Port::Role::resistor && overriding[input] != none<Var>)
+        overriding[input] = reduced_[input];
+    }
+    const Table<WireId, Var> constrained = constraints();
+    for (const PortId id : dependents_) {
+      const WireId wire = ports_[id].wire(ports_[id].sets);
+      if (causal_.assignment.port_of[wire] != none<PortId>) continue;
+      overriding[wire] = constrained[wire];
+      if (reduced_[wire] == value(wire)) reduced_[wire] = equations_.declare();
+    }
+    return overriding;
+  }
+
+  void define_junctions() {
+    reduced_ = network_.wires;
+    const Table<WireId, Var> overriding = dependents_.empty() ? Table<WireId, Var>() : split_off_dependents();
     for (const WireId wire : network_.wires.ids()) {
       if (causal_.assignment.row_of[wire] != none<RowId>) {
         junctions_.define(wire, reduced_);
@@ -205,69 +208,10 @@ class Derivation {
     }
   }
 
-  void define_margins() {
-    static const core::Law grip =
-        core::make_law(2, [](std::span<const Term> x) { return x[0] - apply(core::Op::abs, x[1]); });
-    for (const SwitchId id : outline_.switches.ids()) {
-      const core::Switch& each = outline_.switches[id];
-      const Conduction conduction = causal_.key.switches[id];
-      equations_.set_owner(each.owner);
-      if (each.type == core::Switch::Type::commanded || conduction == Conduction::yielding) {
-        mode_.margins.add(Equations::zero);
-      } else if (conduction != Conduction::blocking) {
-        mode_.margins.add(conduction == Conduction::reversed ? equations_.negative(each.flow) : each.flow);
-      } else {
-        mode_.margins.add(each.type == core::Switch::Type::diode
-                              ? equations_.negative(each.effort)
-                              : equations_.apply(grip, std::array{each.control, each.effort}));
-      }
-    }
-  }
-
-  void define_impulses() {
-    const Table<WireId, Var> impulses = respond_to_dependents(
+  /// Each wire's integral over a jump. The jumps of the dependent states are read after the `previous` states.
+  Table<WireId, Var> impulses() {
+    return respond_to_dependents(
         [&](const Port&, std::size_t i) { return equations_.given(Kind::previous, outline_.states.size() + i); });
-    mode_.impulses.assign(outline_.switches.size(), Equations::zero);
-    for (const PortId id : ports_.ids()) {
-      const Port& port = ports_[id];
-      const Var impulse = port.role == Port::Role::source ? at(impulses, rate_wire(port)) : Equations::zero;
-      if (impulse == Equations::zero) continue;
-      if (port.switch_id != none<SwitchId>) mode_.impulses[port.switch_id] = impulse;
-      if (port.booked_to == none<core::FlowId>) continue;
-      const Var work = port.is_thermal ? impulse : equations_.product(value(port.wire(port.sets)), impulse);
-      mode_.works.push_back({port.booked_to, equations_.product(port.work_sign, work)});
-    }
-    for (const Crossing& crossing : network_.crossings) {
-      const Var charge = at(impulses, crossing.flow);
-      const Var momentum = at(impulses, crossing.effort);
-      if (charge == Equations::zero && momentum == Equations::zero) continue;
-      const Var work = crossing.is_thermal
-                           ? charge
-                           : equations_.sum({{value(crossing.effort), charge}, {value(crossing.flow), momentum}});
-      mode_.works.push_back({crossing.booked_to, equations_.product(crossing.sign, work)});
-    }
-  }
-
-  void define_levers() {
-    static const core::Law gain = core::make_law(
-        3, [](std::span<const Term> x) { return x[0] * apply(core::Op::sqrt, apply(core::Op::abs, x[1] / x[2])); });
-    if (!causal_.assignment.may_be_singular || dependents_.empty() || causal_.key.is_initial) return;
-    const auto capacity = [&](const Port& port) { return outline_.states[port.state].capacity; };
-    Table<StateId, bool> carries(outline_.states.size(), false);
-    for (const core::Coordinate& coordinate : mode_.coordinates) {
-      carries[coordinate.state] = coordinate.carried != Equations::zero;
-    }
-    for (const Port& port : ports_) {
-      if (port.role != Port::Role::storage || !carries[port.state]) continue;
-      const Table<WireId, Var> response = junctions_.respond(Inputs{{port.wire(port.sets), Equations::one}});
-      for (const PortId id : dependents_) {
-        const Port& dependent = ports_[id];
-        const Var ratio = response[dependent.wire(dependent.sets)];
-        if (ratio == Equations::zero || capacity(dependent) == Equations::zero) continue;
-        mode_.levers.push_back({dependent.state, port.state,
-                                equations_.apply(gain, std::array{ratio, capacity(dependent), capacity(port)})});
-      }
-    }
   }
 
   void define_perturbation() {

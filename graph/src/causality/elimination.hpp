@@ -13,9 +13,10 @@ class Elimination {
     double value;
   };
 
-  explicit Elimination(std::size_t wires) : rows_of_(wires), counts_(wires, 0), is_pivot_(wires, false) {}
+  explicit Elimination(std::size_t wires)
+      : rows_of_(wires), counts_(wires, 0), last_row_of_(wires, 0), is_pivot_(wires, false) {}
 
-  /// Rows are numbered as they are added. Entries come in rising order of wire.
+  /// Rows are numbered as they are added.
   void add_row(std::vector<Entry> entries);
   /// Pivots on the rows before `end`, in an order that keeps fill-in low.
   void pivot_freely(std::size_t end);
@@ -26,15 +27,32 @@ class Elimination {
   [[nodiscard]] bool is_pivot(WireId wire) const { return is_pivot_[wire]; }
 
  private:
-  [[nodiscard]] Entry choose_pivot(const std::vector<Entry>& row) const;
-  void subtract(std::size_t target, const std::vector<Entry>& row, const Entry& pivot);
+  /// Entries in no order. A long row has an index, so that a change costs the same however long it is.
+  class Row {
+   public:
+    Row() = default;
+    explicit Row(std::vector<Entry> entries) : entries_(std::move(entries)) {}
 
-  std::vector<std::vector<Entry>> rows_;
+    [[nodiscard]] std::span<const Entry> entries() const { return entries_; }
+    /// Null if there is none. Valid until the row changes.
+    Entry* find(WireId wire);
+    void add(Entry entry);
+    void erase(Entry& entry);
+
+   private:
+    std::vector<Entry> entries_;
+    std::unique_ptr<std::unordered_map<WireId, std::size_t>> places_;
+  };
+
+  [[nodiscard]] Entry choose_pivot(std::span<const Entry> row) const;
+  void subtract(std::size_t target, std::span<const Entry> row, const Entry& pivot);
+
+  std::vector<Row> rows_;
   std::vector<bool> is_independent_;
   Table<WireId, std::vector<std::uint32_t>> rows_of_;  ///< It may list rows that no longer hold the wire.
   Table<WireId, std::uint32_t> counts_;
+  Table<WireId, std::uint32_t> last_row_of_;  ///< Among the rows as they were added.
   Table<WireId, bool> is_pivot_;
-  std::vector<Entry> merged_;
 };
 
 }  // namespace bondsim::graph

@@ -29,6 +29,7 @@ Table<WireId, bool> influences(const CausalGraph& causal, WireId target) {
   Table<WireId, double> gain(network.wires.size(), 0);
   Table<WireId, double> size(network.wires.size(), 0);
   Table<WireId, bool> matters(network.wires.size(), false);
+  const auto sample = [&](const RowTerm& term) { return network.sample(term, causal.graph.outline.equations); };
   gain[target] = 1;
   std::reverse(order.begin(), order.end());
   for (const WireId next : order) {
@@ -38,10 +39,10 @@ Table<WireId, bool> influences(const CausalGraph& causal, WireId target) {
     const std::span<const RowTerm> terms = network.rows[row];
     const RowTerm& own =
         *std::find_if(terms.begin(), terms.end(), [&](const RowTerm& term) { return term.wire == next; });
-    const double scaled = gain[next] / network.sample(own);
+    const double scaled = gain[next] / sample(own);
     for (const RowTerm& term : terms) {
-      gain[term.wire] -= scaled * network.sample(term);
-      size[term.wire] += std::abs(scaled * network.sample(term));
+      gain[term.wire] -= scaled * sample(term);
+      size[term.wire] += std::abs(scaled * sample(term));
     }
   }
   return matters;

@@ -41,6 +41,7 @@ std::vector<Wish> in_order(std::vector<std::pair<Rank, Wish>> ranked) {
   if (!std::is_sorted(ranked.begin(), ranked.end(), is_before))
     std::stable_sort(ranked.begin(), ranked.end(), is_before);
   std::vector<Wish> wishes;
+  wishes.reserve(ranked.size());
   for (const auto& [rank, wish] : ranked) wishes.push_back(wish);
   return wishes;
 }

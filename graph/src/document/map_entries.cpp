@@ -27,6 +27,20 @@ void merge(Node map, KeyTable& keys, std::vector<Node::Index>& entries, const st
   }
 }
 
+/// Whether it is a small map with nothing to resolve or report, as nearly all are.
+bool is_plain_map(const Document& document, std::span<const Node::Index> written) {
+  constexpr std::size_t most_compared = 16;
+  if (written.size() > most_compared || written.size() % 2 != 0) return false;
+  for (std::size_t i = 0; i < written.size(); i += 2) {
+    const Node key(document, written[i]);
+    if (!key.is_scalar() || key.text() == merge_key) return false;
+    for (std::size_t earlier = 0; earlier < i; earlier += 2) {
+      if (Node(document, written[earlier]).text() == key.text()) return false;
+    }
+  }
+  return true;
+}
+
 }  // namespace
 
 Finding repeated_key(std::string_view section, std::string_view key, Location place, Location first_place) {
@@ -46,6 +60,7 @@ Finding repeated_key(std::string_view section, std::string_view key, Location pl
 
 std::vector<Node::Index> resolve_entries(const Document& document, std::span<const Node::Index> written,
                                          std::string_view section, const std::function<void(Finding)>& report) {
+  if (is_plain_map(document, written)) return {written.begin(), written.end()};
   KeyTable keys(written.size() / 2);
   std::vector<Node::Index> entries;
   entries.reserve(written.size());

@@ -81,25 +81,47 @@ class EventAdapter final : public YAML::EventHandler {
   bool has_started_ = false;
 };
 
-}  // namespace
-
-Document read_yaml(Source source) {
-  const auto shared = std::make_shared<const Source>(std::move(source));
-  TreeBuilder tree(shared);
-  EventAdapter events(*shared, tree);
-
-  std::istringstream stream{std::string(without_final_breaks(shared->text()))};
+Document parse_yaml(const std::shared_ptr<const Source>& source, std::string_view text) {
+  TreeBuilder tree(source);
+  EventAdapter events(*source, tree);
+  std::istringstream stream{std::string(text)};
   try {
     YAML::Parser parser(stream);
     while (parser.HandleNextDocument(events)) {
     }
   } catch (const YAML::Exception& error) {
-    tree.abandon(explain_syntax_error(*shared, {.message = error.msg,
+    tree.abandon(explain_syntax_error(*source, {.message = error.msg,
                                                 .position = position_of(error.mark),
                                                 .last_value = tree.last_position(),
                                                 .open_collection = tree.open_position()}));
   }
   return std::move(tree).finish();
+}
+
+/// yaml-cpp reads to the end of a bracket before it reports its start, at hundreds of bytes a character. So where
+/// brackets pile up, the text that far is tried alone: they may yet be in quotes or comments.
+void refuse_deep_brackets(const std::shared_ptr<const Source>& source) {
+  constexpr std::size_t suspect_depth = 10 * Document::deepest_nesting;
+  const std::string_view text = source->text();
+  std::size_t end = 0;
+  for (std::size_t depth = 0; end < text.size() && depth < suspect_depth; ++end) {
+    if (text[end] == '[' || text[end] == '{') ++depth;
+    if ((text[end] == ']' || text[end] == '}') && depth > 0) --depth;
+  }
+  if (end == text.size()) return;
+  try {
+    parse_yaml(source, text.substr(0, end));
+  } catch (const Error& error) {
+    if (std::ranges::count(error.findings(), Code::limit, &Finding::code) > 0) throw;
+  }
+}
+
+}  // namespace
+
+Document read_yaml(Source source) {
+  const auto shared = std::make_shared<const Source>(std::move(source));
+  refuse_deep_brackets(shared);
+  return parse_yaml(shared, without_final_breaks(shared->text()));
 }
 
 }  // namespace bondsim::graph

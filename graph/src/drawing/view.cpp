@@ -14,7 +14,7 @@ View view_with(const BondGraph& graph, const Table<InstanceId, bool>& is_open) {
   Table<InstanceId, SymbolId> symbol_of_instance(graph.instances.size(), none<SymbolId>);
   for (const Owner element : graph.elements.ids()) {
     InstanceId closed = none<InstanceId>;
-    InstanceId home = graph.instances.empty() ? none<InstanceId> : graph.homes[element];
+    InstanceId home = graph.home(element);
     for (; home != none<InstanceId> && !is_open[home]; home = graph.instances[home].parent) closed = home;
     SymbolId own = none<SymbolId>;
     SymbolId& symbol = closed == none<InstanceId> ? own : symbol_of_instance[closed];
@@ -36,7 +36,7 @@ bool fits(const View& view, std::size_t limit) {
 View most_open_view(const BondGraph& graph, std::span<const Owner> focus, std::size_t limit) {
   Table<InstanceId, bool> is_open(graph.instances.size(), false);
   for (const Owner element : graph.instances.empty() ? std::span<const Owner>() : focus) {
-    for (InstanceId at = graph.homes[element]; at != none<InstanceId>; at = graph.instances[at].parent)
+    for (InstanceId at = graph.home(element); at != none<InstanceId>; at = graph.instances[at].parent)
       is_open[at] = true;
   }
   View view = view_with(graph, is_open);

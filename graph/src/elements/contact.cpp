@@ -62,10 +62,7 @@ void build(Site& site, const Contact& contact) {
 
   site.publish_power(site.power(0));
   site.book(core::Flow::Booking::dissipated, equations.product(viscous, flow));
-  const auto energy_of = [&](std::span<const Var> states) {
-    return site.apply(stored, {stiffness, exponent, states[0]});
-  };
-  book_energy(site, std::array{id}, energy_of, false, equations.product(elastic, flow));
+  book_energy(site, site.apply(stored, {stiffness, exponent, depth}), equations.product(elastic, flow));
   site.ledger.proofs.emplace_back(site.owner(), core::Proof::holds);
   site.ledger.contacts.push_back({site.owner(), depth, touching});
 }

@@ -82,12 +82,12 @@ std::vector<WireId> add_losses(Site& site, const Matrix& r, std::span<const Wire
   for (std::size_t i = 0; i < drives.size(); ++i) {
     if (flows[i] == Equations::zero) continue;
     wires[i] = site.add_wire();
-    site.network.ports.add({site.owner(),
-                            Port::Role::resistor,
-                            Side::flow,
-                            drives[i],
-                            wires[i],
-                            {.result = site.network.wires[wires[i]], .value = flows[i]}});
+    site.network.ports.add({.owner = site.owner(),
+                            .role = Port::Role::resistor,
+                            .sets = Side::flow,
+                            .effort = drives[i],
+                            .flow = wires[i],
+                            .relation = {.result = site.network.wires[wires[i]], .value = flows[i]}});
     losses.push_back({gradient[i], flows[i]});
   }
   site.book_sum_of_losses(losses);
@@ -114,7 +114,11 @@ void build(Site& site, const Block& block) {
   std::vector<Port> storages;
   std::vector<Product> stored;
   for (std::size_t i = 0; i < j.rows; ++i) {
-    storages.push_back({site.owner(), Port::Role::storage, Side::effort, site.add_wire(), site.add_wire()});
+    storages.push_back({.owner = site.owner(),
+                        .role = Port::Role::storage,
+                        .sets = Side::effort,
+                        .effort = site.add_wire(),
+                        .flow = site.add_wire()});
     stored.push_back({site.network.wires[storages[i].effort], site.network.wires[storages[i].flow]});
   }
   std::vector<WireId> drives;

@@ -30,15 +30,13 @@ PortLaw read_single_law(Description& description) {
   return law_under(key, description.expression(key));
 }
 
-/// A port with its law, and e · f written so that rounding cannot give a sound law the wrong sign.
+/// A port with its law, and what a constant coefficient shows of its passivity.
 struct Resistance {
   Port port;
-  Var absorbed;
   Proof proof = Proof::none;
 };
 
 Resistance make_resistance(Site& site, std::size_t terminal, const PortLaw& law) {
-  static const core::Law loss = core::make_law(2, [](std::span<const Term> x) { return x[0] * x[1] * x[1]; });
   Equations& equations = site.equations;
   const Var value = site(law.value);
   const auto reads = [&](Side side) {
@@ -46,21 +44,18 @@ Resistance make_resistance(Site& site, std::size_t terminal, const PortLaw& law)
     return value == site.value(terminal, side) ||
            std::find(inputs.begin(), inputs.end(), site.value(terminal, side)) != inputs.end();
   };
-  Resistance result{site.port(terminal, Port::Role::resistor, law.sets), Equations::zero};
+  Resistance result{site.port(terminal, Port::Role::resistor, law.sets)};
   Port& port = result.port;
-  const Var other = site.value(terminal, opposite(law.sets));
-  port.relation = {law.form, port.relation.result, other, value};
+  port.relation = {law.form, port.relation.result, site.value(terminal, opposite(law.sets)), value};
   site.shop.pin(value, true);
   if (law.form == Relation::Form::implicit) {
     if (equations.is_constant(value))
       fail(law.value.node, "'law' is what must be 0, in terms of e and f; this reads neither");
     if (reads(Side::flow) && !reads(Side::effort)) port.sets = Side::flow;
-    result.absorbed = equations.product(site.value(terminal, Side::effort), site.value(terminal, Side::flow));
     return result;
   }
-  const bool is_linear = law.form == Relation::Form::proportional;
-  result.absorbed = is_linear ? site.apply(loss, {value, other}) : equations.product(value, other);
   if (!equations.is_constant(value)) return result;
+  const bool is_linear = law.form == Relation::Form::proportional;
   if (is_linear) result.proof = equations.value(value) >= 0 ? Proof::holds : Proof::fails;
   // A short circuit, an open one, or a fixed value cannot be turned round.
   if (!is_linear || equations.value(value) == 0) {
@@ -68,6 +63,14 @@ Resistance make_resistance(Site& site, std::size_t terminal, const PortLaw& law)
     port.relation.form = Relation::Form::function;
   }
   return result;
+}
+
+/// e · f, written so that rounding cannot give a sound law the wrong sign.
+Var absorbed_power(Site& site, const Relation& relation, const PortLaw& law) {
+  static const core::Law loss = core::make_law(2, [](std::span<const Term> x) { return x[0] * x[1] * x[1]; });
+  if (law.form == Relation::Form::proportional) return site.apply(loss, {relation.value, relation.argument});
+  return site.equations.product(law.form == Relation::Form::implicit ? relation.result : relation.value,
+                                relation.argument);
 }
 
 /// The matrix multiplies this side of each of the element's first ports.
@@ -214,14 +217,17 @@ Builder read_resistor(Description& description) {
   description.shape.kind = Shape::Class::resistive;
   return [law = read_single_law(description), is_active](Site& site) {
     Resistance resistance = make_resistance(site, 0, law);
-    site.publish_power(site.is_thermal(0) ? site.power(0) : resistance.absorbed);
+    // In `thermal`, e · f is no power, and serves only to watch a law that may be wrong.
+    const bool is_sound_and_thermal = site.is_thermal(0) && resistance.proof == Proof::holds;
+    const Var absorbed = is_sound_and_thermal ? none<Var> : absorbed_power(site, resistance.port.relation, law);
+    site.publish_power(site.is_thermal(0) ? site.power(0) : absorbed);
     if (!is_active) {
       if (law.form != Relation::Form::proportional) site.ledger.reversals.push_back(resistance.port.relation.argument);
-      site.book_resistive(resistance.port, resistance.absorbed, judge(site, resistance, law));
+      site.book_resistive(resistance.port, absorbed, judge(site, resistance, law));
     } else if (site.is_thermal(0)) {
       site.book_heat(resistance.port);
     } else {
-      site.book_source(resistance.port, resistance.absorbed);
+      site.book_source(resistance.port, absorbed);
     }
     site.network.ports.add(resistance.port);
   };
@@ -243,14 +249,14 @@ Builder read_heating_resistor(Description& description) {
            Code::unit_mismatch);
     }
     const Resistance resistance = make_resistance(site, 0, law);
+    const Var absorbed = absorbed_power(site, resistance.port.relation, law);
     site.network.ports.add(resistance.port);
-    site.publish_power(resistance.absorbed);
-    site.ledger.flows[site.book(Booking::converted, resistance.absorbed)].is_tested = !is_active;
+    site.publish_power(absorbed);
+    site.ledger.flows[site.book(Booking::converted, absorbed)].is_tested = !is_active;
     if (!is_active) site.ledger.proofs.emplace_back(site.owner(), judge(site, resistance, law));
     Port heat = site.port(1, Port::Role::source, Side::flow);
-    heat.relation.value = out == Domain::entropic
-                              ? site.apply(entropy, {resistance.absorbed, site.value(1, Side::effort)})
-                              : resistance.absorbed;
+    heat.relation.value =
+        out == Domain::entropic ? site.apply(entropy, {absorbed, site.value(1, Side::effort)}) : absorbed;
     site.network.ports.add(heat);
   };
 }

@@ -71,10 +71,10 @@ Port Site::port(std::size_t terminal, Port::Role role, Side sets) const {
   return {.owner = owner_,
           .role = role,
           .sets = sets,
+          .is_thermal = is_thermal(terminal),
           .effort = wire(terminal, Side::effort),
           .flow = wire(terminal, Side::flow),
-          .relation = {.result = value(terminal, sets)},
-          .is_thermal = is_thermal(terminal)};
+          .relation = {.result = value(terminal, sets)}};
 }
 
 void Site::add_row(std::initializer_list<RowTerm> terms) {

@@ -1,300 +1,9 @@
 #include "graph/src/elements/stored_energy.hpp"
 
-#include "core/src/equations/analysis.hpp"
-#include "core/src/expression/functions.hpp"
-
 namespace bondsim::graph {
 namespace {
 
-using core::Kind;
-using core::Proof;
-using core::Term;
 using Form = StorageLaw::Form;
-
-const core::Law& product_law() {
-  static const core::Law law = core::make_law(2, [](std::span<const Term> x) { return x[0] * x[1]; });
-  return law;
-}
-
-class StorageBuilder {
- public:
-  StorageBuilder(Site& site, const StorageLaw& law, std::span<Port> ports, Var port_power)
-      : site_(site), equations_(site.equations), law_(law), ports_(ports), port_power_(port_power) {
-    for (const Port& port : ports) {
-      ids_.push_back(port.state);
-      states_.push_back(site.shop.outline.states[port.state].value);
-      is_thermal_ = is_thermal_ || port.is_thermal;
-    }
-  }
-
-  Proof build() {
-    const auto is_thermal = [](const Port& port) { return port.is_thermal; };
-    if (is_thermal_ && (law_.form == Form::energy || !std::all_of(ports_.begin(), ports_.end(), is_thermal))) {
-      fail(site_.key(),
-           "a thermal port of " + site_.subject() +
-               " stores its q, which is heat. Give its temperature as 'effort', or use the domain 'entropic'");
-    }
-    if (const auto* matrix = std::get_if<MatrixDescription>(&law_.value)) return by_matrix(instantiate(site_, *matrix));
-    const Var value = site_(std::get<Expression>(law_.value));
-    return law_.form == Form::energy        ? by_energy(inlined(value))
-           : law_.form == Form::co_variable ? by_co_variable(inlined(value))
-                                            : by_coefficient(value);
-  }
-
- private:
-  [[nodiscard]] Node node() const {
-    return std::visit([](const auto& value) { return value.node; }, law_.value);
-  }
-  [[nodiscard]] Var co_variable(std::size_t i) const { return site_.network.wires[ports_[i].wire(ports_[i].sets)]; }
-  [[nodiscard]] core::State& state(std::size_t i) const { return site_.shop.outline.states[ids_[i]]; }
-
-  /// The states of one element are declared in a row.
-  [[nodiscard]] std::optional<std::size_t> own_state(Var variable) const {
-    const std::size_t place = position(variable) - position(states_[0]);
-    return place < states_.size() ? std::optional(place) : std::nullopt;
-  }
-
-  /// The value as one law, with signals written out and each state one argument, so that all its dependence on them can
-  /// be seen.
-  Var inlined(Var value) {
-    const auto is_plain = [&](Var input) { return equations_.inputs(input).empty(); };
-    const std::span<const Var> inputs = equations_.inputs(value);
-    std::vector<Var> sorted(inputs.begin(), inputs.end());
-    std::sort(sorted.begin(), sorted.end());
-    const bool has_twins = std::adjacent_find(sorted.begin(), sorted.end(),
-                                              [&](Var a, Var b) { return a == b && own_state(a); }) != sorted.end();
-    if (has_twins || !std::all_of(inputs.begin(), inputs.end(), is_plain) || equations_.kind(value) == Kind::sum) {
-      const core::Collapsed whole = core::collapse(equations_, value, core::Constants::as_arguments);
-      value = equations_.apply(whole.law, whole.arguments);
-    }
-    return equations_.kind(value) == Kind::law || equations_.is_constant(value)
-               ? value
-               : site_.apply(product_law(), {Equations::one, value});
-  }
-
-  [[nodiscard]] bool is_modulated(Var law) const {
-    const std::span<const Var> inputs = equations_.inputs(law);
-    return std::any_of(inputs.begin(), inputs.end(),
-                       [&](Var input) { return !equations_.is_constant(input) && !own_state(input); });
-  }
-
-  /// The law as a function of other states. It keeps the law as it is now, before its jumps are latched.
-  [[nodiscard]] std::function<Var(std::span<const Var>)> as_function(Var law) const {
-    if (equations_.is_constant(law)) return [law](std::span<const Var>) { return law; };
-    return [&equations = equations_, law, id = equations_.law_id(law), first = states_[0],
-            operands = std::vector(equations_.operands(law).begin(), equations_.operands(law).end())](
-               std::span<const Var> states) {
-      if (states[0] == first) return law;
-      std::vector<Var> replaced = operands;
-      for (Var& operand : replaced) {
-        const std::size_t place = position(operand) - position(first);
-        if (place < states.size()) operand = states[place];
-      }
-      return equations.apply(id, replaced);
-    };
-  }
-
-  /// ∂law/∂state for each state that it reads.
-  std::map<std::size_t, Var> gradient(Var law) {
-    std::map<std::size_t, Var> result;
-    for (std::size_t i = 0; i < equations_.inputs(law).size(); ++i) {
-      const std::optional<std::size_t> place = own_state(equations_.operands(law)[i]);
-      if (place) result.emplace(*place, equations_.partial(law, i));
-    }
-    return result;
-  }
-
-  void book(const std::function<Var(std::span<const Var>)>& energy_of, bool is_modulated) {
-    if (!is_thermal_) return book_energy(site_, ids_, energy_of, is_modulated, port_power_);
-    const auto heat = [&](std::span<const Var> states) {
-      std::vector<Product> terms;
-      for (const Var each : states) terms.push_back({Equations::one, each});
-      return equations_.sum(terms);
-    };
-    book_energy(site_, ids_, heat, false, port_power_);
-  }
-
-  void refuse_own_state(Var coefficient) {
-    const Var law = inlined(coefficient);
-    for (const Var input : equations_.inputs(law)) {
-      if (!own_state(input) && (ports_.size() > 1 || input != co_variable(0))) continue;
-      const std::string instead = ports_.size() > 1              ? "'energy'"
-                                  : ports_[0].sets == Side::flow ? "'flow' (f as a function of p) or 'energy'"
-                                  : is_thermal_                  ? "'effort' (e as a function of q)"
-                                                                 : "'effort' (e as a function of q) or 'energy'";
-      fail(node(), "the " + in_quotes(law_.key) + " of " + site_.subject() +
-                       " reads its own state, which is ambiguous: it could be a ratio or a slope. Give " + instead +
-                       " instead");
-    }
-  }
-
-  Proof unbounded(const std::string& what) {
-    site_.add_finding(Severity::error, Code::unbounded_storage, node(),
-                      site_.subject() + " has " + what +
-                          ", so its energy has no lower bound, and it can give out any amount. Check the sign");
-    return Proof::fails;
-  }
-
-  /// With no stiffness its effort is 0, and with no capacity its flow is: it is a source of 0.
-  Proof degenerate() {
-    Port& port = ports_[0];
-    port.role = Port::Role::source;
-    if (law_.form == Form::capacity) port.sets = opposite(port.sets);
-    port.relation = {.result = co_variable(0)};
-    book([&](std::span<const Var>) { return Equations::zero; }, false);
-    return Proof::holds;
-  }
-
-  Proof by_coefficient(Var value) {
-    static const core::Law quadratic =
-        core::make_law(2, [](std::span<const Term> x) { return 0.5 * x[0] * x[1] * x[1]; });
-    const bool is_constant = equations_.is_constant(value);
-    site_.shop.pin(value, true);
-    if (is_constant && equations_.value(value) == 0) return degenerate();
-    if (!is_constant) refuse_own_state(value);
-    const Var inverse = equations_.reciprocal(value);
-    const Var stiffness = law_.form == Form::stiffness ? value : inverse;
-    ports_[0].relation = {Relation::Form::proportional, co_variable(0), states_[0], stiffness};
-    book(as_function(is_thermal_ ? Equations::zero : site_.apply(quadratic, {stiffness, states_[0]})), !is_constant);
-    if (!is_constant) {
-      site_.ledger.watches.push_back({site_.owner(), core::Watch::Meaning::coefficient, value});
-      return Proof::none;
-    }
-    state(0).capacity = law_.form == Form::stiffness ? inverse : value;
-    state(0).island = site_.island(0);
-    if (equations_.value(value) > 0) return Proof::holds;
-    return unbounded("the negative " + std::string(law_.key) + " " + core::number_text(equations_.value(value)));
-  }
-
-  Proof by_matrix(const Matrix& matrix) {
-    require_symmetry(site_, matrix, Symmetry::symmetric, law_.key);
-    bool is_modulated = false;
-    for (const auto& [row, column, value] : matrix.entries) {
-      if (!equations_.is_constant(value)) {
-        refuse_own_state(value);
-        is_modulated = true;
-        if (row == column) site_.ledger.watches.push_back({site_.owner(), core::Watch::Meaning::coefficient, value});
-      } else if (row == column && equations_.value(value) != 0) {
-        state(row).capacity = law_.form == Form::capacity ? value : equations_.reciprocal(value);
-      }
-    }
-    const bool is_stiffness = law_.form == Form::stiffness;
-    std::vector<Var> co_variables;
-    for (std::size_t i = 0; i < ports_.size(); ++i) co_variables.push_back(co_variable(i));
-    const std::vector<Var> values = multiply(equations_, matrix, is_stiffness ? states_ : co_variables);
-    for (std::size_t i = 0; i < ports_.size(); ++i) {
-      ports_[i].relation = {.result = is_stiffness ? co_variables[i] : states_[i], .value = values[i]};
-    }
-    const auto energy_of = [&equations = equations_, matrix, is_stiffness, co_variables,
-                            first = states_[0]](std::span<const Var> states) {
-      std::vector<Var> efforts = co_variables;
-      if (is_stiffness) {
-        efforts = multiply(equations, matrix, states);
-      } else if (states[0] != first) {
-        for (Var& effort : efforts) effort = equations.declare();
-        const std::vector<Var> held = multiply(equations, matrix, efforts);
-        for (std::size_t i = 0; i < held.size(); ++i)
-          equations.define_unknown(efforts[i], equations.difference(held[i], states[i]));
-      }
-      std::vector<Product> terms;
-      for (std::size_t i = 0; i < states.size(); ++i) terms.push_back({states[i], efforts[i]});
-      return equations.product(equations.literal(0.5), equations.sum(terms));
-    };
-    book(energy_of, is_modulated);
-    const Proof proof = is_semidefinite(site_, matrix);
-    return proof == Proof::fails ? unbounded("an indefinite " + in_quotes(law_.key)) : proof;
-  }
-
-  /// Where the co-variables are linear in the states, their slopes say whether the energy is bounded below.
-  Proof judge_slopes() {
-    Matrix slopes{node(), ports_.size(), ports_.size()};
-    for (std::size_t row = 0; row < ports_.size(); ++row) {
-      const Var value = ports_[row].relation.value;
-      if (const std::optional<std::size_t> column = own_state(value))
-        slopes.entries.push_back({narrow(row), narrow(*column), Equations::one});
-      if (own_state(value) || equations_.is_constant(value)) continue;
-      if (equations_.kind(value) != Kind::law) return Proof::none;
-      // A program's own function may have no second derivative.
-      if (!equations_.law(equations_.law_id(value)).calls.empty()) return Proof::none;
-      for (const auto& [column, slope] : gradient(value)) {
-        if (!equations_.is_constant(slope)) return Proof::none;
-        slopes.entries.push_back({narrow(row), narrow(column), slope});
-      }
-    }
-    if (slopes.entries.size() == 1 && ports_.size() == 1) {
-      site_.shop.pin(slopes.entries[0].value, true);
-      return equations_.value(slopes.entries[0].value) < 0 ? unbounded("a negative stiffness") : Proof::none;
-    }
-    return !slopes.entries.empty() && is_semidefinite(site_, slopes) == Proof::fails
-               ? unbounded("an indefinite quadratic energy")
-               : Proof::none;
-  }
-
-  Proof by_energy(Var energy) {
-    const std::map<std::size_t, Var> slopes = gradient(energy);
-    if (slopes.empty()) {
-      fail(node(), "the 'energy' of " + site_.subject() + " does not depend on its state " +
-                       in_quotes(site_.shape().states[0]));
-    }
-    for (std::size_t i = 0; i < ports_.size(); ++i) {
-      refuse_co_variable(energy, i);
-      ports_[i].relation = {.result = co_variable(i), .value = slopes.contains(i) ? slopes.at(i) : Equations::zero};
-    }
-    book(as_function(energy), is_modulated(energy));
-    const Proof proof = judge_slopes();
-    return proof == Proof::fails || is_modulated(energy) ? proof : site_.claim_bounded(energy);
-  }
-
-  void refuse_co_variable(Var law, std::size_t port) const {
-    const std::span<const Var> inputs = equations_.inputs(law);
-    if (std::find(inputs.begin(), inputs.end(), co_variable(port)) == inputs.end()) return;
-    fail(node(), "the " + in_quotes(law_.key) + " of " + site_.subject() + " is a function of its state " +
-                     in_quotes(site_.shape().states[port]) + ", and cannot read the " +
-                     (ports_[port].sets == Side::effort ? "effort" : "flow") + " that it gives");
-  }
-
-  /// ∫ law dq, from 0, or from the initial state where that diverges.
-  Var integral_of(Var value) {
-    static const core::Law start =
-        core::make_law(2, [](std::span<const Term> x) { return apply(core::Op::or_else, 0 * x[0], x[1]); });
-    if (equations_.is_constant(value)) return site_.apply(product_law(), {value, states_[0]});
-    std::vector<Var> arguments(equations_.operands(value).begin(), equations_.operands(value).end());
-    const auto place =
-        static_cast<std::size_t>(std::find(arguments.begin(), arguments.end(), states_[0]) - arguments.begin());
-    if (place == arguments.size()) arguments.push_back(states_[0]);
-    const auto [entry, is_new] = site_.integrals.try_emplace({equations_.law_id(value), place});
-    const auto integrate = [&](bool is_from_zero) {
-      return equations_.intern(core::make_law(arguments.size() + 1, [&](std::span<const Term> x) {
-        const core::Law& law = equations_.law(equations_.law_id(value));
-        return core::integral(law, x.first(arguments.size()), place, is_from_zero ? x[0].literal(0) : x.back());
-      }));
-    };
-    if (is_new) entry->second = {integrate(true), integrate(false)};
-    const auto& [from_zero, from_given] = entry->second;
-    const Var energy = equations_.apply(from_zero, arguments);
-    if (equations_.law(from_zero.law).calls.empty()) return energy;
-    // That trial is only evaluated at the start.
-    arguments.push_back(site_.shop.add_held(site_.apply(start, {energy, states_[0]})));
-    return equations_.apply(from_given, arguments);
-  }
-
-  Proof by_co_variable(Var value) {
-    refuse_co_variable(value, 0);
-    ports_[0].relation = {.result = co_variable(0), .value = value};
-    book(as_function(is_thermal_ ? Equations::zero : integral_of(value)), is_modulated(value));
-    const Proof proof = judge_slopes();
-    return proof == Proof::fails || is_modulated(value) ? proof : site_.claim_bounded(value, states_[0]);
-  }
-
-  Site& site_;
-  Equations& equations_;
-  const StorageLaw& law_;
-  std::span<Port> ports_;
-  Var port_power_;
-  std::vector<StateId> ids_;
-  std::vector<Var> states_;
-  bool is_thermal_ = false;
-};
 
 void link_state(Site& site, const Port& port, const StorageLaw& law) {
   core::State& state = site.shop.outline.states[port.state];
@@ -326,28 +35,25 @@ void detach_state(Site& site, Port& port, const StorageLaw& law) {
 
 }  // namespace
 
-void book_energy(Site& site, std::span<const StateId> states, const std::function<Var(std::span<const Var>)>& energy_of,
-                 bool is_modulated, Var port_power) {
-  Equations& equations = site.equations;
-  std::vector<Var> values;
-  for (const StateId id : states) values.push_back(site.shop.outline.states[id].value);
-  const core::StoreId store = site.ledger.stores.add({site.owner(), energy_of(values), port_power});
-  site.shop.publish(site.owner(), &Element::energy, site.ledger.stores[store].energy);
-  if (!is_modulated) return;
+void book_energy(Site& site, Var energy, Var port_power) {
+  site.ledger.stores.add({site.owner(), energy, port_power});
+  site.shop.publish(site.owner(), &Element::energy, energy);
+}
 
-  Modulation modulation{values, none<Var>, equations.declare()};
-  for (Var& stand_in : modulation.stand_ins) {
-    const Var value = std::exchange(stand_in, equations.declare());
-    equations.define_as(stand_in, value);
-  }
+void book_modulation(Site& site, std::span<const Var> states, const EnergyOf& energy_of) {
+  Equations& equations = site.equations;
+  const auto store = id_at<core::StoreId>(site.ledger.stores.size() - 1);
+  Modulation modulation{{}, none<Var>, equations.declare()};
+  for (const Var state : states) equations.define_as(modulation.stand_ins.emplace_back(equations.declare()), state);
   modulation.energy = energy_of(modulation.stand_ins);
   site.ledger.stores[store].hidden = site.book(core::Flow::Booking::hidden, modulation.power);
   site.network.modulations.push_back(std::move(modulation));
   site.shop.finishing.emplace_back(
-      [&outline = site.shop.outline, energy_of, store, ids = std::vector(states.begin(), states.end())] {
+      [&outline = site.shop.outline, energy_of, store, first = position(site.state(0)), count = states.size()] {
         outline.equations.set_owner(outline.ledger.stores[store].owner);
         std::vector<Var> previous;
-        for (const StateId id : ids) previous.push_back(outline.equations.given(Kind::previous, position(id)));
+        for (std::size_t i = 0; i < count; ++i)
+          previous.push_back(outline.equations.given(core::Kind::previous, first + i));
         outline.ledger.stores[store].energy_before_jump = energy_of(previous);
       });
 }
@@ -359,7 +65,7 @@ void build_storage(Site& site, const StorageLaw& law, const InitialValues& initi
     ports[i].state = site.state(i);
     site.shop.outline.states[ports[i].state].island = island;
   }
-  site.ledger.proofs.emplace_back(site.owner(), StorageBuilder(site, law, ports, port_power).build());
+  site.ledger.proofs.emplace_back(site.owner(), apply_storage_law(site, law, ports, port_power));
   std::vector<Product> exchange;
   for (std::size_t i = 0; i < ports.size() && ports.size() > 1 && !ports[i].is_thermal; ++i) {
     const Var power = site.equations.product(site.network.wires[ports[i].effort], site.network.wires[ports[i].flow]);

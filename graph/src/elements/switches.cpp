@@ -64,7 +64,7 @@ Builder read_friction(Description& description) {
     site.shop.pin(excess, true);
     Port port = switched_port(site, Switch::Type::friction, holding);
     port.relation.value = sliding;
-    port.reversed_effort = equations.negative(sliding);
+    site.network.reversed_efforts[port.switch_id] = equations.negative(sliding);
     site.book_resistive(port, site.power(0),
                         equations.is_constant(sliding)
                             ? core::Proof::holds

@@ -1,14 +1,9 @@
 #pragma once
 
+#include "graph/src/elements/recipe.hpp"
 #include "graph/src/elements/site.hpp"
 
 namespace bondsim::graph {
-
-/// How to make the copies of one element.
-struct Recipe {
-  std::function<void(Site&)> build;
-  std::vector<DomainClaim> domains;
-};
 
 /// An element's entry in the model, while it is read.
 class Description {
@@ -40,8 +35,7 @@ class Description {
   void add_terminal(Node name);
 };
 
-/// Each type reads its keys, fills in the shape, and gives the function that builds a copy.
-using Builder = std::function<void(Site&)>;
+// Each type reads its keys, fills in the shape, and gives the function that builds a copy.
 Builder read_zero_junction(Description& description);
 Builder read_one_junction(Description& description);
 Builder read_effort_source(Description& description);

@@ -94,7 +94,8 @@ End find_end(Workshop& shop, const Instances& instances, Node line, const core::
   });
 }
 
-void attach(BondGraph& graph, Node line, const End& end, const End& other, Direction direction) {
+void attach(Workshop& shop, Node line, const End& end, const End& other, Direction direction) {
+  BondGraph& graph = shop.graph;
   const Shape& shape = graph.shape(end.element);
   if (shape.kind == Shape::Class::unreadable || (shape.is_junction() && end.rest.empty())) return;
   const std::size_t terminal = choose_terminal(graph, line, end, direction);
@@ -121,7 +122,7 @@ void attach(BondGraph& graph, Node line, const End& end, const End& other, Direc
                                              : "out ") +
                "already; " +
                (is_two_port ? "it takes one bond in and one out" : "to join several, put a 0- or 1-junction between"),
-           {graph.node(graph.bonds[bond].line).locate()});
+           {graph.node(shop.bond_lines[bond]).locate()});
   }
   bond = id_at<BondId>(graph.bonds.size() - 1);
 }
@@ -136,11 +137,12 @@ void add_bonds(Workshop& shop, const Instances& instances, const BondLine& line)
       fail(line.node, "this bond leads from " + in_quotes(shop.graph.name(to.element)) + " to itself",
            Code::invalid_model, to.offset);
     }
-    shop.graph.bonds.add({from.element, to.element, line.node.index()});
-    attach(shop.graph, line.node, from, to, Direction::out);
-    attach(shop.graph, line.node, to, from, Direction::in);
+    shop.graph.bonds.add({from.element, to.element});
+    shop.bond_lines.add(line.node.index());
+    attach(shop, line.node, from, to, Direction::out);
+    attach(shop, line.node, to, from, Direction::in);
     if (i >= line.fan) continue;
-    const bool is_port = shop.graph.homes[to.element] != shop.scope.instance;
+    const bool is_port = shop.graph.home(to.element) != shop.scope.instance;
     from = is_port ? find_end(shop, instances, line.node, line.ends[i], Direction::out) : to;
   }
 }
@@ -191,11 +193,16 @@ void lay_wires(Workshop& shop) {
 
 void pin_ratios_in_loops(Workshop& shop) {
   const BondGraph& graph = shop.graph;
+  const std::span<const RowTerm> terms = graph.network.rows.items();
+  const auto is_number = [&](const RowTerm& term) {
+    return shop.equations.kind(term.coefficient) == core::Kind::literal;
+  };
+  if (std::all_of(terms.begin(), terms.end(), is_number)) return;
   // Stripping leaves, again and again, keeps the loops and the ways between them.
-  Table<Owner, std::size_t> degree(graph.elements.size());
+  Table<Owner, std::uint32_t> degree(graph.elements.size());
   std::vector<Owner> leaves;
   for (const Owner owner : degree.ids()) {
-    degree[owner] = graph.bonds_at[owner].size();
+    degree[owner] = narrow(graph.bonds_at[owner].size());
     if (degree[owner] == 1) leaves.push_back(owner);
   }
   while (!leaves.empty()) {

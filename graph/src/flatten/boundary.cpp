@@ -1,5 +1,7 @@
 #include "graph/src/flatten/boundary.hpp"
 
+#include "graph/src/flatten/review.hpp"
+
 namespace bondsim::graph {
 namespace {
 
@@ -32,14 +34,12 @@ class Boundary {
     for (const Bond& bond : graph_.bonds) {
       if (holds(bond.from) != holds(bond.to)) book(bond);
     }
-    std::vector<Product> energies;
-    for (const core::Store& store : ledger_.stores) energies.push_back({Equations::one, store.energy});
-    ledger_.total_energy = equations_.sum(energies);
+    add_up_energy(graph_.outline);
   }
 
  private:
   [[nodiscard]] bool holds(Owner owner) const {
-    return graph_.homes[owner] != none<InstanceId> && is_within_[graph_.homes[owner]];
+    return graph_.home(owner) != none<InstanceId> && is_within_[graph_.home(owner)];
   }
 
   void drop_the_outside() {

@@ -124,7 +124,11 @@ const Component& Catalogue::read(Definition& definition, Node user) {
   });
   open_.pop_back();
   component.least_entries = static_cast<double>(1 + component.body.elements.size() + component.body.signals.size());
-  for (const Use& use : component.body.uses) component.least_entries += use.component->least_entries;
+  component.has_repeats = !component.body.repeats.empty();
+  for (const Use& use : component.body.uses) {
+    component.least_entries += use.component->least_entries;
+    component.has_repeats = component.has_repeats || use.component->has_repeats;
+  }
   return component;
 }
 

@@ -2,21 +2,40 @@
 
 #include "graph/src/flatten/instances.hpp"
 
-// Writing out `repeat`s and components.
+// Writing out `repeat`s and components. Every walk meets the copies in the same order, with the scope set.
+
 namespace bondsim::graph {
 
-struct Census {
-  std::size_t entries = 0;
-  std::size_t bonds = 0;
-};
+/// The first and the last value of the index, here.
+std::pair<double, double> bounds(Workshop& shop, const Section::Loop& loop);
 
-/// Makes the instances, counts the rest without writing it out, and refuses a model past the limits.
-Census take_census(Workshop& shop, Instances& instances, const Section& top);
-
-/// Calls visit(section) for each copy of each section, with the scope set, in the same order every time.
+/// Calls visit(section) for each copy of each section.
 void for_each_copy(Workshop& shop, const Section& top, const std::function<void(const Section&)>& visit);
-
 /// Calls visit(use, instance) for each instance in turn, in the scope where it is used.
 void for_each_instance(Workshop& shop, const Section& top, const std::function<void(const Use&, InstanceId)>& visit);
+/// Attempts work(value, instance) for each instance that has this key.
+void for_each_instance_key(Workshop& shop, const Section& top, std::string_view key,
+                           const std::function<void(Node, InstanceId)>& work);
+
+/// Calls work(item) for each copy of each item of one kind.
+template <typename Item, typename Work>
+void for_each_item(Workshop& shop, const Section& top, std::vector<Item> Section::*kind, const Work& work) {
+  for_each_copy(shop, top, [&](const Section& section) {
+    for (const Item& item : section.*kind) work(item);
+  });
+}
+
+/// Attempts work(entry, owner) for each copy of each entry of one kind, once all of them are declared.
+template <typename Work>
+void for_each_owner(Workshop& shop, const Section& top, std::vector<Entry> Section::*kind, const Work& work) {
+  const BondGraph& graph = shop.graph;
+  std::size_t next = kind == &Section::elements ? 0 : graph.elements.size();
+  if (kind == &Section::events) next += graph.signals.size();
+  for_each_item(shop, top, kind, [&](const Entry& entry) {
+    const Owner owner = id_at<Owner>(next++);
+    shop.faults.attempt(
+        entry.value, [&] { work(entry, owner); }, [&] { return graph.name(owner); });
+  });
+}
 
 }  // namespace bondsim::graph

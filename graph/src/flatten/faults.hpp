@@ -52,6 +52,12 @@ class Faults {
     return attempt(subject, work, [] { return std::string(); });
   }
 
+  /// Attempts read(value) on the value under a key, if the map has that key.
+  template <typename Read>
+  void with_key(Node map, std::string_view key, const Read& read) {
+    if (const std::optional<Node> value = map.find(key)) attempt(*value, [&] { read(*value); });
+  }
+
   [[nodiscard]] std::size_t count() const { return findings_.size(); }
   /// Throws all that was recorded, in the order of the file, if there is anything.
   void raise();

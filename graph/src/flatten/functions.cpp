@@ -27,6 +27,11 @@ std::vector<std::string> read_signature(Node key) {
   return words;
 }
 
+void require_depth(Node where, std::size_t levels_beyond) {
+  if (levels_beyond < core::max_nesting) return;
+  fail(where, "functions call each other more than " + std::to_string(core::max_nesting) + " levels deep", Code::limit);
+}
+
 }  // namespace
 
 Functions::Functions(Functions* hidden) : hidden_(hidden) {
@@ -101,30 +106,62 @@ core::Callable Functions::compile(const Definition& definition) {
   return callable;
 }
 
-const core::Callable* Functions::find(std::string_view name) {
-  if (const auto known = compiled_.find(name); known != compiled_.end()) return &known->second;
-  const auto found = definitions_.find(name);
-  if (found == definitions_.end()) return hidden_ == nullptr ? nullptr : hidden_->find(name);
-  Definition& definition = found->second;
-  if (definition.is_open) fail(definition.where, "the function " + in_quotes(name) + " calls itself, which never ends");
-  constexpr std::size_t deepest = 20;
-  if (depth_ == deepest)
-    fail(definition.where, "functions call each other more than " + std::to_string(deepest) + " levels deep",
-         Code::limit);
-  const auto close = [&] {
-    definition.is_open = false;
-    --depth_;
-  };
+/// Gives the functions that must be compiled first, if there are any.
+std::vector<Functions::Named*> Functions::try_compile(Named& named) {
+  Definition& definition = named.second;
   definition.is_open = true;
-  ++depth_;
+  callees_.emplace(Callees{});
+  core::Callable callable = compile(definition);
+  Callees callees = std::exchange(callees_, std::nullopt).value();
+  if (!callees.missing.empty()) return std::move(callees.missing);
+  require_depth(definition.where, callees.depth);
+  definition.depth = callees.depth;
+  definition.is_open = false;
+  compiled_.emplace(named.first, std::move(callable));
+  return {};
+}
+
+/// Depth first, with a stack of its own.
+void Functions::compile_with_callees(Named& root) {
+  std::vector<std::pair<Named*, std::size_t>> stack{{&root, 0}};
   try {
-    const core::Callable& callable = compiled_.emplace(name, compile(definition)).first->second;
-    close();
-    return &callable;
+    while (!stack.empty()) {
+      const auto [named, level] = stack.back();
+      require_depth(named->second.where, level);
+      const std::vector<Named*> missing =
+          compiled_.contains(named->first) ? std::vector<Named*>() : try_compile(*named);
+      if (missing.empty()) stack.pop_back();
+      for (auto callee = missing.rbegin(); callee != missing.rend(); ++callee) stack.emplace_back(*callee, level + 1);
+    }
   } catch (const Error&) {
-    close();
+    callees_.reset();
+    for (const auto& entry : stack) entry.first->second.is_open = false;
     throw;
   }
+}
+
+const core::Callable* Functions::find(std::string_view name) {
+  const auto defined = definitions_.find(name);
+  const auto compiled = compiled_.find(name);
+  if (defined == definitions_.end()) {
+    if (compiled != compiled_.end()) return &compiled->second;
+    return hidden_ == nullptr ? nullptr : hidden_->find(name);
+  }
+  const Definition& definition = defined->second;
+  if (compiled != compiled_.end()) {
+    if (callees_) callees_->depth = std::max(callees_->depth, definition.depth + 1);
+    return &compiled->second;
+  }
+  if (definition.is_open) fail(definition.where, "the function " + in_quotes(name) + " calls itself, which never ends");
+  if (!callees_) {
+    compile_with_callees(*defined);
+    return &compiled_.find(name)->second;
+  }
+  // The caller is read to its end with a stand-in, and again once all that it calls is there.
+  callees_->missing.push_back(&*defined);
+  callees_->stand_in = {
+      definition.arguments.size(), core::make_law(1, [](std::span<const Term> x) { return x[0].literal(1); }), {}};
+  return &callees_->stand_in;
 }
 
 std::vector<std::pair<Node, core::Reference>> Functions::captured_names() const {

@@ -41,16 +41,27 @@ class Functions {
     std::vector<std::string> arguments;
     Body body;
     bool is_open = false;
+    std::size_t depth = 0;  ///< Of the calls inside it, once it is compiled.
+  };
+
+  using Named = std::pair<const std::string, Definition>;
+  /// What the function that is being compiled calls.
+  struct Callees {
+    std::vector<Named*> missing{};
+    std::size_t depth = 0;
+    core::Callable stand_in{};
   };
 
   const core::Callable* find(std::string_view name);
+  void compile_with_callees(Named& root);
+  std::vector<Named*> try_compile(Named& named);
   core::Callable compile(const Definition& definition);
 
   Functions* hidden_;
   core::FunctionScope scope_;
   std::map<std::string, Definition, std::less<>> definitions_;
   std::map<std::string, core::Callable, std::less<>> compiled_;
-  std::size_t depth_ = 0;
+  std::optional<Callees> callees_;
 };
 
 }  // namespace bondsim::graph

@@ -39,6 +39,13 @@ void warn(BondGraph& graph, const std::vector<Owner>& owners, const std::string&
 
 }  // namespace
 
+void add_up_energy(core::Outline& outline) {
+  std::vector<Product> energies;
+  energies.reserve(outline.ledger.stores.size());
+  for (const core::Store& store : outline.ledger.stores) energies.push_back({Equations::one, store.energy});
+  outline.ledger.total_energy = outline.equations.sum(energies);
+}
+
 void loosen_sources(BondGraph& graph) {
   const Equations& equations = graph.outline.equations;
   std::unordered_set<Var> seen;

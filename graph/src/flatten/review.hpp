@@ -5,6 +5,9 @@
 // What can be said only once all laws are there.
 namespace bondsim::graph {
 
+/// Defines the total energy as that of the ledger's stores.
+void add_up_energy(core::Outline& outline);
+
 /// A source that reads its own other side may be solved for that, like a resistor.
 void loosen_sources(BondGraph& graph);
 

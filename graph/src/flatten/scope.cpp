@@ -113,8 +113,8 @@ Var Scope::parameter(const core::Reference& name) {
 }
 
 void Scope::suggest(InstanceId home, Space space, core::NearestSpelling& nearest) const {
-  for (const Owner owner : graph_.homes.ids()) {
-    if (graph_.homes[owner] == home && graph_.names.space(owner) == space)
+  for (const Owner owner : graph_.declarations.ids()) {
+    if (graph_.home(owner) == home && graph_.names.space(owner) == space)
       nearest.consider(own_name(graph_.names.name(owner)));
   }
   for (const Instance& each : graph_.instances) {

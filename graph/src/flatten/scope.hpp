@@ -16,7 +16,7 @@ class Scope {
   explicit Scope(const BondGraph& graph) : graph_(graph) {}
 
   /// The indices of the enclosing `repeat`s, outermost first. Those outside the instance are not among them.
-  using Indices = std::vector<std::pair<std::string, double>>;
+  using Indices = std::vector<std::pair<std::string_view, double>>;
   Indices indices;
   /// The instance of a component whose names are seen; none at the top level.
   InstanceId instance = none<InstanceId>;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "graph/src/elements/recipe.hpp"
 #include "graph/src/flatten/workshop.hpp"
 
 namespace bondsim::graph {
@@ -11,13 +12,16 @@ constexpr std::size_t max_entries = 1000;  // So that a slow input is a fault, a
 constexpr std::size_t max_entries = 10'000'000;
 #endif
 constexpr std::size_t max_bonds = 2 * max_entries;
+static_assert(max_entries <= NameTable::capacity);
 
 /// One entry of `elements`, `signals` or `events`, read once for all its copies.
 struct Entry {
   Node key;
   Node value;
   core::Reference name;
-  ShapeId shape{};  ///< Of an element.
+  // Of an element.
+  ShapeId shape{};
+  Recipe recipe{};
 };
 
 /// One line of `bonds`: a chain, whose last link goes to each of the ends from `fan` on.
@@ -73,6 +77,7 @@ struct Component {
   Section body{};
   double least_entries = 0;  ///< Of an instance, written out.
   std::size_t depth = 0;     ///< Of the components inside it.
+  bool has_repeats = false;  ///< Its own or theirs, so that its size may depend on its parameters.
 };
 
 class Catalogue;

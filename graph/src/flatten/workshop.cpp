@@ -21,7 +21,7 @@ void Workshop::add_instances(Finding& finding) const {
   InstanceId home = scope.instance;
   if (home == none<InstanceId> && !finding.elements.empty()) {
     const Owner owner = graph.names.find(NameTable::Space::element, finding.elements[0]);
-    if (owner != none<Owner>) home = graph.homes[owner];
+    if (owner != none<Owner>) home = graph.home(owner);
   }
   for (; home != none<InstanceId>; home = graph.instances[home].parent) {
     const Instance& instance = graph.instances[home];
@@ -41,11 +41,27 @@ std::span<const Var> Workshop::arguments_of(const Expression& expression) {
   return arguments_;
 }
 
+/// The value of an expression that reads nothing but indices. That way they leave no constants in the equations.
+std::optional<double> Workshop::number_from_indices(const Parsed& parsed) {
+  numbers_.clear();
+  for (const core::Reference& name : parsed.references) {
+    const std::optional<double> index = scope.index(name.bare());
+    if (!index) return std::nullopt;
+    numbers_.push_back(*index + 0.0);  // Never -0.
+  }
+  numbers_.insert(numbers_.end(), parsed.numbers.begin(), parsed.numbers.end());
+  // The places rise, so nothing is overwritten before it is picked.
+  for (std::size_t i = 0; i < parsed.pattern.arguments.size(); ++i) numbers_[i] = numbers_[parsed.pattern.arguments[i]];
+  return equations.law(parsed.pattern.law).value(numbers_);
+}
+
 Var Workshop::instantiate(const Expression& expression) {
   if (expression.quantity != none<Var>) return expression.quantity;
   if (expression.parsed == nullptr) return equations.literal(expression.number);
-  const Var result = equations.apply(expression.parsed->pattern, arguments_of(expression));
-  if (equations.law(expression.parsed->pattern.law).steps.size() > 1)
+  const std::optional<double> number = number_from_indices(*expression.parsed);
+  const Var result =
+      number ? equations.literal(*number) : equations.apply(expression.parsed->pattern, arguments_of(expression));
+  if (equations.kind(result) == core::Kind::law && equations.law(expression.parsed->pattern.law).steps.size() > 1)
     unit_checks.laws.push_back({result, expression.node.index(), scope.instance});
   if (equations.is_constant(result) && !std::isfinite(equations.value(result))) {
     fail(expression.node, "this value is " + core::number_text(equations.value(result)) +
@@ -96,7 +112,7 @@ Owner Workshop::declare(NameTable::Space space, Node key, const core::Reference&
   }
   const auto [owner, is_new] = graph.names.add(space, spelt);
   if (!is_new) refuse_twice(spelt, key, graph.declarations[owner]);
-  graph.homes.add(scope.instance);
+  if (!graph.instances.empty()) graph.homes.add(scope.instance);
   return graph.declarations.add(key.index());
 }
 

@@ -24,6 +24,7 @@ class Workshop {
   Expressions expressions;
   Scope scope;
   std::vector<Supply> supplies;
+  Table<BondId, Node::Index> bond_lines;
   UnitChecks unit_checks;
   std::vector<std::function<void()>> after_parameters;
   /// Work for when all laws are there, and their jumps have been latched. What it adds is evaluated as written.
@@ -59,9 +60,11 @@ class Workshop {
 
  private:
   void add_instances(Finding& finding) const;
+  std::optional<double> number_from_indices(const Parsed& parsed);
 
   Scope::Reader reader_;
   std::vector<Var> arguments_;
+  std::vector<double> numbers_;
   std::unordered_map<Node::Index, core::IslandId> islands_;
 };
 

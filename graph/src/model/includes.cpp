@@ -45,18 +45,38 @@ Source read_file(Node item, const std::filesystem::path& file) {
 
 class Includer {
  public:
-  explicit Includer(ModelData& model) : model_(model), open_{identity(model.document.path())} {}
+  explicit Includer(ModelData& model) : model_(model) {}
 
-  /// Reads what the file with this root includes.
-  void follow(Node root) {
-    const std::optional<Node> list = root.find("include");
-    if (!list) return;
-    if (list->is_scalar()) return include(*list);
-    require_list(*list, "'include'");
-    for (std::size_t i = 0; i < list->size(); ++i) include(list->value(i));
+  /// Depth first, with a stack of its own.
+  void run() {
+    open(identity(model_.document.path()), model_.document.root());
+    while (!open_.empty()) {
+      std::vector<Node>& items = open_.back().items_left;
+      if (items.empty()) {
+        open_.pop_back();
+        continue;
+      }
+      const Node item = items.back();
+      items.pop_back();
+      include(item);
+    }
   }
 
  private:
+  struct OpenFile {
+    std::filesystem::path path;
+    std::vector<Node> items_left;  ///< Of its `include`, the last first.
+  };
+
+  void open(const std::filesystem::path& file, Node root) {
+    std::vector<Node>& items = open_.emplace_back(OpenFile{file, {}}).items_left;
+    const std::optional<Node> list = root.find("include");
+    if (!list) return;
+    if (list->is_scalar()) return items.push_back(*list);
+    require_list(*list, "'include'");
+    for (std::size_t i = list->size(); i-- > 0;) items.push_back(list->value(i));
+  }
+
   void include(Node item) {
     const std::filesystem::path named = item.file().parent_path() / text_of(item, "an entry of 'include'");
     const bool is_built_in = is_standard(item);
@@ -71,15 +91,14 @@ class Includer {
         is_built_in ? Source(std::string(standard_file(item).text), file) : read_file(item, named.lexically_normal());
     const Node root(model_.document, model_.document.adopt(read_yaml(std::move(source)), is_built_in));
     model_.included.push_back(root.index());
-    open_.push_back(file);
-    follow(root);
-    open_.pop_back();
+    open(file, root);
   }
 
   void refuse_cycle(Node item, const std::filesystem::path& file) const {
     std::string cycle;
-    for (auto each = std::find(open_.begin(), open_.end(), file); each != open_.end(); ++each) {
-      cycle += in_quotes(each->filename().string()) + " includes ";
+    for (const OpenFile& each : open_) {
+      if (!cycle.empty() || each.path.native() == file.native())
+        cycle += in_quotes(each.path.filename().string()) + " includes ";
     }
     if (cycle.empty()) return;
     fail(item, "the includes form a cycle: " + cycle + in_quotes(file.filename().string()) +
@@ -87,7 +106,7 @@ class Includer {
   }
 
   ModelData& model_;
-  std::vector<std::filesystem::path> open_;
+  std::vector<OpenFile> open_;
   std::set<std::filesystem::path> seen_;
 };
 
@@ -96,7 +115,7 @@ class Includer {
 std::shared_ptr<const ModelData> with_includes(std::shared_ptr<const ModelData> model) {
   if (!model->document.root().find("include") || !model->included.empty()) return model;
   const auto whole = std::make_shared<ModelData>(*model);
-  Includer(*whole).follow(whole->document.root());
+  Includer(*whole).run();
   return whole;
 }
 

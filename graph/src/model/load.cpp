@@ -15,6 +15,7 @@ Model read_netlist(const std::filesystem::path& file) {
   auto data = std::make_shared<graph::ModelData>();
   data->document = graph::read_yaml(std::move(source));
   data->warnings = std::move(translation.netlist.warnings);
+  data->netlist_files = std::move(translation.netlist.files);
   return Model(std::move(data));
 }
 

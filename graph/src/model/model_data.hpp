@@ -17,6 +17,7 @@ struct ModelData {
   std::vector<Finding> warnings{};  ///< From reading it.
   /// The roots of the files that it includes, once they have been read into the document.
   std::vector<Node::Index> included{};
+  std::vector<std::filesystem::path> netlist_files{};  ///< For a netlist: it, and those that it includes.
 };
 
 }  // namespace bondsim::graph

@@ -45,10 +45,12 @@ struct Terminal {
 
   std::string name;  ///< Empty for a one-port's.
   Direction direction = Direction::in;
+
+  auto operator<=>(const Terminal&) const = default;
 };
 
-/// What can be seen of an element from outside: where bonds attach, and which variables it has. The copies of a
-/// repeated element share one.
+/// What can be seen of an element from outside: where bonds attach, and which variables it has. Elements that look
+/// alike share one.
 struct Shape {
   enum class Class : std::uint8_t {
     zero_junction,
@@ -66,6 +68,7 @@ struct Shape {
   bool stores_energy = false;
   bool has_main_terminal = false;  ///< Plain e and f are those of its first terminal, although it has several.
 
+  auto operator<=>(const Shape&) const = default;
   [[nodiscard]] bool is_junction() const { return kind == Class::zero_junction || kind == Class::one_junction; }
   /// False if there is a state of that name already.
   bool add_state(const std::string& name) {
@@ -86,7 +89,6 @@ struct Element {
 struct Bond {
   Owner from;
   Owner to;
-  Node::Index line;
   WireId effort{};
   WireId flow{};
   Domain domain = Domain::unknown;
@@ -123,7 +125,7 @@ struct BondGraph {
   Table<InstanceId, Instance> instances;
   NameTable instance_names;          ///< In the same order.
   std::vector<Var> instance_values;  ///< Of their parameters.
-  Table<Owner, InstanceId> homes;    ///< The innermost instance that holds each; none at the top level.
+  Table<Owner, InstanceId> homes;    ///< Empty where there are no instances.
   Table<ShapeId, Shape> shapes;
   Table<Owner, Element> elements;
   Table<BondId, Bond> bonds;
@@ -138,6 +140,8 @@ struct BondGraph {
   [[nodiscard]] Node node(Node::Index index) const { return {model->document, index}; }
   [[nodiscard]] std::string name(Owner owner) const { return std::string(names.name(owner)); }
   [[nodiscard]] Location locate(Owner owner) const { return node(declarations[owner]).locate(); }
+  /// The innermost instance that holds it; none at the top level.
+  [[nodiscard]] InstanceId home(Owner owner) const { return homes.empty() ? none<InstanceId> : homes[owner]; }
   [[nodiscard]] bool is_element(Owner owner) const { return position(owner) < elements.size(); }
   [[nodiscard]] const Shape& shape(Owner element) const { return shapes[elements[element].shape]; }
   [[nodiscard]] BondId bond_at(Owner element, std::size_t terminal) const {

@@ -1,40 +1,52 @@
 #include "graph/src/network/name_table.hpp"
 
-#include <bit>
+#include "bondsim/finding.hpp"
 
 namespace bondsim::graph {
 
 std::string_view NameTable::name(Owner owner) const {
-  const std::size_t start = starts_[position(owner)];
-  return std::string_view(text_).substr(start, starts_[position(owner) + 1] - start);
+  return {text_.data() + starts_[position(owner)], text_.data() + starts_[position(owner) + 1]};
 }
 
-std::size_t NameTable::bucket(Space space, std::string_view name) const {
-  const std::size_t mask = buckets_.size() - 1;
-  std::size_t at = std::hash<std::string_view>{}(name)&mask;
-  while (buckets_[at] != none<Owner> && (this->name(buckets_[at]) != name || spaces_[buckets_[at]] != space)) {
-    at = (at + 1) & mask;
+NameTable::Search NameTable::search(Space space, std::string_view name) const {
+  const std::uint64_t hash = std::hash<std::string_view>{}(name);
+  const auto tag = static_cast<std::uint8_t>(hash);
+  // Scales 32 bits of the hash to the number of buckets.
+  for (std::size_t at = ((hash & 0xFFFFFFFFU) * buckets_.size()) >> 32U;; at = at + 1 == buckets_.size() ? 0 : at + 1) {
+    const Bucket bucket = buckets_[at];
+    const auto owner = id_at<Owner>(bucket.owner);
+    if (bucket.owner == vacant || (bucket.tag == tag && this->name(owner) == name && spaces_[owner] == space))
+      return {at, tag};
   }
-  return at;
 }
 
 void NameTable::reserve(std::size_t count) {
-  if (2 * count < buckets_.size()) return;
-  buckets_.assign(std::bit_ceil(2 * count + 1), none<Owner>);
-  for (const Owner owner : spaces_.ids()) buckets_[bucket(spaces_[owner], name(owner))] = owner;
+  if (3 * count < 2 * buckets_.size()) return;
+  starts_.reserve(count + 1);
+  spaces_.reserve(count);
+  buckets_.assign(3 * count / 2 + 1, {});
+  for (const Owner owner : spaces_.ids()) {
+    const auto [bucket, tag] = search(spaces_[owner], name(owner));
+    buckets_[bucket] = {narrow(position(owner)) & vacant, tag};
+  }
 }
 
 std::pair<Owner, bool> NameTable::add(Space space, std::string_view name) {
-  reserve(size() + 1);
-  Owner& owner = buckets_[bucket(space, name)];
-  if (owner != none<Owner>) return {owner, false};
-  text_ += name;
-  starts_.push_back(text_.size());
-  owner = spaces_.add(space);
-  return {owner, true};
+  if (3 * (size() + 1) >= 2 * buckets_.size()) reserve(2 * (size() + 1));
+  const auto [bucket, tag] = search(space, name);
+  if (buckets_[bucket].owner != vacant) return {id_at<Owner>(buckets_[bucket].owner), false};
+  if (text_.size() + name.size() > std::numeric_limits<std::uint32_t>::max())
+    throw Error(Finding{.code = Code::limit, .message = "written out, the names take more than 4 GiB; shorten them"});
+  buckets_[bucket] = {narrow(size()) & vacant, tag};
+  text_.insert(text_.end(), name.begin(), name.end());
+  starts_.push_back(narrow(text_.size()));
+  return {spaces_.add(space), true};
 }
 
-Owner NameTable::find(Space space, std::string_view name) const { return buckets_[bucket(space, name)]; }
+Owner NameTable::find(Space space, std::string_view name) const {
+  const Bucket bucket = buckets_[search(space, name).bucket];
+  return bucket.owner == vacant ? none<Owner> : id_at<Owner>(bucket.owner);
+}
 
 void NameTable::suggest(Space space, core::NearestSpelling& nearest) const {
   for (const Owner owner : spaces_.ids()) {

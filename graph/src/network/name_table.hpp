@@ -12,6 +12,7 @@ namespace bondsim::graph {
 class NameTable {
  public:
   enum class Space : char { element, signal, event };
+  static constexpr std::size_t capacity = (1U << 24U) - 1;
 
   /// The next Owner; or, if the name is taken, its present one and false.
   std::pair<Owner, bool> add(Space space, std::string_view name);
@@ -27,12 +28,23 @@ class NameTable {
   void suggest(Space space, core::NearestSpelling& nearest) const;
 
  private:
-  [[nodiscard]] std::size_t bucket(Space space, std::string_view name) const;
+  /// An owner, and a few bits of its name's hash, which spare a look at most other names.
+  struct Bucket {
+    std::uint32_t owner : 24 = vacant;
+    std::uint32_t tag : 8 = 0;
+  };
+  struct Search {
+    std::size_t bucket;  ///< The name's, or the vacant one where it belongs.
+    std::uint8_t tag;
+  };
+  static constexpr std::uint32_t vacant = capacity;
 
-  std::string text_;
-  std::vector<std::size_t> starts_{0};
+  [[nodiscard]] Search search(Space space, std::string_view name) const;
+
+  std::vector<char> text_;
+  std::vector<std::uint32_t> starts_{0};
   Table<Owner, Space> spaces_;
-  std::vector<Owner> buckets_{none<Owner>};  ///< Open addressing; the size is a power of 2.
+  std::vector<Bucket> buckets_{Bucket{}};  ///< Open addressing.
 };
 
 }  // namespace bondsim::graph

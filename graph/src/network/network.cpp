@@ -44,13 +44,11 @@ void Network::finish(const Equations& equations) {
   for (const RowTerm& term : rows.items()) {
     if (!equations.is_constant(term.coefficient)) modulated.push_back(term.coefficient);
   }
-  const Table<Var, double> values =
-      modulated.empty() ? Table<Var, double>() : core::sample_values(equations, modulated);
-  for (const auto [coefficient, wire] : rows.items()) {
-    // A ratio that is 0 at this point, as step(t - 5) may be, is not 0 at all.
-    const double value = equations.is_constant(coefficient) ? equations.value(coefficient) : values[coefficient];
-    sampled.push_back(value != 0 ? value : core::scatter(position(coefficient)));
-  }
+  if (modulated.empty()) return;
+  const Table<Var, double> values = core::sample_values(equations, modulated);
+  // A ratio that is 0 at this point, as step(t - 5) may be, is not 0 at all.
+  for (const Var ratio : modulated)
+    sampled[ratio] = values[ratio] != 0 ? values[ratio] : core::scatter(position(ratio));
 }
 
 }  // namespace bondsim::graph

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <unordered_map>
+
 #include "graph/src/network/vocabulary.hpp"
 
 // What causality is assigned on: a power-conserving junction structure, and the laws at its ports.
@@ -49,19 +51,17 @@ struct Port {
   Owner owner;
   Role role;
   Side sets;
+  bool is_thermal = false;
+  bool is_initial_state = true;  ///< `initial` is that of the state, and not of the side that it sets.
   WireId effort;
   WireId flow;
   Relation relation{};
   StateId state = none<StateId>;
   SwitchId switch_id = none<SwitchId>;
-  Var reversed_effort = Equations::zero;  ///< Of friction that slides backwards.
-  /// A storage's given initial value: that of its state, or else of the side that it sets.
-  Var initial = none<Var>;
-  bool is_initial_state = true;
+  Var initial = none<Var>;  ///< A storage's given initial value.
   /// Where the work of an impulse through it is booked: `work_sign` · e ∫f dt, or the like.
   core::FlowId booked_to = none<core::FlowId>;
   Var work_sign = Equations::one;
-  bool is_thermal = false;
 
   [[nodiscard]] WireId wire(Side side) const { return side == Side::effort ? effort : flow; }
 };
@@ -97,19 +97,21 @@ struct Network {
   std::vector<Integrator> integrators;
   std::vector<Modulation> modulations;
   std::vector<Crossing> crossings;
+  std::map<SwitchId, Var> reversed_efforts;  ///< Of each friction, while it slides backwards.
 
   /// For each wire, the rows that hold it.
   Groups<WireId, RowId> rows_of_wire;
-  /// For each term of `rows`, its coefficient; a modulated one at an arbitrary point.
-  std::vector<double> sampled;
+  /// The modulated coefficients of `rows`, at an arbitrary point.
+  std::unordered_map<Var, double> sampled;
 
   /// Adds up the terms of one wire, and leaves out those that are 0, pinning what that depends on.
   void add_row(Owner owner, std::vector<RowTerm>& terms, core::Outline& outline);
   /// Fills `rows_of_wire` and `sampled`, once all rows are there.
   void finish(const Equations& equations);
 
-  [[nodiscard]] double sample(const RowTerm& term) const {
-    return sampled[static_cast<std::size_t>(&term - rows.items().data())];
+  /// A number for the term's coefficient, from which the rank of the rows can be told.
+  [[nodiscard]] double sample(const RowTerm& term, const Equations& equations) const {
+    return equations.is_constant(term.coefficient) ? equations.value(term.coefficient) : sampled.at(term.coefficient);
   }
 };
 

@@ -1,0 +1,78 @@
+#include "graph/src/causality/switching.hpp"
+
+#include "core/src/expression/law_builder.hpp"
+
+namespace bondsim::graph {
+
+using core::Conduction;
+using core::Term;
+
+void define_margins(const CausalGraph& causal, core::Mode& mode) {
+  const core::Outline& outline = causal.graph.outline;
+  static const core::Law grip =
+      core::make_law(2, [](std::span<const Term> x) { return x[0] - apply(core::Op::abs, x[1]); });
+  for (const SwitchId id : outline.switches.ids()) {
+    const core::Switch& each = outline.switches[id];
+    const Conduction conduction = causal.key.switches[id];
+    mode.equations.set_owner(each.owner);
+    if (each.type == core::Switch::Type::commanded || conduction == Conduction::yielding) {
+      mode.margins.add(Equations::zero);
+    } else if (conduction != Conduction::blocking) {
+      mode.margins.add(conduction == Conduction::reversed ? mode.equations.negative(each.flow) : each.flow);
+    } else {
+      mode.margins.add(each.type == core::Switch::Type::diode
+                           ? mode.equations.negative(each.effort)
+                           : mode.equations.apply(grip, std::array{each.control, each.effort}));
+    }
+  }
+}
+
+void define_impulses(const CausalGraph& causal, const Table<WireId, Var>& impulses, core::Mode& mode) {
+  mode.impulses.assign(causal.graph.outline.switches.size(), Equations::zero);
+  if (impulses.empty()) return;
+  const auto value = [&](WireId wire) { return causal.network.wires[wire]; };
+  for (const Port& port : causal.ports()) {
+    const Var impulse = port.role == Port::Role::source ? impulses[port.wire(opposite(port.sets))] : Equations::zero;
+    if (impulse == Equations::zero) continue;
+    if (port.switch_id != none<SwitchId>) mode.impulses[port.switch_id] = impulse;
+    if (port.booked_to == none<core::FlowId>) continue;
+    const Var work = port.is_thermal ? impulse : mode.equations.product(value(port.wire(port.sets)), impulse);
+    mode.works.push_back({port.booked_to, mode.equations.product(port.work_sign, work)});
+  }
+  for (const Crossing& crossing : causal.network.crossings) {
+    const Var charge = impulses[crossing.flow];
+    const Var momentum = impulses[crossing.effort];
+    if (charge == Equations::zero && momentum == Equations::zero) continue;
+    const Var work = crossing.is_thermal
+                         ? charge
+                         : mode.equations.sum({{value(crossing.effort), charge}, {value(crossing.flow), momentum}});
+    mode.works.push_back({crossing.booked_to, mode.equations.product(crossing.sign, work)});
+  }
+}
+
+void define_levers(const CausalGraph& causal, std::span<const PortId> dependents, core::Mode& mode) {
+  static const core::Law gain = core::make_law(
+      3, [](std::span<const Term> x) { return x[0] * apply(core::Op::sqrt, apply(core::Op::abs, x[1] / x[2])); });
+  if (!causal.assignment.may_be_singular || dependents.empty() || causal.key.is_initial) return;
+  const core::Outline& outline = causal.graph.outline;
+  JunctionSolution junctions(causal, mode.equations);
+  const auto capacity = [&](const Port& port) { return outline.states[port.state].capacity; };
+  Table<StateId, bool> carries(outline.states.size(), false);
+  for (const core::Coordinate& coordinate : mode.coordinates) {
+    carries[coordinate.state] = coordinate.carried != Equations::zero;
+  }
+  for (const Port& port : causal.ports()) {
+    if (port.role != Port::Role::storage || !carries[port.state]) continue;
+    const Table<WireId, Var> response =
+        junctions.respond(std::array{JunctionSolution::Input{port.wire(port.sets), Equations::one}});
+    for (const PortId id : dependents) {
+      const Port& dependent = causal.ports()[id];
+      const Var ratio = response[dependent.wire(dependent.sets)];
+      if (ratio == Equations::zero || capacity(dependent) == Equations::zero) continue;
+      mode.levers.push_back({dependent.state, port.state,
+                             mode.equations.apply(gain, std::array{ratio, capacity(dependent), capacity(port)})});
+    }
+  }
+}
+
+}  // namespace bondsim::graph

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "graph/src/elements/matrix.hpp"
+
+namespace bondsim::graph {
+
+/// What a storage's key says about its law.
+struct StorageLaw {
+  enum class Form : std::uint8_t {
+    capacity,   ///< state = value · co-variable.
+    stiffness,  ///< co-variable = value · state.
+    energy,
+    co_variable,
+  };
+
+  Form form;
+  std::string_view key;
+  std::variant<Expression, MatrixDescription> value;
+};
+
+/// Gives the ports, which have their states, their relations, and books the energy. The result is what the law shows
+/// of that energy's lower bound.
+core::Proof apply_storage_law(Site& site, const StorageLaw& law, std::span<Port> ports, Var port_power);
+
+}  // namespace bondsim::graph

@@ -1,0 +1,143 @@
+#include "graph/src/flatten/census.hpp"
+
+#include "graph/src/flatten/copies.hpp"
+
+namespace bondsim::graph {
+namespace {
+
+bool mentions(std::span<const core::Reference> names, std::string_view index) {
+  for (const core::Reference& name : names) {
+    if (name.bare() == index) return true;
+    for (const core::NamePart& part : name.parts) {
+      const auto reads_it = [&](const core::Formula& formula) { return mentions(formula.references, index); };
+      if (std::any_of(part.indices.begin(), part.indices.end(), reads_it)) return true;
+    }
+  }
+  return false;
+}
+
+/// Whether the size of what lies inside the section's first `level` loops may depend on this index.
+bool size_depends_on(std::string_view index, const Section& section, std::size_t level) {
+  const auto in_bounds = [&](const Section::Loop& loop) {
+    return mentions(loop.first.references, index) || mentions(loop.last.references, index);
+  };
+  const auto in_argument = [&](const std::optional<Expression>& argument) {
+    return argument && argument->parsed != nullptr && mentions(argument->parsed->references, index);
+  };
+  const auto in_use = [&](const Use& use) {
+    return use.component->has_repeats && std::any_of(use.arguments.begin(), use.arguments.end(), in_argument);
+  };
+  const auto in_repeat = [&](const Section& inner) { return size_depends_on(index, inner, 0); };
+  const std::span<const Section::Loop> loops = std::span(section.loops).subspan(level);
+  return std::any_of(loops.begin(), loops.end(), in_bounds) ||
+         std::any_of(section.uses.begin(), section.uses.end(), in_use) ||
+         std::any_of(section.repeats.begin(), section.repeats.end(), in_repeat);
+}
+
+bool has_instances(const Section& section) {
+  return !section.uses.empty() || std::any_of(section.repeats.begin(), section.repeats.end(), has_instances);
+}
+
+/// Where all turns of a loop are of one size, the first is counted for all, so that a model far too large is refused
+/// at once. A `weight` is the number of copies that the present one is counted for.
+class Counter {
+ public:
+  Counter(Workshop& shop, Instances& instances) : shop_(shop), instances_(instances) {}
+
+  void count(const Section& section, std::size_t level, double weight) {
+    if (level < section.loops.size()) return count_loop(section, level, weight);
+    add_copies(section, weight);
+    for (const Use& use : section.uses) count(use, weight);
+    for (const Section& inner : section.repeats) count(inner, 0, weight);
+  }
+
+  [[nodiscard]] Census census() const {
+    const auto whole = [](double count) { return static_cast<std::size_t>(count); };
+    return {whole(entries_), whole(elements_), whole(terminals_), whole(states_), whole(bonds_)};
+  }
+
+  void require_room(Node where, double entries) const {
+    if (entries_ + entries <= max_entries && bonds_ <= max_bonds && turns_ <= max_bonds) return;
+    fail(where,
+         "written out, the model is too large: the limits are " + std::to_string(max_entries) +
+             " elements and signals, and " + std::to_string(max_bonds) + " bonds or turns of 'repeat'",
+         Code::limit);
+  }
+
+ private:
+  struct Traits {
+    bool is_uniform;
+    bool has_instances;
+  };
+
+  Traits traits_of(const Section& section, std::size_t level) {
+    const Section::Loop& loop = section.loops[level];
+    const auto [entry, is_new] = traits_.try_emplace(&loop);
+    if (is_new) entry->second = {!size_depends_on(loop.index, section, level + 1), has_instances(section)};
+    return entry->second;
+  }
+
+  void count_loop(const Section& section, std::size_t level, double weight) {
+    const Section::Loop& loop = section.loops[level];
+    const auto [first, last] = bounds(shop_, loop);
+    const double turns = std::max(0.0, last - first + 1);
+    // Turns are limited too, or a loop around nothing could run for ever.
+    turns_ += weight * turns;
+    double least = 0;
+    for (const Use& use : section.uses) least += use.component->least_entries;
+    require_room(loop.range, level + 1 == section.loops.size() ? weight * turns * least : 0);
+    if (turns == 0) return;
+
+    const Traits traits = traits_of(section, level);
+    Scope::Indices& indices = shop_.scope.indices;
+    double own_weight = traits.is_uniform ? weight * turns : weight;
+    // A turn of weight 0 only makes its instances.
+    for (indices.emplace_back(loop.index, first);
+         indices.back().second <= last && (own_weight > 0 || traits.has_instances); ++indices.back().second) {
+      count(section, level + 1, own_weight);
+      require_room(loop.range, 0);
+      if (traits.is_uniform) own_weight = 0;
+    }
+    indices.pop_back();
+  }
+
+  void count(const Use& use, double weight) {
+    require_room(use.entry.key, weight * use.component->least_entries);
+    entries_ += weight;
+    const Inside inside(shop_.scope, instances_.add(use));
+    if (!shop_.faults.attempt(use.component->key, [&] { count(use.component->body, 0, weight); })) shop_.faults.raise();
+  }
+
+  void add_copies(const Section& section, double weight) {
+    if (weight == 0) return;
+    const auto weighted = [&](std::size_t count) { return weight * static_cast<double>(count); };
+    entries_ += weighted(section.elements.size() + section.signals.size() + section.events.size());
+    elements_ += weighted(section.elements.size());
+    for (const Entry& element : section.elements) {
+      terminals_ += weighted(shop_.graph.shapes[element.shape].terminals.size());
+      states_ += weighted(shop_.graph.shapes[element.shape].states.size());
+    }
+    for (const BondLine& line : section.bonds) bonds_ += weighted(line.ends.size() - 1);
+  }
+
+  Workshop& shop_;
+  Instances& instances_;
+  std::unordered_map<const Section::Loop*, Traits> traits_;
+  double entries_ = 0;
+  double elements_ = 0;
+  double terminals_ = 0;
+  double states_ = 0;
+  double bonds_ = 0;
+  double turns_ = 0;
+};
+
+}  // namespace
+
+Census take_census(Workshop& shop, Instances& instances, const Section& top) {
+  Counter counter(shop, instances);
+  counter.count(top, 0, 1);
+  counter.require_room(shop.graph.model->document.root(), 0);
+  return counter.census();
+}
+
+}  // namespace bondsim::graph
