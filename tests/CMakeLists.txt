@@ -7,19 +7,19 @@ include(GoogleTest)
 add_library(bondsim_test_settings INTERFACE)
 target_compile_definitions(bondsim_test_settings INTERFACE
   BONDSIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
-  BONDSIM_PROGRAM="$<TARGET_FILE:bondsim_program>"
-  $<$<BOOL:${BONDSIM_SANITIZE}>:BONDSIM_SANITIZED>)
+  BONDSIM_PROGRAM="$<TARGET_FILE:bondsim_program>")
+if(BONDSIM_SANITIZE)
+  target_compile_definitions(bondsim_test_settings INTERFACE BONDSIM_SANITIZED)
+endif()
 # Compiling the tests takes longer than running them.
 target_compile_options(bondsim_test_settings INTERFACE $<$<NOT:$<CONFIG:Debug>>:-O1>)
 target_link_libraries(bondsim_test_settings INTERFACE
   bondsim::bondsim GTest::gmock nlohmann_json::nlohmann_json BondsimKLU::KLU SUNDIALS::cvodes SUNDIALS::idas)
 
 file(GLOB_RECURSE support_sources CONFIGURE_DEPENDS support/*.cpp)
-if(support_sources)
-  add_library(bondsim_test_support STATIC ${support_sources})
-  bondsim_apply_build_settings(bondsim_test_support)
-  target_link_libraries(bondsim_test_support PRIVATE bondsim_test_settings)
-endif()
+add_library(bondsim_test_support STATIC ${support_sources})
+bondsim_apply_build_settings(bondsim_test_support)
+target_link_libraries(bondsim_test_support PRIVATE bondsim_test_settings)
 
 file(GLOB_RECURSE folders CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *_test.cpp)
 list(TRANSFORM folders REPLACE "/.*" "")
@@ -29,14 +29,15 @@ foreach(folder IN LISTS folders)
   add_executable(${folder}_tests)
   bondsim_add_sources(${folder}_tests ${folder})
   bondsim_apply_build_settings(${folder}_tests)
-  target_link_libraries(${folder}_tests PRIVATE
-    $<TARGET_NAME_IF_EXISTS:bondsim_test_support> bondsim_test_settings GTest::gmock_main)
+  target_link_libraries(${folder}_tests PRIVATE bondsim_test_support bondsim_test_settings GTest::gmock_main)
   if(NOT folder MATCHES "^(core|graph|solvers|oracle)$")
     add_dependencies(${folder}_tests bondsim_program)
   endif()
   gtest_discover_tests(${folder}_tests TEST_PREFIX ${folder}/ DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
     NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)
 endforeach()
+
+bondsim_optimise_under_sanitizers(oracle_tests)
 
 # The plots are part of the program, not of the library.
 file(GLOB plot_sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/tools/src/plot/*.cpp")

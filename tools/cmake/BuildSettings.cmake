@@ -31,12 +31,21 @@ function(bondsim_apply_build_settings target)
   if(BONDSIM_SANITIZE)
     target_compile_options(${target} PRIVATE
       -fsanitize=${BONDSIM_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g1)
+    # An index past a vector's size but within its capacity is no fault to AddressSanitizer.
+    target_compile_definitions(${target} PRIVATE _GLIBCXX_ASSERTIONS)
     # Public, as whatever links the library needs the sanitizer's runtime.
     target_link_options(${target} PUBLIC -fsanitize=${BONDSIM_SANITIZE})
   endif()
   # GCC 12 warns of an overlap in every "text" + std::string (its bug 105651).
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\.")
     target_compile_options(${target} PRIVATE -Wno-restrict)
+  endif()
+endfunction()
+
+# For a target that does the arithmetic: instrumented and not optimised, it would take too long.
+function(bondsim_optimise_under_sanitizers target)
+  if(BONDSIM_SANITIZE)
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Debug>:-O1>)
   endif()
 endfunction()
 

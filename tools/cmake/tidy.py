@@ -4,7 +4,8 @@
     tidy.py BUILD FILE...
 
 Most of clang-tidy's time goes into the libraries' headers, so it reads the sources of a folder as one. Those whose
-private names clash with an earlier one's are read again without it.
+private names clash with an earlier one's are read again without it. The order is the opposite of the build's, so a
+source that only compiles thanks to those before it fails here.
 """
 import itertools
 import os
@@ -35,7 +36,7 @@ def tidy(build, files):
 
 def main():
     sources = sorted((Path(name).resolve() for name in sys.argv[2:] if name.endswith(".cpp")),
-                     key=lambda file: (file.parent, file.name))
+                     key=lambda file: (file.parent, file.name), reverse=True)
     folders = [list(files) for _, files in itertools.groupby(sources, key=lambda file: file.parent)]
     groups = [files[first:first + MOST_AT_ONCE] for files in folders for first in range(0, len(files), MOST_AT_ONCE)]
     is_clean = True
