@@ -13,15 +13,23 @@ bondsim_add_sources(bondsim_program src)
 bondsim_apply_build_settings(bondsim_program)
 set_target_properties(bondsim_program PROPERTIES OUTPUT_NAME bondsim INSTALL_RPATH_USE_LINK_PATH ON)
 target_compile_definitions(bondsim_program PRIVATE BONDSIM_VERSION="${PROJECT_VERSION}")
-target_link_libraries(bondsim_program PRIVATE bondsim::bondsim CLI11::CLI11 spdlog::spdlog nlohmann_json::nlohmann_json)
+target_link_libraries(bondsim_program PRIVATE bondsim::bondsim CLI11::CLI11 nlohmann_json::nlohmann_json)
 
-# Loading shared libraries takes longer than running a small model. Where these come as archives too, the program holds
-# them; SuiteSparse, which is under the LGPL, stays shared.
+# Loading shared libraries takes longer than running a small model, so the program holds those that come as headers or
+# archives too. SuiteSparse, which is under the LGPL, stays shared.
+target_link_libraries(bondsim_program PRIVATE spdlog::spdlog_header_only)
+target_compile_definitions(bondsim_program PRIVATE FMT_HEADER_ONLY=)
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   find_library(BONDSIM_YAML_ARCHIVE libyaml-cpp.a PATHS "${yaml-cpp_DIR}/../.." NO_DEFAULT_PATH)
   mark_as_advanced(BONDSIM_YAML_ARCHIVE)
   if(BONDSIM_YAML_ARCHIVE)
     target_link_libraries(bondsim_program PRIVATE "${BONDSIM_YAML_ARCHIVE}")
+    # Only with yaml-cpp inside, as its exceptions must not pass between two C++ runtimes.
+    include(CheckLinkerFlag)
+    check_linker_flag(CXX "-static-libstdc++;-static-libgcc" BONDSIM_HAS_STATIC_RUNTIME)
+    if(BONDSIM_HAS_STATIC_RUNTIME AND NOT BONDSIM_SANITIZE)
+      target_link_options(bondsim_program PRIVATE -static-libstdc++ -static-libgcc)
+    endif()
   endif()
   if(TARGET SUNDIALS::cvodes_static AND TARGET SUNDIALS::idas_static)
     target_link_libraries(bondsim_program PRIVATE $<LINK_ONLY:SUNDIALS::cvodes_static> $<LINK_ONLY:SUNDIALS::idas_static>)

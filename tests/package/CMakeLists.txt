@@ -19,7 +19,7 @@ add_test(NAME package/install COMMAND "${CMAKE_COMMAND}" --install "${PROJECT_BI
 set_tests_properties(package/install PROPERTIES FIXTURES_REQUIRED clean FIXTURES_SETUP installed)
 
 add_test(NAME package/program COMMAND "${scratch}/prefix/${CMAKE_INSTALL_BINDIR}/bondsim"
-  check "${PROJECT_SOURCE_DIR}/models/dc_motor.yaml")
+  check "${PROJECT_SOURCE_DIR}/models/tutorial/motor.yaml")
 
 add_test(NAME package/configure_example COMMAND "${CMAKE_COMMAND}" ${like_this_build}
   -S "${PROJECT_SOURCE_DIR}/tools/example" -B "${scratch}/example"

@@ -9,6 +9,8 @@ install(EXPORT bondsim-targets NAMESPACE bondsim:: DESTINATION "${package_dir}")
 # The examples, the schema, and copies of std/ to read: the one that models use is built in.
 install(DIRECTORY "${PROJECT_SOURCE_DIR}/models/" DESTINATION "${CMAKE_INSTALL_DATADIR}/bondsim/models")
 
+install(DIRECTORY "${PROJECT_SOURCE_DIR}/docs/" DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/bondsim")
+
 write_basic_package_version_file("${PROJECT_BINARY_DIR}/bondsim-config-version.cmake" COMPATIBILITY SameMinorVersion)
 install(FILES
   "${CMAKE_CURRENT_LIST_DIR}/bondsim-config.cmake"
