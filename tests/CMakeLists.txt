@@ -45,7 +45,7 @@ target_sources(drawing_tests PRIVATE ${plot_sources})
 
 # Debian's python3-jsonschema and python3-yaml belong to the system's Python, so that comes first.
 find_program(BONDSIM_PYTHON python3 HINTS /usr/bin REQUIRED)
-foreach(script schema tutorial)
+foreach(script schema docs)
   add_test(NAME std/${script}
     COMMAND "${BONDSIM_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/std/${script}_test.py" $<TARGET_FILE:bondsim_program>)
 endforeach()

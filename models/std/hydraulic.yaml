@@ -13,7 +13,7 @@ components:
       sign of the pressure drop; an area that varies makes it a valve.
     parameters:
       area: 1 mm^2 # of the opening; shut at 0 and below
-      discharge_coefficient: 0.7 # the jet's area over the opening's
+      discharge_coefficient: 0.7 # the true flow over the ideal one
       density: 870 kg/m^3 # of the fluid
       transition_pressure: 1 kPa # the drop below which the flow is laminar
     ports: [in, out]
@@ -36,7 +36,7 @@ components:
       cracking_pressure: 0.3 bar # the drop at which it starts to open
       pressure_range: 0.5 bar # the further drop that opens it fully
       leakage: 1e-15 m^3/(s*Pa) # the flow over the drop, past the seat
-      discharge_coefficient: 0.7 # the jet's area over the opening's
+      discharge_coefficient: 0.7 # the true flow over the ideal one
       density: 870 kg/m^3 # of the fluid
       transition_pressure: 1 kPa # the drop below which the flow is laminar
     ports: [in, out]
