@@ -45,8 +45,8 @@ pid_t Program::start(const std::string& script) const {
   const pid_t process = fork();
   if (process < 0) throw std::system_error(errno, std::generic_category(), "fork");
   if (process > 0) return process;
-  // A test that runs in the background inherits an ignored Ctrl-C.
-  std::signal(SIGINT, SIG_DFL);
+  // A test that runs in the background, or under nohup, inherits these as ignored.
+  for (const int signal : {SIGINT, SIGHUP}) std::signal(signal, SIG_DFL);
   execl("/bin/sh", "sh", "-c", whole.c_str(), BONDSIM_PROGRAM, folder.c_str(), nullptr);
   _exit(127);
 }

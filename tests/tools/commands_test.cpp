@@ -33,6 +33,7 @@ double number_at(const Outcome& outcome, const char* pointer) {
 TEST_F(CommandLine, GivesHelpAndVersion) {
   EXPECT_THAT(run("--help").out, AllOf(HasSubstr("check"), HasSubstr("simulate")));
   EXPECT_THAT(run("simulate --help").out, HasSubstr("--vars"));
+  EXPECT_EQ(run("simulate decay.yaml -qh").out, run("simulate --help").out);
   const Outcome version = run("--version");
   EXPECT_EQ(version.exit_code, 0);
   EXPECT_THAT(version.out, ContainsRegex("^bondsim [0-9]+\\.[0-9]+\\.[0-9]+\n$"));
@@ -45,6 +46,7 @@ TEST_F(CommandLine, ExplainsAWrongCallAsTextAndAsJson) {
       {"check", "MODEL"},
       {"check decay.yaml other.yaml", "left over"},
       {"check decay.yaml --stpo=1", "did you mean '--stop'"},
+      {"check decay.yaml --outptu x", "did you mean '--output'"},
       {"check decay.yaml --stop 1,5", "--stop takes a number"},
       {"check decay.yaml --stop nan", "--stop takes a number"},
       {"check decay.yaml --rtol 0", "positive"},

@@ -102,11 +102,24 @@ TEST_F(Signal, CtrlCStopsARunAndLeavesNoFile) {
   EXPECT_THAT(new_files(), IsEmpty());
 }
 
-TEST_F(Signal, TerminationLeavesNoFile) {
+TEST_F(Signal, TerminationSaysHowFarTheRunCame) {
   const pid_t process = start_long_run();
   kill(process, SIGTERM);
-  EXPECT_EQ(wait_for(process).exit_code, 128 + SIGTERM);
+  const Outcome outcome = wait_for(process);
+  EXPECT_EQ(outcome.exit_code, 128 + SIGTERM);
+  EXPECT_THAT(outcome.err, HasSubstr("interrupted at t = "));
+  EXPECT_THAT(outcome.out, HasSubstr(R"("code":"interrupted")"));
   EXPECT_THAT(new_files(), IsEmpty());
+}
+
+TEST_F(Signal, OthersLeaveNoFile) {
+  for (const int signal : {SIGHUP, SIGUSR1, SIGALRM}) {
+    write("../err", "");
+    const pid_t process = start_long_run();
+    kill(process, signal);
+    EXPECT_EQ(wait_for(process).exit_code, 128 + signal);
+    EXPECT_THAT(new_files(), IsEmpty());
+  }
 }
 
 TEST_F(Signal, CtrlCStopsTheWaitForInput) {

@@ -40,6 +40,19 @@ TEST_F(FitCommand, WritesJsonAndAPlot) {
   EXPECT_THAT(read("fit.svg"), testing::AllOf(HasSubstr("<svg"), HasSubstr(">validation<"), HasSubstr(">model<")));
 }
 
+TEST_F(FitCommand, AlignsItsColumnsByCharacters) {
+  write("units.yaml", R"(
+parameters: {r: 1 kohm}
+elements: {node: 0, c: {type: C, capacitance: 1 mF, initial: {e: 2 V}}, load: {type: R, resistance: r}}
+bonds: [node -> c, node -> load]
+outputs: {v: c.e}
+)");
+  write("data.csv", "t,v\n0,2\n0.5,1.2131\n1,0.7358\n");
+  const std::vector<std::string> lines = split(run("fit units.yaml data.csv --estimate r").out, '\n');
+  // The value and its error stand before the last column, and the Ω of each takes two bytes.
+  EXPECT_EQ(lines.at(3).rfind("1 kΩ"), lines.at(2).find("started at") + 2) << lines[3];
+}
+
 TEST_F(FitCommand, WritesTextAndLeavesItsInputsAlone) {
   write_data("data.csv");
   EXPECT_THAT(run("fit model.yaml data.csv --estimate v0,r").out,

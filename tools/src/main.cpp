@@ -1,12 +1,11 @@
 #include <algorithm>
 #include <exception>
-#include <new>
 #include <span>
 #include <string_view>
 
 #include "tools/src/call/command_line.hpp"
 #include "tools/src/output/destination.hpp"
-#include "tools/src/output/json_output.hpp"
+#include "tools/src/output/findings_json.hpp"
 #include "tools/src/process/failure.hpp"
 #include "tools/src/process/interruption.hpp"
 
@@ -15,17 +14,11 @@ namespace {
 
 using Arguments = std::span<const char* const>;
 
-void print(std::string_view text) {
-  Destination standard_output;
-  standard_output.write(text);
-  standard_output.finish();
-}
-
 ExitCode run(Arguments arguments) {
   Request request;
   const auto call = read_command_line(arguments, request);
   if (const auto* information = std::get_if<Information>(&call)) {
-    print(information->text);
+    Destination().write_last(information->text);
     return ExitCode::done;
   }
 
@@ -33,37 +26,30 @@ ExitCode run(Arguments arguments) {
   return std::get<Run>(call)();
 }
 
-template <typename Failure>
 ExitCode report(const Failure& failure, bool as_json) {
-  const ExitCode code = log_failure(failure);
+  failure.log();
   try {
-    if (as_json && !has_written_to_standard_output()) print(error_json(failure));
-  } catch (const ProgramError& unwritable) {
-    log_failure(unwritable);
+    if (as_json && !has_written_to_standard_output()) print_json(failure);
+  } catch (const ProgramError&) {
+    current_failure().log();
   }
-  return code;
+  return failure.exit_code();
 }
 
 ExitCode run_and_report(Arguments arguments) {
   // Looked for here, because a call that cannot be parsed gets its answer in JSON too.
   const bool as_json = std::ranges::count(arguments, std::string_view("--json")) > 0;
   if (as_json) {
-    static const std::string words =
-        error_json(Error(Finding{.code = Code::interrupted, .message = "stopped by Ctrl-C"}));
+    static const std::string words = interruption_json();
     interruption::set_last_words(words.c_str());
   }
   interruption::install_handlers();
+  reserve_standard_descriptors();
 
   try {
     return run(arguments);
-  } catch (const Error& error) {
-    return report(error, as_json);
-  } catch (const ProgramError& error) {
-    return report(error, as_json);
-  } catch (const std::bad_alloc&) {
-    return report(Error(Finding{.code = Code::limit, .message = "the model needs more memory than there is"}), as_json);
-  } catch (const std::exception& error) {
-    return report(ProgramError::internal(std::string("this is a fault in bondsim: ") + error.what()), as_json);
+  } catch (const std::exception&) {
+    return report(current_failure(), as_json);
   }
 }
 
@@ -71,7 +57,9 @@ ExitCode run_and_report(Arguments arguments) {
 }  // namespace bondsim::cli
 
 int main(int argc, char** argv) {
-  const auto code = bondsim::cli::run_and_report({argv, static_cast<std::size_t>(argc)});
-  bondsim::cli::interruption::set_last_words(nullptr);
+  namespace cli = bondsim::cli;
+  const cli::ExitCode code = cli::run_and_report({argv, static_cast<std::size_t>(argc)});
+  cli::interruption::set_last_words(nullptr);
+  if (code == cli::ExitCode::interrupted) cli::interruption::end_process();
   return static_cast<int>(code);
 }

@@ -26,7 +26,7 @@ struct Data {
   std::vector<int> lines{};  ///< The line of each row.
 };
 
-/// The columns of a CSV file as programs and spreadsheets save it; docs/data.md has the rules and the limits.
+/// The columns of a CSV file as programs and spreadsheets save it; docs/data.md has the rules.
 /// Throws Error if the file cannot be read or holds no table.
 Data read_csv(const std::filesystem::path& path);
 

@@ -29,7 +29,7 @@ enum class Method {
   bdf,                ///< CVODE's backward differences, for stiff models.
   adams,              ///< CVODE's Adams-Moulton formulas, for models that are not stiff.
   ida,                ///< IDA, which takes implicit equations as algebraic unknowns.
-  discrete_gradient,  ///< Fixed steps that keep the energy balance to rounding (docs/discrete-gradient.md).
+  discrete_gradient,  ///< Fixed steps that keep the energy balance to rounding (docs/solvers.md).
 };
 
 /// "auto", "bdf", "adams", "ida" or "discrete-gradient".

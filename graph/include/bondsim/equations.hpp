@@ -13,7 +13,7 @@ enum class Notation {
 };
 
 /// The state equations, the energy H, the supplied power uᵀy and the dissipation Φ, in the model's own names and with
-/// its parameters symbolic. A model with switches is shown in the mode that it starts in. See docs/equations.md.
+/// its parameters symbolic. A model with switches is shown in the mode that it starts in. See docs/drawings.md.
 std::string equations(const System& system, Notation notation = Notation::text);
 
 }  // namespace bondsim

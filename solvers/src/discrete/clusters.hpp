@@ -13,6 +13,7 @@ struct Cluster {
   bool is_modulated = false;
 };
 
+/// None in a mode without dependent storage.
 std::vector<Cluster> find_clusters(const core::Outline& outline, const core::CompiledMode& mode);
 
 /// The states and the co-variables of the clusters.

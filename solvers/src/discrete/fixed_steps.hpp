@@ -38,8 +38,8 @@ class FixedSteps {
   double length_ = 0;
   std::vector<double> start_;
   std::vector<double> change_;
-  std::vector<double>
-      remainder_;  ///< What rounding has kept out of `start_`; changes below its last digit add up here.
+  /// What rounding has kept out of `start_`; changes below its last digit add up here.
+  std::vector<double> remainder_;
   std::vector<double> next_remainder_;
   std::vector<double> inner_;
   std::vector<double> weights_;

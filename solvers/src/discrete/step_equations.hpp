@@ -4,7 +4,7 @@
 
 namespace bondsim::solvers {
 
-/// One step of the discrete-gradient method in one mode (docs/discrete-gradient.md). The whole graph is solved once, at
+/// One step of the discrete-gradient method in one mode (docs/solvers.md). The whole graph is solved once, at
 /// the middle of the step, with each storage giving the mean of its law along the step. Junctions conserve power there
 /// as anywhere, and the mean times the change of state is the change of energy.
 struct StepEquations {

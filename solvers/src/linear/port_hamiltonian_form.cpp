@@ -186,8 +186,7 @@ class FormFinder {
       entries.push_back({row, states_ + port, value});
     for (std::size_t i = 0, count = entries.size(); i < count; ++i) {
       if (entries[i].row >= states_) entries[i].value = -entries[i].value;
-      // A state with no energy, such as an angle that is only read off, has e = 0. Its column is free to mirror its
-      // row.
+      // A state with no energy, such as an angle that is only read off, has e = 0. Its column may mirror its row.
       const auto [row, column, value] = entries[i];
       if (row < states_ && is_empty_column(q, row) && is_empty_column(by_e, row))
         entries.push_back({column, row, -value});

@@ -179,6 +179,7 @@ double response_difference(const StateSpace& first, const StateSpace& second) {
 }  // namespace solvers
 
 std::vector<double> bode_frequencies(const StateSpace& system, const LinearAnalysis& analysis) {
+  solvers::require_consistent(system);
   const std::vector<std::complex<double>> corners = solvers::corners_of(analysis);
   auto [lowest, highest] =
       corners.empty() ? solvers::estimate_pole_range(system.a, 1e-12) : std::pair{core::infinity, 0.0};

@@ -79,8 +79,7 @@ Finding explain_balance(const Trajectory& trajectory, const Replay& replay, cons
                             elements);
 }
 
-/// The model bridges any gap between rows, but what the other program did there, and the model then forgot, is not
-/// seen.
+/// The model bridges any gap between rows, but an error that dies away within one is not seen.
 std::optional<Finding> judge_sampling(const Trajectory& trajectory, const Replay& replay) {
   double work = 0;
   double squares = 0;

@@ -1,12 +1,12 @@
-// The part of the Variation that finds how an instant moves in time. Where a guard g passes 0 at τ, dτ = −∂g / g'.
+// The part of Tangents that finds how an instant moves in time. Where a guard g passes 0 at τ, dτ = −∂g / g'.
 // The jumps then act on s + x' dτ, the change at the moving instant, and x' dτ is taken off again after them.
 #include "core/src/diagnostics/wording.hpp"
-#include "solvers/src/sensitivity/variation.hpp"
+#include "solvers/src/sensitivity/tangents.hpp"
 
 namespace bondsim::solvers {
 
 /// The direction of time itself.
-Direction Variation::motion() {
+Direction Tangents::motion() {
   const std::span<const double> rates = differential_->value(Subject::rates, frame_.point());
   Direction direction{.time = 1, .coordinates = {rates.begin(), rates.end()}};
   differential_->complete(frame_.point(), direction);
@@ -14,7 +14,7 @@ Direction Variation::motion() {
 }
 
 /// The samplers, latches and switches that changed.
-std::vector<Variation::Cause> Variation::causes(const std::vector<Frame>& jumps, const Direction& motion) {
+std::vector<Tangents::Cause> Tangents::causes(const std::vector<Frame>& jumps, const Direction& motion) {
   const core::Outline& outline = system_.outline();
   const core::Snapshot& before = frame_.snapshot;
   const auto has_changed = [&](const auto& part_of) {
@@ -60,7 +60,7 @@ std::vector<Variation::Cause> Variation::causes(const std::vector<Frame>& jumps,
 }
 
 /// What merely follows from another jump is far from its own threshold. The others must move together.
-std::vector<double> Variation::common_shifts(std::vector<Cause> causes, double span) const {
+std::vector<double> Tangents::common_shifts(std::vector<Cause> causes, double span) const {
   if (causes.empty()) return std::vector<double>(parameters_.size());
   const Cause first =
       *std::min_element(causes.begin(), causes.end(), [](const Cause& a, const Cause& b) { return a.age < b.age; });
@@ -81,7 +81,7 @@ std::vector<double> Variation::common_shifts(std::vector<Cause> causes, double s
   return first.shifts;
 }
 
-void Variation::shift(const std::vector<double>& shifts, const Direction& motion, double sign) {
+void Tangents::shift(const std::vector<double>& shifts, const Direction& motion, double sign) {
   for (std::size_t k = 0; k < shifts.size(); ++k) {
     if (shifts[k] == 0) continue;
     Direction& direction = directions_[k];
@@ -91,7 +91,7 @@ void Variation::shift(const std::vector<double>& shifts, const Direction& motion
   }
 }
 
-void Variation::cross(std::vector<Frame> jumps, double span) {
+void Tangents::cross(std::vector<Frame> jumps, double span) {
   const Direction before = motion();
   const std::vector<double> shifts = common_shifts(causes(jumps, before), span);
   shift(shifts, before, 1);

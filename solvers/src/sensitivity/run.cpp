@@ -5,7 +5,7 @@
 #include "core/src/equations/tangent.hpp"
 #include "core/src/system/free_machine.hpp"
 #include "solvers/src/sensitivity/accuracy.hpp"
-#include "solvers/src/sensitivity/variation.hpp"
+#include "solvers/src/sensitivity/tangents.hpp"
 #include "solvers/src/stepping/stepper.hpp"
 
 namespace bondsim {
@@ -14,7 +14,7 @@ namespace {
 
 bool is_bounded(double change) { return std::abs(change) < 1e-50 * core::steepest_slope; }
 
-/// Keeps a Variation beside a run: the integrator moves it over the steps, and it crosses the jumps itself.
+/// Keeps Tangents beside a run: the integrator moves them over the steps, and they cross the jumps themselves.
 class Sensitivities final : public Companion {
  public:
   Sensitivities(const System& system, const std::vector<Output>& columns, const std::vector<std::string>& parameters,
@@ -22,9 +22,9 @@ class Sensitivities final : public Companion {
       : columns_(columns),
         rtol_(settings.rtol),
         span_(settings.span()),
-        variation_(*system.data(), smooth_parameters(system, parameters), columns),
+        tangents_(*system.data(), smooth_parameters(system, parameters), columns),
         slopes_(parameters.size()) {
-    for (const Parameter& each : variation_.parameters()) accuracies_.emplace_back(*system.data(), each.size, rtol_);
+    for (const Parameter& each : tangents_.parameters()) accuracies_.emplace_back(*system.data(), each.size, rtol_);
   }
 
   [[nodiscard]] std::size_t count() const override { return slopes_.size(); }
@@ -32,35 +32,35 @@ class Sensitivities final : public Companion {
 
   void restart(core::Machine& machine, Integrator& integrator) override {
     correct_frame();
-    variation_.follow(machine);
+    tangents_.follow(machine);
     integrator_ = &integrator;
-    trials_ = variation_.directions();
+    trials_ = tangents_.directions();
     for (std::size_t k = 0; k < count(); ++k) require_finite_rates(k);
   }
 
-  std::span<const double> values(std::size_t which) override { return variation_.directions()[which].coordinates; }
+  std::span<const double> values(std::size_t which) override { return tangents_.directions()[which].coordinates; }
 
   bool rates(std::size_t which, const core::Point& point, std::span<const double> s, std::span<double> out) override {
     trials_[which].coordinates.assign(s.begin(), s.end());
-    const std::span<const double> changes = variation_.differential().change(Subject::rates, point, trials_[which]);
+    const std::span<const double> changes = tangents_.differential().change(Subject::rates, point, trials_[which]);
     std::copy(changes.begin(), changes.end(), out.begin());
     return core::all_finite(out);
   }
 
   void errors(std::size_t which, std::span<const double> allowed, std::span<double> out) override {
-    const Frame& frame = variation_.frame();
+    const Frame& frame = tangents_.frame();
     accuracies_[which].errors(frame.mode->mode(), frame.snapshot.coordinates, allowed, values(which), out);
   }
 
   void end_step(core::Machine& machine, double clock) {
-    variation_.frame().take(machine);
-    require_regular_laws(variation_.frame().point());
-    gamma_ = interpolate(clock, variation_.directions());
+    tangents_.frame().take(machine);
+    require_regular_laws(tangents_.frame().point());
+    gamma_ = interpolate(clock, tangents_.directions());
   }
 
   void cross(std::vector<Frame> jumps) {
     correct_frame();
-    variation_.cross(std::move(jumps), span_);
+    tangents_.cross(std::move(jumps), span_);
   }
 
   /// The row's values, then their derivatives.
@@ -70,16 +70,16 @@ class Sensitivities final : public Companion {
     } else {
       correct_frame();
     }
-    const core::Point point = row.clock ? row.point : variation_.frame().point();
+    const core::Point point = row.clock ? row.point : tangents_.frame().point();
     require_regular_laws(point);
     row_.assign(row.values.begin(), row.values.end());
     row_.resize(columns_.size() * (1 + count()));
     for (std::size_t k = 0; k < count(); ++k) {
-      const Direction& direction = (row.clock ? trials_ : variation_.directions())[k];
-      const std::span<const double> changes = variation_.differential().change(Subject::columns, point, direction);
+      const Direction& direction = (row.clock ? trials_ : tangents_.directions())[k];
+      const std::span<const double> changes = tangents_.differential().change(Subject::columns, point, direction);
       for (std::size_t i = 0; i < changes.size(); ++i) {
         if (!is_bounded(changes[i]))
-          throw variation_.refusal(
+          throw tangents_.refusal(
               k, {}, "the column " + core::in_quotes(columns_[i].name) + " changes infinitely fast with it");
         row_[columns_.size() + i * count() + k] = changes[i] + 0.0;
       }
@@ -100,39 +100,37 @@ class Sensitivities final : public Companion {
 
   /// Does for the derivatives what the Corrector does for the coordinates.
   void correct(const core::Point& point, std::vector<Direction>& directions, double gamma) {
-    if (gamma == 0 || !variation_.differential().prepare(point, gamma)) return;
-    for (std::size_t k = 0; k < count(); ++k) variation_.differential().correct(point, directions[k], slopes_[k]);
+    if (gamma == 0 || !tangents_.differential().prepare(point, gamma)) return;
+    for (std::size_t k = 0; k < count(); ++k) tangents_.differential().correct(point, directions[k], slopes_[k]);
   }
 
   /// Put off until the frame is read, which most are not.
-  void correct_frame() { correct(variation_.frame().point(), variation_.directions(), std::exchange(gamma_, 0)); }
+  void correct_frame() { correct(tangents_.frame().point(), tangents_.directions(), std::exchange(gamma_, 0)); }
 
   void require_regular_laws(const core::Point& point) {
-    const core::Owner owner = variation_.differential().caught_in_jump(point);
+    const core::Owner owner = tangents_.differential().caught_in_jump(point);
     if (owner == core::none<core::Owner>) return;
-    throw variation_.refusal(0, std::array{owner},
-                             "a law that is solved backwards rests on its own jump. Write it the other way round, or "
-                             "use a 'friction' or 'diode' element");
+    throw tangents_.refusal(0, {owner},
+                            "a law that is solved backwards rests on its own jump. Write it the other way round, or "
+                            "use a 'friction' or 'diode' element");
   }
 
   void require_finite_rates(std::size_t which) {
-    Differential& differential = variation_.differential();
+    Differential& differential = tangents_.differential();
     const std::span<const double> changes =
-        differential.change(Subject::rates, variation_.frame().point(), trials_[which]);
+        differential.change(Subject::rates, tangents_.frame().point(), trials_[which]);
     const auto fault = std::find_if_not(changes.begin(), changes.end(), is_bounded);
     if (fault == changes.end()) return;
     const core::Var coordinate = differential.mode().coordinate(static_cast<std::size_t>(fault - changes.begin()));
-    std::vector<core::Owner> owners{differential.mode().equations().owner(coordinate)};
-    std::erase(owners, core::none<core::Owner>);
-    throw variation_.refusal(which, owners,
-                             "a rate changes infinitely fast with it. Look for a root of 0, such as an orifice with no "
-                             "flow, or for a comparison that only just touches its threshold");
+    throw tangents_.refusal(which, {differential.mode().equations().owner(coordinate)},
+                            "a rate changes infinitely fast with it. Look for a root of 0, such as an orifice with no "
+                            "flow, or for a comparison that only just touches its threshold");
   }
 
   const std::vector<Output>& columns_;
   double rtol_;
   double span_;
-  Variation variation_;
+  Tangents tangents_;
   std::vector<Accuracy> accuracies_;
   Integrator* integrator_ = nullptr;
   std::vector<Direction> trials_;  ///< The directions at points other than the frame.
@@ -170,7 +168,7 @@ SolverSummary run_sensitivities(const System& system, const std::vector<Output>&
                       jumps.back().events = jump.events;
                     },
                 .on_settled = [&](bool /*is_scheduled*/) { sensitivities.cross(std::exchange(jumps, {})); }});
-  // The Variation has made the jumps of the start already.
+  // The tangents have made the jumps of the start already.
   jumps.clear();
   for (sampling.now(); stepper.time() < settings.stop; sampling.now()) stepper.step(settings.stop);
   return stepper.summary();

@@ -1,12 +1,12 @@
-// The part of the Variation that differentiates the search for the start, stage by stage. Following the steps to a
+// The part of Tangents that differentiates the search for the start, stage by stage. Following the steps to a
 // steady state, and not just solving at its end, keeps the derivative of whatever the model conserves on the way.
-#include "core/src/diagnostics/wording.hpp"
-#include "solvers/src/sensitivity/variation.hpp"
+#include "core/src/system/at_rest.hpp"
+#include "solvers/src/sensitivity/tangents.hpp"
 
 namespace bondsim::solvers {
 
-Variation::Variation(const core::SystemData& system, std::vector<Parameter> parameters,
-                     const std::vector<Output>& columns)
+Tangents::Tangents(const core::SystemData& system, std::vector<Parameter> parameters,
+                   const std::vector<Output>& columns)
     : system_(system), parameters_(std::move(parameters)), columns_(columns) {
   for (std::size_t k = 0; k < parameters_.size(); ++k) directions_.push_back({.parameter = k});
   core::find_start(system, [this](core::Machine& machine, core::StartStage stage, double length) {
@@ -16,7 +16,7 @@ Variation::Variation(const core::SystemData& system, std::vector<Parameter> para
 }
 
 /// A jump that is already made at the very start is never crossed, though the least delay would bring it into the run.
-void Variation::refuse_jumps_at_start() {
+void Tangents::refuse_jumps_at_start() {
   const core::Outline& outline = system_.outline();
   const std::vector<core::Latch>& latches = outline.jumps.latches;
   if (latches.empty()) return;
@@ -30,9 +30,7 @@ void Variation::refuse_jumps_at_start() {
       if (speeds[i] == 0 || changes[i] == 0 || latches[i].margin(held, values[i]) != 0) continue;
       const double earlier = latches[i].target(values[i] - std::copysign(0.5, speeds[i]));
       if (earlier == held || !acts(i, earlier)) continue;
-      std::vector<core::Owner> owners{outline.equations.owner(latches[i].held)};
-      std::erase(owners, core::none<core::Owner>);
-      throw refusal(k, owners,
+      throw refusal(k, {outline.equations.owner(latches[i].held)},
                     "it sets the time of a jump that falls on the very start of the run. Give it a value that puts the "
                     "jump a little later");
     }
@@ -40,7 +38,7 @@ void Variation::refuse_jumps_at_start() {
 }
 
 /// Whether the run would go otherwise if the latch had this value.
-bool Variation::acts(std::size_t latch, double value) {
+bool Tangents::acts(std::size_t latch, double value) {
   Frame other = frame_;
   other.snapshot.held[system_.outline().held.size() + latch] = value;
   const auto differs = [&](Subject subject) {
@@ -53,7 +51,7 @@ bool Variation::acts(std::size_t latch, double value) {
          differs(Subject::controls) || differs(Subject::updates);
 }
 
-void Variation::follow_start(core::Machine& machine, core::StartStage stage, double length) {
+void Tangents::follow_start(core::Machine& machine, core::StartStage stage, double length) {
   const auto take_changes = [&](Subject subject, std::vector<double> Direction::*part) {
     for (Direction& direction : directions_) {
       const std::span<const double> changes = differential_->change(subject, frame_.point(), direction);
@@ -83,7 +81,7 @@ void Variation::follow_start(core::Machine& machine, core::StartStage stage, dou
 }
 
 /// A backward Euler step of each direction, to the frame.
-void Variation::relax(double length) {
+void Tangents::relax(double length) {
   peaks_.resize(directions_.size() + 1, core::Table<core::StateId, double>(system_.outline().states.size()));
   const auto note = [&](std::size_t which, const std::vector<double>& values) {
     const std::vector<core::Coordinate>& coordinates = frame_.mode->mode().coordinates;
@@ -101,28 +99,22 @@ void Variation::relax(double length) {
 }
 
 /// Whether the change of each rate is no more than a few roundings would make it.
-bool Variation::is_at_rest(const Direction& direction) {
-  const std::vector<core::Coordinate>& coordinates = frame_.mode->mode().coordinates;
-  const std::span<const double> exact = differential_->change(Subject::rates, frame_.point(), direction);
-  const std::vector<double> rates(exact.begin(), exact.end());
-  std::vector<double> noise(rates.size());
+bool Tangents::is_at_rest(const Direction& direction) {
   const std::size_t k = direction.parameter.value_or(0);
-  for (std::uint64_t trial = 0; trial < 3; ++trial) {
-    Direction moved = direction;
-    for (std::size_t i = 0; i < coordinates.size(); ++i) {
-      const core::StateId state = coordinates[i].state;
-      const double size = peaks_[k + 1][state] + peaks_[0][state] / parameters_[k].size;
-      moved.coordinates[i] += 256 * core::epsilon * size * core::scatter(3 * i + trial);
-    }
-    const std::span<const double> other = differential_->change(Subject::rates, frame_.point(), moved);
-    for (std::size_t i = 0; i < noise.size(); ++i) noise[i] = std::max(noise[i], std::abs(other[i] - rates[i]));
+  std::vector<double> errors;
+  for (const core::Coordinate& coordinate : frame_.mode->mode().coordinates) {
+    const double size = peaks_[k + 1][coordinate.state] + peaks_[0][coordinate.state] / parameters_[k].size;
+    errors.push_back(256 * core::epsilon * size);
   }
-  return std::equal(rates.begin(), rates.end(), noise.begin(),
-                    [](double rate, double most) { return std::abs(rate) <= most; });
+  Direction moved = direction;
+  return core::is_at_rest(direction.coordinates, errors, [&](std::span<const double> changes) {
+    moved.coordinates.assign(changes.begin(), changes.end());
+    return differential_->change(Subject::rates, frame_.point(), moved);
+  });
 }
 
 /// The state may be at rest long before its change is: at once, if it was given so.
-void Variation::come_to_rest() {
+void Tangents::come_to_rest() {
   constexpr int max_steps = 60;
   double length = 1e-15;
   for (int steps = 0;; ++steps, length *= 4) {

@@ -8,4 +8,7 @@ namespace bondsim::solvers {
 /// processes run on the machine. At least 1.
 std::size_t usable_cores(std::size_t sharers = 1);
 
+/// The threads for which a limit on the address space, as `ulimit -v` sets it, leaves room. At least 1.
+std::size_t threads_within_memory_limit();
+
 }  // namespace bondsim::solvers

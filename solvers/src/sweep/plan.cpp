@@ -7,11 +7,10 @@
 #include "bondsim/sweep.hpp"
 #include "core/src/diagnostics/wording.hpp"
 #include "core/src/support/numbers.hpp"
+#include "core/src/support/rounding.hpp"
 #include "solvers/src/sweep/random.hpp"
 
 // Sums of products are written as fma(), which leaves the compiler no choice in how they round.
-
-#include "core/src/support/rounding.hpp"
 
 namespace bondsim {
 namespace {

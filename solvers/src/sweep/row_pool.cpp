@@ -1,7 +1,5 @@
 #include "solvers/src/sweep/row_pool.hpp"
 
-#include <system_error>
-
 namespace bondsim::solvers {
 namespace {
 
@@ -14,7 +12,7 @@ RowPool::RowPool(Work work, std::size_t threads, std::size_t window) : work_(std
   threads_.reserve(threads);
   try {
     while (threads_.size() < threads) threads_.emplace_back([this] { serve(); });
-  } catch (const std::system_error& error) {
+  } catch (const std::exception& error) {
     // Fewer threads give the same rows.
     if (threads_.empty())
       throw Error(Finding{.code = Code::limit, .message = std::string("cannot start a thread: ") + error.what()});

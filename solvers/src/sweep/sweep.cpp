@@ -127,8 +127,8 @@ void sweep(const System& system, const SweepPlan& plan, const std::function<void
     while (row < rows && options.selection && !options.selection(row)) ++row;
     return row < rows ? std::optional(row++) : std::nullopt;
   };
-  const std::size_t threads =
-      std::min(options.threads > 0 ? options.threads : solvers::usable_cores(), rows - options.first_row);
+  const std::size_t threads = std::min({options.threads > 0 ? options.threads : solvers::usable_cores(),
+                                        solvers::threads_within_memory_limit(), rows - options.first_row});
   solvers::RowPool pool({next, std::bind_front(&RowRunner::run, &runner)}, threads,
                         window_for(threads, runner.column_count()));
   while (const std::optional<std::vector<SweepRow>> ready = pool.take()) {

@@ -1,6 +1,7 @@
 #include "tools/src/call/argument_values.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 
 #include "core/src/diagnostics/wording.hpp"
@@ -10,9 +11,6 @@
 
 namespace bondsim::cli {
 namespace {
-
-// Beyond 2^53, a double no longer counts one by one.
-constexpr double most_points = 1e15;
 
 [[noreturn]] void refuse(std::string_view option, std::string_view wanted, std::string_view text) {
   throw ProgramError::usage(std::string(option).append(" takes ").append(wanted) + ", not " + core::in_quotes(text));
@@ -51,12 +49,20 @@ double read_positive(std::string_view option, std::string_view text) {
   return number;
 }
 
-std::size_t read_points(std::string_view option, std::string_view text) {
-  const double number = read_number(option, text);
-  if (number < 2 || number > most_points || number != std::floor(number)) {
-    refuse(option, "a whole number from 2 to " + core::number_text(most_points), text);
+std::uint64_t read_whole_number(std::string_view option, std::string_view text, Bounds bounds) {
+  std::string_view digits = core::trimmed(text);
+  if (digits.starts_with('+')) digits.remove_prefix(1);
+  std::uint64_t number = 0;
+  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), number);
+  bool is_whole = error == std::errc() && end == digits.data() + digits.size();
+  // Beyond 2^53, a double no longer counts one by one.
+  if (const double real = core::plain_number(digits).value_or(-1); !is_whole && real >= 0 && real < 0x1p53) {
+    number = static_cast<std::uint64_t>(real);
+    is_whole = real == std::floor(real);
   }
-  return static_cast<std::size_t>(number);
+  if (is_whole && number >= bounds.least && number <= bounds.most) return number;
+  const std::string most = bounds.most == most_count ? "1e12" : std::to_string(bounds.most);
+  refuse(option, "a whole number from " + std::to_string(bounds.least) + " to " + most, text);
 }
 
 Method read_method(std::string_view option, std::string_view text) {

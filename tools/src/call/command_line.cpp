@@ -2,7 +2,8 @@
 
 // CLI11 is slow to compile, so this is the only file that includes it.
 #include <CLI/CLI.hpp>
-#include <functional>
+#include <algorithm>
+#include <map>
 
 #include "core/src/diagnostics/wording.hpp"
 #include "tools/src/commands/commands.hpp"
@@ -32,6 +33,11 @@ constexpr auto commands = std::to_array<Command>({
     {"fit", declare_fit, "Fit parameters to measured data"},
 });
 
+/// "--output" for "-o,--output".
+std::string_view long_name(const Flags::Flag& flag) {
+  return std::string_view(flag.name).substr(flag.name.find(',') + 1);
+}
+
 void add_flag(CLI::App& app, const Flags::Flag& flag) {
   if (flag.value_name.empty()) {
     app.add_flag_callback(
@@ -42,40 +48,87 @@ void add_flag(CLI::App& app, const Flags::Flag& flag) {
     for (Text value : values) take(value);
     return true;
   };
-  CLI::Option* option = app.add_option(flag.name, take_each, flag.help)->type_name(flag.value_name)->take_all();
+  const bool is_option = flag.name.starts_with('-');
+  CLI::Option* option = app.add_option(flag.name, take_each, flag.help)->take_all();
+  option->type_name(is_option ? flag.value_name : "");
   // "[NAME]" may be left out.
-  option->required(!flag.name.starts_with('-') && !flag.value_name.starts_with('['));
+  option->required(!is_option && !flag.value_name.starts_with('['));
 }
 
-void add_flags(CLI::App& app, Flags flags, Request& request) {
+void add_common_flags(Flags& flags, Request& request) {
   flags.toggle("--json", "Write one JSON object, also after an error", request.json);
   flags.each("-v,--verbose", "", "Log the solver's decisions",
              [&request](Text /*unused*/) { request.verbosity = log::Verbosity::verbose; });
   flags.each("-q,--quiet", "", "Log errors only",
              [&request](Text /*unused*/) { request.verbosity = log::Verbosity::quiet; });
-  for (const Flags::Flag& flag : flags.list()) add_flag(app, flag);
 }
 
+/// Tells CLI11 of the commands and flags that a call can mean. Telling it of all takes longer than a small model does.
+class Declarations {
+ public:
+  Declarations(CLI::App& app, std::span<const char* const> arguments, Request& request)
+      : words_(arguments.begin(), arguments.end()) {
+    add_common_flags(flags_[""], request);
+    add_flags(app, flags_[""]);
+    const bool lists_commands = std::ranges::none_of(commands, [&](const Command& each) { return is_called(each); });
+    for (const Command& command : commands) {
+      if (lists_commands) app.add_subcommand(command.name, command.help);
+      if (!is_called(command)) continue;
+      Flags& flags = flags_[command.name];
+      const Run run = command.declare(flags, request);
+      add_common_flags(flags, request);
+      add_flags(*app.add_subcommand(command.name, command.help)->callback([this, run] { chosen_ = run; }), flags);
+    }
+  }
+
+  /// Empty if the call names no command.
+  [[nodiscard]] const Run& chosen() const { return chosen_; }
+  /// All those of a command that is called; for "", those that may stand before it.
+  [[nodiscard]] const Flags& flags_of(const std::string& command) const { return flags_.at(command); }
+
+ private:
+  [[nodiscard]] bool is_called(const Command& command) const { return std::ranges::count(words_, command.name) > 0; }
+
+  /// Short options may be joined, as in -vh, and the help lists every flag.
+  [[nodiscard]] bool may_be_meant(const Flags::Flag& flag) const {
+    return !flag.name.starts_with('-') || std::ranges::any_of(words_, [&](std::string_view word) {
+      if (word.starts_with("--")) return word.starts_with("--help") || word.starts_with(long_name(flag));
+      return word.starts_with('-') && (!flag.name.starts_with("--") || word.find('h') != std::string_view::npos);
+    });
+  }
+
+  void add_flags(CLI::App& app, const Flags& flags) const {
+    for (const Flags::Flag& flag : flags.list()) {
+      if (may_be_meant(flag)) add_flag(app, flag);
+    }
+  }
+
+  std::vector<std::string_view> words_;
+  std::map<std::string, Flags> flags_;
+  Run chosen_;
+};
+
 /// Refuses the first word that CLI11 had no place for.
-void refuse_leftovers(const CLI::App& app) {
+void refuse_leftovers(const CLI::App& app, const Declarations& declarations) {
   std::vector<std::string> words = app.remaining(true);
   std::erase(words, "--");
   if (words.empty()) return;
   const bool is_option = words.front().starts_with('-');
   const std::string word = is_option ? words.front().substr(0, words.front().find('=')) : words.front();
-  const bool has_command = !app.get_subcommands().empty();
+  const std::string command = app.get_subcommands().empty() ? "" : app.get_subcommands().front()->get_name();
 
-  const CLI::App& scope = has_command ? *app.get_subcommands().front() : app;
-  const std::string call = has_command ? "bondsim " + scope.get_name() : "bondsim";
+  const std::string call = command.empty() ? "bondsim" : "bondsim " + command;
   const std::string see_help = "; see '" + call + " --help'";
   core::NearestSpelling nearest(word);
   if (is_option) {
-    for (const CLI::Option* option : scope.get_options()) nearest.consider(option->get_name());
+    nearest.consider("--help");
+    if (command.empty()) nearest.consider("--version");
+    for (const Flags::Flag& flag : declarations.flags_of(command).list()) nearest.consider(long_name(flag));
     throw ProgramError::usage(call + " has no option " + core::in_quotes(word) + nearest.hint(see_help));
   }
-  if (has_command)
+  if (!command.empty())
     throw ProgramError::usage(call + " takes no further argument, and " + core::in_quotes(word) + " is left over");
-  for (const CLI::App* command : app.get_subcommands({})) nearest.consider(command->get_name());
+  for (const Command& known : commands) nearest.consider(known.name);
   throw ProgramError::usage("there is no command " + core::in_quotes(word) + nearest.hint(see_help));
 }
 
@@ -85,18 +138,7 @@ std::variant<Run, Information> read_command_line(std::span<const char* const> ar
   CLI::App app("Simulates bond-graph models and audits their energy balance.", "bondsim");
   app.allow_extras()->require_subcommand(0, 1);
   app.set_version_flag("--version", "bondsim " BONDSIM_VERSION);
-  add_flags(app, {}, request);
-  Run chosen;
-  for (const Command& command : commands) {
-    // Declaring the flags of every command would take longer than a small model does.
-    const bool is_called =
-        std::find(arguments.begin(), arguments.end(), std::string_view(command.name)) != arguments.end();
-    Flags flags;
-    const Run run = is_called ? command.declare(flags, request) : Run();
-    add_flags(*app.add_subcommand(command.name, command.help)->callback([&chosen, run] { chosen = run; }),
-              std::move(flags), request);
-  }
-
+  Declarations declarations(app, arguments, request);
   try {
     app.parse(static_cast<int>(arguments.size()), arguments.data());
   } catch (const CLI::CallForHelp&) {
@@ -106,12 +148,12 @@ std::variant<Run, Information> read_command_line(std::span<const char* const> ar
   } catch (const CLI::ParseError& error) {
     throw ProgramError::usage(std::string(error.what()) + "; see --help");
   }
-  refuse_leftovers(app);
-  if (!chosen) {
+  refuse_leftovers(app, declarations);
+  if (!declarations.chosen()) {
     throw ProgramError::usage(
         "a command is missing, as in 'bondsim check MODEL' or 'bondsim simulate MODEL'; see --help");
   }
-  return chosen;
+  return declarations.chosen();
 }
 
 }  // namespace bondsim::cli

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "tools/src/call/argument_values.hpp"
+
 namespace bondsim::cli {
 
 /// The options and arguments of one command. Their callbacks run while the command line is parsed.
@@ -33,6 +35,20 @@ class Flags {
   template <typename Field, typename Reader>
   void setting(Text name, Text value_name, Text help, Field& field, Reader read) {
     each(name, value_name, help, [name, &field, read](Text value) { field = read(name, value); });
+  }
+
+  /// Keeps the last value, a whole number.
+  template <typename Field>
+  void count(Text name, Text help, Field& field, Bounds bounds) {
+    setting(name, "COUNT", help, field,
+            [bounds](Text option, Text value) { return read_whole_number(option, value, bounds); });
+  }
+
+  /// Gathers the names of all uses, which have commas between them.
+  void names(Text name, Text value_name, Text help, std::vector<std::string>& field) {
+    each(name, value_name, help, [name, &field](Text value) {
+      for (Text one : read_names(name, value)) field.push_back(one);
+    });
   }
 
   void toggle(Text name, Text help, bool& field) {

@@ -2,11 +2,9 @@
 
 #include <chrono>
 #include <cstdio>
-#include <system_error>
 
 #include "graph/src/model/load.hpp"
 #include "tools/src/call/argument_values.hpp"
-#include "tools/src/process/failure.hpp"
 
 namespace bondsim::cli {
 
@@ -25,7 +23,7 @@ void add_output_flag(Flags& flags, Request& request, const std::string& name) {
 void add_run_flags(Flags& flags, Request& request) {
   Options& options = request.options;
   flags.setting("--stop", "TIME", "The time at which the run ends", options.stop, read_time);
-  flags.setting("--points", "COUNT", "The rows of simulate (1001)", options.points, read_points);
+  flags.count("--points", "The rows of simulate (1001)", options.points, {2, most_count});
   flags.setting("--rtol", "NUMBER", "The solver's relative tolerance (1e-8)", options.rtol, read_positive);
   flags.setting("--atol", "NUMBER", "One absolute tolerance for all states (each from the model's scales)",
                 options.atol, read_positive);
@@ -33,14 +31,7 @@ void add_run_flags(Flags& flags, Request& request) {
   flags.setting("--step", "TIME", "The fixed step of discrete-gradient", options.step, read_duration);
 }
 
-void protect_input(const std::filesystem::path& input, std::string_view option, const std::filesystem::path& output) {
-  std::error_code either_is_missing;
-  if (input == "-" || !std::filesystem::equivalent(input, output, either_is_missing)) return;
-  throw ProgramError::usage(std::string(option) + " would replace the input " + input.string() + "; name another file");
-}
-
 Model read_model(const Request& request) {
-  protect_input(request.model, "-o", request.output);
   return request.model == "-" ? graph::read_model(graph::Source::read(stdin, "<stdin>")) : load_model(request.model);
 }
 

@@ -28,9 +28,6 @@ void add_output_flag(Flags& flags, Request& request, const std::string& name = "
 /// --stop, --points, --rtol, --atol, --method and --step.
 void add_run_flags(Flags& flags, Request& request);
 
-/// Throws ProgramError if writing `output`, which `option` names, would replace an input.
-void protect_input(const std::filesystem::path& input, std::string_view option, const std::filesystem::path& output);
-
 Model read_model(const Request& request);
 /// Reads and compiles the model, with the parameters that were set.
 System load_system(const Request& request);

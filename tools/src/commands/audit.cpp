@@ -13,9 +13,7 @@ struct AuditChoices {
 };
 
 ExitCode run_audit(const Request& request, const AuditChoices& choices) {
-  protect_input(choices.file, "-o", request.output);
-  if (choices.style.page) protect_input(choices.file, "--report", *choices.style.page);
-  VerdictWriter writer(request, choices.style);
+  VerdictWriter writer(request, choices.style, {choices.file});
   const Data data = read_csv(choices.file == "-" ? "/dev/stdin" : choices.file);
   Report report = audit_channels(data, {choices.columns, request.options.tolerance, request.options.history});
   return writer.write(choices.file.string(), std::move(report), nullptr);
@@ -34,7 +32,7 @@ Run declare_audit(Flags& flags, Request& request) {
                }
              });
   add_output_flag(flags, request);
-  add_verdict_flags(flags, request, choices->style);
+  add_verdict_flags(flags, request, choices->style, "0.02");
   return [&request, choices] { return run_audit(request, *choices); };
 }
 

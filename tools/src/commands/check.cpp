@@ -1,4 +1,5 @@
 #include "bondsim/data_audit.hpp"
+#include "tools/src/call/inputs.hpp"
 #include "tools/src/commands/commands.hpp"
 #include "tools/src/commands/verdict_writer.hpp"
 #include "tools/src/process/run_monitor.hpp"
@@ -15,9 +16,7 @@ struct CheckChoices {
 ExitCode run_check(const Request& request, const CheckChoices& choices) {
   System system = load_system(request);
   if (choices.boundary) system = system.with_boundary(*choices.boundary);
-  if (choices.trajectory) protect_input(*choices.trajectory, "-o", request.output);
-  if (choices.trajectory && choices.style.page) protect_input(*choices.trajectory, "--report", *choices.style.page);
-  VerdictWriter writer(request, choices.style);
+  VerdictWriter writer(request, choices.style, inputs_of(system, {choices.trajectory.value_or("")}));
   Report report = choices.trajectory
                       ? check_trajectory(system, read_csv(*choices.trajectory), RunMonitor(request.options).options())
                       : check(system, RunMonitor(request.options).options());
@@ -31,7 +30,7 @@ Run declare_check(Flags& flags, Request& request) {
   add_model_flags(flags, request);
   add_output_flag(flags, request);
   add_run_flags(flags, request);
-  add_verdict_flags(flags, request, choices->style);
+  add_verdict_flags(flags, request, choices->style, "1e-5; with --trajectory, 0.02");
   flags.text("--boundary", "INSTANCE", "Audit one instance of a component, with its ports as the sources",
              choices->boundary);
   flags.text("--trajectory", "FILE.csv", "Audit the states that another program computed", choices->trajectory);

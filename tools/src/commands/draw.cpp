@@ -3,9 +3,10 @@
 #include "bondsim/drawing.hpp"
 #include "core/src/diagnostics/wording.hpp"
 #include "tools/src/call/argument_values.hpp"
+#include "tools/src/call/inputs.hpp"
 #include "tools/src/commands/commands.hpp"
-#include "tools/src/output/destination.hpp"
-#include "tools/src/output/json_output.hpp"
+#include "tools/src/output/findings_json.hpp"
+#include "tools/src/output/json_stream.hpp"
 #include "tools/src/process/failure.hpp"
 #include "tools/src/process/graphviz.hpp"
 
@@ -42,30 +43,31 @@ Format format_of(const Request& request, const DrawChoices& choices) {
 }
 
 /// `picture` is null if it went to a file.
-std::string json_of(const Drawing& drawing, Format format, const std::string* picture) {
-  std::string json = R"({"format": )" + json_string(format == Format::svg ? "svg" : "dot");
-  json += R"(, "elements": )" + std::to_string(drawing.elements);
-  json += R"(, "elements_drawn": )" + std::to_string(drawing.elements_drawn);
-  if (picture != nullptr) json += ",\n \"drawing\": " + json_string(*picture);
-  return json + findings_member(drawing.findings) + "}\n";
+void write_drawing_json(Destination& destination, const Drawing& drawing, Format format, const std::string* picture) {
+  JsonStream json(destination);
+  json.member("format", format == Format::svg ? "svg" : "dot");
+  json.member("elements", drawing.elements);
+  json.member("elements_drawn", drawing.elements_drawn);
+  if (picture != nullptr) json.member("drawing", *picture);
+  add_findings(json, drawing.findings);
+  json.close();
 }
 
 ExitCode run_draw(const Request& request, const DrawChoices& choices) {
   const Format format = format_of(request, choices);
   const Model model = read_model(request);
-  Destination destination(request.output);
+  Results results(request.output, inputs_of(model));
   const Drawing drawing = draw(model, request.parameters, choices.options);
   log::findings(drawing.findings);
   const std::string picture = format == Format::svg ? svg_from_dot(drawing.dot, patience) : drawing.dot;
 
-  const bool is_inside_json = request.json && destination.is_standard_output();
-  if (!is_inside_json) destination.write(picture);
-  destination.finish();
-  if (request.json) {
-    Destination standard_output;
-    standard_output.write(json_of(drawing, format, is_inside_json ? &picture : nullptr));
-    standard_output.finish();
+  if (request.json && results.main().is_standard_output()) {
+    write_drawing_json(results.main(), drawing, format, &picture);
+  } else {
+    results.main().write_last(picture);
+    if (request.json) write_drawing_json(results.add("--json", "-"), drawing, format, nullptr);
   }
+  results.finish();
   if (drawing.elements_drawn < drawing.elements) {
     log::note("drew " + std::to_string(drawing.elements_drawn) + " of " + std::to_string(drawing.elements) +
               " elements singly; choose others with --around, or more with --limit");

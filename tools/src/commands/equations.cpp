@@ -1,8 +1,10 @@
 #include "bondsim/equations.hpp"
 
 #include "core/src/diagnostics/wording.hpp"
+#include "tools/src/call/inputs.hpp"
 #include "tools/src/commands/commands.hpp"
-#include "tools/src/output/json_output.hpp"
+#include "tools/src/output/json_stream.hpp"
+#include "tools/src/process/failure.hpp"
 
 namespace bondsim::cli {
 namespace {
@@ -17,12 +19,14 @@ Notation read_notation(const std::string& option, const std::string& text) {
 ExitCode run_equations(const Request& request, std::optional<Notation> asked) {
   const Notation notation = asked.value_or(request.output.extension() == ".tex" ? Notation::latex : Notation::text);
   const System system = load_system(request);
-  Destination destination(request.output);
+  Results results(request.output, inputs_of(system));
   const std::string text = equations(system, notation);
-  destination.write(!request.json ? text
-                                  : "{\"format\": " + json_string(notation == Notation::text ? "text" : "latex") +
-                                        next_key("equations") + json_string(text) + "}\n");
-  destination.finish();
+  if (request.json) {
+    write_json_object(results.main(), {{"format", notation == Notation::text ? "text" : "latex"}, {"equations", text}});
+  } else {
+    results.main().write(text);
+  }
+  results.finish();
   return ExitCode::done;
 }
 

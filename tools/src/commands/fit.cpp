@@ -1,7 +1,5 @@
-#include "tools/src/call/argument_values.hpp"
-#include "tools/src/call/side_file.hpp"
+#include "tools/src/call/inputs.hpp"
 #include "tools/src/commands/commands.hpp"
-#include "tools/src/output/destination.hpp"
 #include "tools/src/output/fit_output.hpp"
 #include "tools/src/process/failure.hpp"
 #include "tools/src/process/run_monitor.hpp"
@@ -34,22 +32,18 @@ FitResult find_fit(const Request& request, const FitChoices& choices, const Syst
 
 ExitCode run_fit(const Request& request, const FitChoices& choices) {
   if (choices.parameters.empty()) throw ProgramError::usage("name the parameters to fit, as in --estimate C,G");
-  for (const std::filesystem::path& input : {request.model, choices.data, choices.validation}) {
-    protect_input(input, "-o", request.output);
-    protect_input(input, "--plot", choices.plot);
-  }
   const System system = load_system(request);
-  Destination destination(request.output);
-  std::optional<Destination> picture;
-  if (!choices.plot.empty()) picture.emplace(side_file(request, "--plot", choices.plot, ".svg"));
+  Results results(request.output, inputs_of(system, {choices.data, choices.validation}));
+  Destination* picture = choices.plot.empty() ? nullptr : &results.add_named("--plot", choices.plot, ".svg");
 
   const FitResult result = find_fit(request, choices, system, RunMonitor(request.options).options());
-  if (picture) {
-    picture->write(fit_plot(result, request.options));
-    picture->finish();
+  if (picture != nullptr) picture->write_last(fit_plot(result, request.options));
+  if (request.json) {
+    write_fit_json(results.main(), result);
+  } else {
+    results.main().write(fit_text(result));
   }
-  destination.write(request.json ? fit_json(result) : fit_text(result));
-  destination.finish();
+  results.finish();
   log::findings(result.warnings);
   return ExitCode::done;
 }
@@ -60,9 +54,7 @@ Run declare_fit(Flags& flags, Request& request) {
   const auto choices = std::make_shared<FitChoices>();
   add_model_flags(flags, request);
   flags.text("DATA", "FILE", "A CSV file with a column 't', and columns named as outputs or variables", choices->data);
-  flags.each("--estimate", "P1,P2", "The parameters to fit; they start from their values", [choices](Flags::Text text) {
-    for (Flags::Text name : read_names("--estimate", text)) choices->parameters.push_back(name);
-  });
+  flags.names("--estimate", "P1,P2", "The parameters to fit; they start from their values", choices->parameters);
   flags.text("--validate", "FILE", "Compare the fitted model with other data", choices->validation);
   flags.text("--plot", "FILE.svg", "Draw the fitted model over the data, as SVG", choices->plot);
   add_output_flag(flags, request);

@@ -1,8 +1,9 @@
 #include "graph/src/spice/import.hpp"
 
 #include "tools/src/commands/commands.hpp"
-#include "tools/src/output/destination.hpp"
-#include "tools/src/output/json_output.hpp"
+#include "tools/src/output/findings_json.hpp"
+#include "tools/src/output/json_stream.hpp"
+#include "tools/src/output/results.hpp"
 
 namespace bondsim::cli {
 namespace {
@@ -10,13 +11,17 @@ namespace {
 ExitCode run_import(const Request& request) {
   const ImportedNetlist netlist = request.model == "-" ? spice::translate(graph::Source::read(stdin, "<stdin>")).netlist
                                                        : import_netlist(request.model);
-  for (const std::filesystem::path& file : netlist.files) protect_input(file, "-o", request.output);
+  Results results(request.output, netlist.files);
   log::findings(netlist.warnings);
-  Destination destination(request.output);
-  destination.write(request.json
-                        ? "{\"model\": " + json_string(netlist.yaml) + findings_member(netlist.warnings) + "}\n"
-                        : netlist.yaml);
-  destination.finish();
+  if (request.json) {
+    JsonStream json(results.main());
+    json.member("model", netlist.yaml);
+    add_findings(json, netlist.warnings);
+    json.close();
+  } else {
+    results.main().write(netlist.yaml);
+  }
+  results.finish();
   return ExitCode::done;
 }
 

@@ -1,6 +1,6 @@
 #include "core/src/diagnostics/wording.hpp"
 #include "tools/src/call/argument_values.hpp"
-#include "tools/src/call/side_file.hpp"
+#include "tools/src/call/inputs.hpp"
 #include "tools/src/commands/commands.hpp"
 #include "tools/src/linear/study.hpp"
 #include "tools/src/process/failure.hpp"
@@ -11,6 +11,9 @@ namespace {
 
 using linear::Study;
 using Path = std::optional<std::filesystem::path>;
+
+constexpr std::size_t most_frequencies = 100'000;
+constexpr std::size_t most_dense_states = 2000;
 
 struct LinearizeChoices {
   LinearizeOptions options;
@@ -39,14 +42,15 @@ std::vector<double> read_frequencies(std::string_view option, std::string_view t
   const std::size_t first = text.find(':');
   const std::size_t second = text.rfind(':');
   const auto refusal = [&] {
-    return ProgramError::usage(std::string(option) + " takes FROM:TO:COUNT, rising, in rad/s, with a count up to " +
-                               "100000, as in 0.1:1e4:200, not " + core::in_quotes(text));
+    return ProgramError::usage(std::string(option) + " takes FROM:TO:COUNT, rising, in rad/s, as in 0.1:1e4:200, not " +
+                               core::in_quotes(text));
   };
   if (first == second) throw refusal();
   const double from = read_positive(option, text.substr(0, first));
   const double to = read_positive(option, text.substr(first + 1, second - first - 1));
-  const std::size_t count = read_points(option, text.substr(second + 1));
-  if (!(from < to) || count > 100'000) throw refusal();
+  const std::size_t count =
+      read_whole_number("the COUNT of " + std::string(option), text.substr(second + 1), {2, most_frequencies});
+  if (!(from < to)) throw refusal();
   std::vector<double> frequencies(count, from);
   for (std::size_t i = 1; i < count; ++i) {
     const double share = static_cast<double>(i) / static_cast<double>(count - 1);
@@ -54,13 +58,6 @@ std::vector<double> read_frequencies(std::string_view option, std::string_view t
   }
   frequencies.back() = to;
   return frequencies;
-}
-
-std::size_t read_dense_limit(std::string_view option, std::string_view text) {
-  const double limit = read_number(option, text);
-  if (limit < 0 || limit > 2000 || limit != std::floor(limit))
-    throw ProgramError::usage(std::string(option) + " takes a whole number up to 2000, not " + core::in_quotes(text));
-  return static_cast<std::size_t>(limit);
 }
 
 void add_discrete(Study& study, double sample_time) {
@@ -74,58 +71,58 @@ void add_discrete(Study& study, double sample_time) {
   study.discrete_b = discrete.b.sparseView();
 }
 
-void add_response(Study& study, const LinearizeChoices& choices) {
-  const bool is_for_file = choices.bode || choices.plot;
-  if (is_for_file && study.channel_count() == 0)
-    throw Error(
-        Finding{.message = "a frequency response needs an input, and there is none; name a signal with --input"});
-  if (!is_for_file && !study.is_large && choices.frequencies.empty()) return;
-  if (study.channel_count() > linear::most_listed_channels) {
-    study.analysis.left_out["frequency_response"] = "there are over " + std::to_string(linear::most_listed_channels) +
-                                                    " pairs of an input and an output; choose fewer, or use --bode";
-    if (!is_for_file) return;
-  }
-  const StateSpace& system = study.model.matrices;
-  study.frequencies = choices.frequencies.empty() ? bode_frequencies(system, study.analysis) : choices.frequencies;
-  study.response = frequency_response(system, study.frequencies);
+void add_response(Study& study, std::vector<double> frequencies) {
+  study.frequencies = std::move(frequencies);
+  study.response = frequency_response(study.model.matrices, study.frequencies);
 }
 
-Study make_study(const Request& request, const LinearizeChoices& choices) {
-  const System system = load_system(request);
-  Study study{title_of(request, system), system.warnings(), {}};
-  log::findings(study.warnings);
-  LinearizeOptions options = choices.options;
-  if (options.time) {
-    const RunMonitor monitor(request.options);
-    options.run = monitor.options();
-    study.model = linearize(system, options);
-  } else {
-    study.model = linearize(system, options);
-  }
+LinearModel linear_model(const Request& request, const System& system, LinearizeOptions options) {
+  if (!options.time) return linearize(system, options);
+  const RunMonitor monitor(request.options);
+  options.run = monitor.options();
+  return linearize(system, options);
+}
+
+Study make_study(const Request& request, const LinearizeChoices& choices, const System& system) {
+  const std::vector<Finding> warnings = system.warnings();
+  log::findings(warnings);
+  Study study{title_of(request, system), warnings, linear_model(request, system, choices.options)};
   study.is_large = study.model.states.size() > choices.dense_limit;
+
+  const bool is_for_file = choices.bode || choices.plot;
+  if (is_for_file && study.channel_count() == 0) {
+    throw Error(
+        Finding{.message = "a frequency response needs an input, and there is none; name a signal with --input"});
+  }
+  const bool is_wanted = is_for_file || study.is_large || !choices.frequencies.empty();
+  const bool is_listed = study.channel_count() <= linear::most_listed_channels;
+  const bool has_response = is_for_file || (is_wanted && is_listed);
+  // Before the analysis, so that too many frequencies are refused at once.
+  if (has_response && !choices.frequencies.empty()) add_response(study, choices.frequencies);
   study.analysis = analyze(study.model.matrices, choices.dense_limit);
+  if (has_response && choices.frequencies.empty())
+    add_response(study, bode_frequencies(study.model.matrices, study.analysis));
+  if (is_wanted && !is_listed) {
+    study.analysis.left_out["frequency_response"] = "there are over " + std::to_string(linear::most_listed_channels) +
+                                                    " pairs of an input and an output; choose fewer, or use --bode";
+  }
   if (choices.sample_time) add_discrete(study, *choices.sample_time);
-  add_response(study, choices);
   return study;
 }
 
 ExitCode run_linearize(const Request& request, const LinearizeChoices& choices) {
   if (choices.folder && choices.folder->empty()) throw ProgramError::usage("--export needs the name of a folder");
-  if (choices.bode && choices.bode == choices.plot) throw ProgramError::usage("--bode and --plot name the same file");
-  std::optional<Destination> table;
-  std::optional<Destination> plot;
-  if (choices.bode) table.emplace(side_file(request, "--bode", *choices.bode, ".csv"));
-  if (choices.plot) plot.emplace(side_file(request, "--plot", *choices.plot, ".svg"));
-  const Study study = make_study(request, choices);
+  const System system = load_system(request);
+  Results results(request.output, inputs_of(system));
+  Destination* table = choices.bode ? &results.add_named("--bode", *choices.bode, ".csv") : nullptr;
+  Destination* plot = choices.plot ? &results.add_named("--plot", *choices.plot, ".svg") : nullptr;
+  const Study study = make_study(request, choices, system);
 
-  Destination result(request.output);
-  if (table) linear::write_bode_table(*table, study);
-  if (plot) linear::write_bode_plot(*plot, study);
-  if (choices.folder) linear::export_matrices(request, *choices.folder, study);
-  if (table) table->finish();
-  if (plot) plot->finish();
-  request.json ? linear::write_json(result, study) : linear::write_text(result, study);
-  result.finish();
+  if (table != nullptr) linear::write_bode_table(*table, study);
+  if (plot != nullptr) linear::write_bode_plot(*plot, study);
+  if (choices.folder) linear::export_matrices(results, *choices.folder, study);
+  request.json ? linear::write_json(results.main(), study) : linear::write_text(results.main(), study);
+  results.finish();
   return ExitCode::done;
 }
 
@@ -133,15 +130,10 @@ ExitCode run_linearize(const Request& request, const LinearizeChoices& choices) 
 
 Run declare_linearize(Flags& flags, Request& request) {
   const auto choices = std::make_shared<LinearizeChoices>();
-  const auto add_names = [&](const std::string& option, const std::string& help, std::vector<std::string>& names) {
-    flags.each(option, "A,B", help, [option, &names](Flags::Text text) {
-      for (Flags::Text name : read_names(option, text)) names.push_back(name);
-    });
-  };
   add_model_flags(flags, request);
   add_output_flag(flags, request, "-o");
-  add_names("--input", "Sources or signals (every source)", choices->options.inputs);
-  add_names("--output", "Variables, in place of the model's outputs", choices->options.outputs);
+  flags.names("--input", "A,B", "Sources or signals (every source)", choices->options.inputs);
+  flags.names("--output", "A,B", "Variables, in place of the model's outputs", choices->options.outputs);
   flags.each("--at", "POINT", "initial, steady, a TIME, or steady@TIME for the sources' values then (initial)",
              [choices](Flags::Text text) { read_point(text, choices->options); });
   flags.setting("--sample", "TIME", "Also discretise, with a zero-order hold", choices->sample_time, read_duration);
@@ -150,8 +142,8 @@ Run declare_linearize(Flags& flags, Request& request) {
   flags.setting("--frequencies", "FROM:TO:COUNT", "Of the response, in rad/s (around the poles and zeros)",
                 choices->frequencies, read_frequencies);
   flags.text("--export", "DIR", "Write the matrices as MatrixMarket files, and as a model", choices->folder);
-  flags.setting("--dense-limit", "COUNT", "The most states for poles and other dense results (300)",
-                choices->dense_limit, read_dense_limit);
+  flags.count("--dense-limit", "The most states for poles and other dense results (300)", choices->dense_limit,
+              {0, most_dense_states});
   add_run_flags(flags, request);
   return [&request, choices] { return run_linearize(request, *choices); };
 }

@@ -1,13 +1,12 @@
 #include <utility>
 
 #include "bondsim/sensitivity.hpp"
-#include "tools/src/call/argument_values.hpp"
-#include "tools/src/call/side_file.hpp"
+#include "tools/src/call/inputs.hpp"
 #include "tools/src/commands/commands.hpp"
-#include "tools/src/output/csv_output.hpp"
-#include "tools/src/output/destination.hpp"
-#include "tools/src/output/json_output.hpp"
-#include "tools/src/output/report_text.hpp"
+#include "tools/src/output/findings_json.hpp"
+#include "tools/src/output/report_json.hpp"
+#include "tools/src/output/report_phrases.hpp"
+#include "tools/src/output/table_writer.hpp"
 #include "tools/src/plot/row_curves.hpp"
 #include "tools/src/process/run_monitor.hpp"
 
@@ -43,6 +42,12 @@ plot::RowCurves curves_for(const System& system, std::span<const Output> header,
   return curves;
 }
 
+std::vector<std::string> column_names(std::span<const Output> header) {
+  std::vector<std::string> names{"t"};
+  for (const Output& column : header) names.push_back(column.name);
+  return names;
+}
+
 ExitCode run_simulate(const Request& request, const SimulateChoices& choices) {
   const System system = load_system(request);
   const std::vector<Finding> warnings = system.warnings();
@@ -50,36 +55,28 @@ ExitCode run_simulate(const Request& request, const SimulateChoices& choices) {
   const std::vector<Output> columns = choose_columns(system, choices.variables);
   const std::vector<Output> header = sensitivity_columns(columns, choices.parameters);
 
-  std::optional<Destination> picture;
-  plot::RowCurves curves;
-  if (choices.plot) {
-    picture.emplace(side_file(request, "--plot", *choices.plot, ".svg"));
-    curves = curves_for(system, header, columns.size());
-  }
-  Destination destination(request.output);
-  const auto table = request.json ? json_table(destination, header) : csv_table(destination, header);
+  Results results(request.output, inputs_of(system));
+  Destination* picture = choices.plot ? &results.add_named("--plot", *choices.plot, ".svg") : nullptr;
+  plot::RowCurves curves = choices.plot ? curves_for(system, header, columns.size()) : plot::RowCurves();
+  TableWriter table(results.main(), column_names(header), request.json);
   const RowSink sink = [&](double time, std::span<const double> values) {
-    table->row(time, values);
+    table.add(time, values);
     curves.add_row(time, values);
   };
   SolverSummary solver;
   try {
     solver = simulate_sensitivities(system, columns, choices.parameters, sink,
-                                    RunMonitor(request.options, destination.is_terminal()).options());
-  } catch (const Error& error) {
-    // The rows so far show how the run went wrong, but they must not replace a file.
-    if (destination.is_stream()) {
-      table->close(error);
-      destination.finish();
-    }
+                                    RunMonitor(request.options, results.main().is_terminal()).options());
+    if (picture != nullptr) picture->write_last(plot::to_svg(curves.figure(title_of(request, system))));
+  } catch (const std::exception&) {
+    table.abandon(current_failure());
     throw;
   }
-  table->close(solver, warnings);
-  destination.finish();
-  if (picture) {
-    picture->write(plot::to_svg(curves.figure(title_of(request, system))));
-    picture->finish();
-  }
+  table.close([&](JsonStream& json) {
+    add_findings(json, warnings);
+    json.member("solver", solver_json(solver));
+  });
+  results.finish();
   log::note("solver: " + solver_text(solver));
   if (solver.stop_estimated) log::note(estimated_stop_notice);
   return ExitCode::done;
@@ -92,12 +89,8 @@ Run declare_simulate(Flags& flags, Request& request) {
   add_model_flags(flags, request);
   add_output_flag(flags, request);
   add_run_flags(flags, request);
-  flags.each("--vars", "A,B", "The columns, in place of the model's outputs", [choices](Flags::Text text) {
-    for (Flags::Text name : read_names("--vars", text)) choices->variables.push_back(name);
-  });
-  flags.each("--sensitivity", "P1,P2", "Add the columns' derivatives by these parameters", [choices](Flags::Text text) {
-    for (Flags::Text name : read_names("--sensitivity", text)) choices->parameters.push_back(name);
-  });
+  flags.names("--vars", "A,B", "The columns, in place of the model's outputs", choices->variables);
+  flags.names("--sensitivity", "P1,P2", "Add the columns' derivatives by these parameters", choices->parameters);
   flags.text("--plot", "FILE.svg", "Plot the columns too", choices->plot);
   return [&request, choices] { return run_simulate(request, *choices); };
 }

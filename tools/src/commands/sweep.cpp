@@ -5,6 +5,7 @@
 #include "core/src/system/system_data.hpp"
 #include "solvers/src/sweep/cores.hpp"
 #include "tools/src/call/argument_values.hpp"
+#include "tools/src/call/inputs.hpp"
 #include "tools/src/commands/commands.hpp"
 #include "tools/src/process/failure.hpp"
 #include "tools/src/process/interruption.hpp"
@@ -41,7 +42,7 @@ struct Job {
         system(compile(model, request.parameters)),
         plan(read_plan(choices.plan, model, system, request.parameters)),
         format(plan, output_names(system, choices.variables), request.json),
-        stamp(stamp_of(model, system, plan, request.options, format.head())),
+        stamp(stamp_of(model, system, plan, request.options, csv_header(format.columns()))),
         options{.run = request.options, .outputs = choices.variables, .threads = choices.threads} {
     if (link == nullptr) return;
     if (options.threads == 0) options.threads = solvers::usable_cores(link->local_size());
@@ -92,14 +93,15 @@ void lead(const Request& request, const SweepChoices& choices, Link* link) {
   if (!request.options.stop && job.system.data()->outline().settings.stop == core::none<core::Var>)
     log::note("no stop time is given, so each run ends at a time of its own; give --stop to compare final values");
 
-  SweepWriter writer(request, job.plan, job.format, job.stamp, choices.resumes);
-  interruption::defer();
+  const interruption::Deferral deferral;
+  SweepWriter writer(request, inputs_of(job.system), job.plan, job.format, job.stamp, choices.resumes);
   try {
     write_rows(job, writer, collector);
   } catch (const Error& error) {
-    writer.abandon(error);
+    writer.abandon(error.findings());
+  } catch (const std::bad_alloc&) {
+    writer.abandon({out_of_memory()});
   }
-  interruption::stop_deferring();
   writer.finish(warnings);
 }
 
@@ -142,13 +144,10 @@ Run declare_sweep(Flags& flags, Request& request) {
   const auto choices = std::make_shared<SweepChoices>();
   add_model_flags(flags, request);
   add_plan_flags(flags, choices->plan);
-  flags.each("--vars", "A,B", "The variables to report, in place of the model's outputs", [choices](Flags::Text text) {
-    for (Flags::Text name : read_names("--vars", text)) choices->variables.push_back(name);
-  });
+  flags.names("--vars", "A,B", "The variables to report, in place of the model's outputs", choices->variables);
   add_output_flag(flags, request);
   flags.toggle("--resume", "Go on from the rows that an interrupted sweep left in FILE.partial", choices->resumes);
-  flags.setting("--threads", "COUNT", "The threads of each process (all cores)", choices->threads,
-                [](Flags::Text option, Flags::Text text) { return read_whole_number(option, text, 1, most_threads); });
+  flags.count("--threads", "The threads of each process (all cores)", choices->threads, {1, most_threads});
   flags.toggle("--no-mpi", "Run the whole sweep in this process, even under mpirun or srun", choices->is_alone);
   add_run_flags(flags, request);
   flags.setting("--tolerance", "NUMBER", "The largest relative residual that passes (1e-5)", request.options.tolerance,

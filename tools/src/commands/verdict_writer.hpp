@@ -1,7 +1,7 @@
 #pragma once
 
 #include "tools/src/call/request.hpp"
-#include "tools/src/output/destination.hpp"
+#include "tools/src/output/results.hpp"
 #include "tools/src/process/exit_code.hpp"
 
 namespace bondsim::cli {
@@ -13,12 +13,12 @@ struct VerdictStyle {
 };
 
 /// --tolerance, --brief and --report, which sets `request.options.history`.
-void add_verdict_flags(Flags& flags, Request& request, VerdictStyle& style);
+void add_verdict_flags(Flags& flags, Request& request, VerdictStyle& style, const std::string& default_tolerance);
 
 /// Writes a report in the forms that were asked for. Make it before the run, so that a wrong path does not cost one.
 class VerdictWriter {
  public:
-  VerdictWriter(const Request& request, const VerdictStyle& style);
+  VerdictWriter(const Request& request, const VerdictStyle& style, Paths inputs);
 
   /// `system` is null for a report that has no model.
   ExitCode write(const std::string& title, Report report, const System* system);
@@ -26,8 +26,8 @@ class VerdictWriter {
  private:
   const Request& request_;
   const VerdictStyle& style_;
-  Destination destination_;
-  std::optional<Destination> page_;
+  Results results_;
+  Destination* page_ = nullptr;
 };
 
 }  // namespace bondsim::cli

@@ -2,20 +2,21 @@
 
 #include "core/src/support/text.hpp"
 #include "tools/src/linear/study.hpp"
-#include "tools/src/output/csv_output.hpp"
+#include "tools/src/output/table_writer.hpp"
 #include "tools/src/plot/plot.hpp"
 
 namespace bondsim::cli::linear {
 
 void write_bode_table(Destination& destination, const Study& study) {
-  std::string line = "omega,hertz";
+  std::vector<std::string> names{"omega", "hertz"};
   std::vector<BodeCurve> curves;
   for (std::size_t channel = 0; channel < study.channel_count(); ++channel) {
     curves.push_back(bode_curve(study, channel));
     for (const std::string kind : {"magnitude", "db", "phase"})
-      line += ',' + header_cell(kind + '(' + study.channel_name(channel) + ')');
+      names.push_back(kind + '(' + study.channel_name(channel) + ')');
   }
-  destination.write(line + '\n');
+  destination.write(csv_header(names) + '\n');
+  std::string line;
   for (std::size_t k = 0; k < study.frequencies.size(); ++k) {
     line.clear();
     core::append_exactly(line, study.frequencies[k]);
@@ -26,6 +27,7 @@ void write_bode_table(Destination& destination, const Study& study) {
     }
     destination.write(line += '\n');
   }
+  destination.close();
 }
 
 void write_bode_plot(Destination& destination, const Study& study) {
@@ -51,7 +53,7 @@ void write_bode_plot(Destination& destination, const Study& study) {
   } else if (responding < study.channel_count()) {
     figure.note = "Responses that are 0 throughout are left out.";
   }
-  destination.write(plot::to_svg(figure));
+  destination.write_last(plot::to_svg(figure));
 }
 
 }  // namespace bondsim::cli::linear

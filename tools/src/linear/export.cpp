@@ -1,12 +1,11 @@
-#include <list>
 #include <set>
 
 #include "core/src/diagnostics/wording.hpp"
 #include "core/src/expression/parser.hpp"
 #include "core/src/support/text.hpp"
 #include "tools/src/linear/study.hpp"
-#include "tools/src/output/json_output.hpp"
-#include "tools/src/process/failure.hpp"
+#include "tools/src/output/json_stream.hpp"
+#include "tools/src/process/log.hpp"
 
 namespace bondsim::cli::linear {
 namespace {
@@ -15,16 +14,17 @@ namespace fs = std::filesystem;
 
 constexpr const char* model_file = "port_hamiltonian.yaml";
 
-std::string matrix_market(const Sparse& matrix) {
-  std::string text = "%%MatrixMarket matrix coordinate real general\n" + std::to_string(matrix.rows()) + ' ' +
-                     std::to_string(matrix.cols()) + ' ' + std::to_string(matrix.nonZeros()) + '\n';
+void write_matrix_market(Destination& file, const Sparse& matrix) {
+  file.write("%%MatrixMarket matrix coordinate real general\n" + std::to_string(matrix.rows()) + ' ' +
+             std::to_string(matrix.cols()) + ' ' + std::to_string(matrix.nonZeros()) + '\n');
   for_each_entry(matrix, [&](std::size_t row, std::size_t column, double value) {
-    text += std::to_string(row + 1) + ' ' + std::to_string(column + 1) + ' ';
-    core::append_exactly(text, value);
-    text += '\n';
+    file.write(std::to_string(row + 1) + ' ' + std::to_string(column + 1) + ' ' + core::exact_text(value) + '\n');
   });
-  return text;
+  file.close();
 }
+
+/// A JSON string is one in YAML too.
+std::string yaml_string(const std::string& text) { return json_text(text); }
 
 std::string name_list(const std::vector<LinearVariable>& variables) {
   std::string text;
@@ -67,7 +67,7 @@ std::string output_lines(const LinearModel& model, const std::vector<std::string
   std::string text;
   for (std::size_t i = 0; i < sums.size(); ++i) {
     if (sums[i].size() <= longest)
-      text += "  " + json_string(model.outputs[i].name) + ": " + (sums[i].empty() ? "0" : sums[i]) + '\n';
+      text += "  " + yaml_string(model.outputs[i].name) + ": " + (sums[i].empty() ? "0" : sums[i]) + '\n';
   }
   return text;
 }
@@ -96,7 +96,7 @@ std::string block_model(const Study& study) {
     return lines.empty() ? "" : key + ":\n" + lines;
   };
   return "# Every value is a change from the operating point. x1, x2, … are the states in states.txt.\nname: " +
-         json_string(study.title + ", linearised") + '\n' + section("parameters", parameters) +
+         yaml_string(study.title + ", linearised") + '\n' + section("parameters", parameters) +
          "elements:\n  plant:\n    type: PH\n" + matrices + section("    ports", ports) + elements +
          section("bonds", bonds) + section("outputs", output_lines(study.model, sources));
 }
@@ -116,30 +116,21 @@ void warn_of_leftovers(const fs::path& folder, const std::set<std::string>& writ
 
 }  // namespace
 
-void export_matrices(const Request& request, const fs::path& folder, const Study& study) {
-  std::error_code error;
-  fs::create_directories(folder, error);
-  if (error) throw ProgramError::output("cannot make the folder " + folder.string() + ": " + error.message());
-
-  // No file is replaced until all are whole.
-  std::list<Destination> files;
+void export_matrices(Results& results, const fs::path& folder, const Study& study) {
+  results.make_folder(folder);
   std::set<std::string> written;
-  const auto add = [&](const std::string& name, const std::string& text) {
-    protect_input(request.model, "--export", folder / name);
-    files.emplace_back(folder / name).write(text);
-    files.back().flush();
+  const auto file = [&](const std::string& name) -> Destination& {
     written.insert(name);
+    return results.add("--export", folder / name);
   };
   NamedMatrices matrices = study.state_matrices();
   for (const auto& named : study.port_hamiltonian_matrices()) matrices.push_back(named);
   if (study.sample_time > 0) matrices.insert(matrices.end(), {{"Ad", &study.discrete_a}, {"Bd", &study.discrete_b}});
-  // The model first: it is the one that may be refused as the input.
-  if (study.model.port_hamiltonian && !study.model.states.empty()) add(model_file, block_model(study));
-  for (const auto& [name, matrix] : matrices) add(name + ".mtx", matrix_market(*matrix));
-  add("states.txt", name_list(study.model.states));
-  add("inputs.txt", name_list(study.model.inputs));
-  add("outputs.txt", name_list(study.model.outputs));
-  for (Destination& file : files) file.finish();
+  if (study.model.port_hamiltonian && !study.model.states.empty()) file(model_file).write_last(block_model(study));
+  for (const auto& [name, matrix] : matrices) write_matrix_market(file(name + ".mtx"), *matrix);
+  file("states.txt").write_last(name_list(study.model.states));
+  file("inputs.txt").write_last(name_list(study.model.inputs));
+  file("outputs.txt").write_last(name_list(study.model.outputs));
 
   if (!study.model.port_hamiltonian)
     log::note("no port-Hamiltonian matrices were exported: " + study.model.no_port_hamiltonian);

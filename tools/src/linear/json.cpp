@@ -1,190 +1,196 @@
-#include "core/src/support/text.hpp"
 #include "tools/src/linear/study.hpp"
-#include "tools/src/output/json_output.hpp"
+#include "tools/src/output/findings_json.hpp"
+#include "tools/src/output/json_stream.hpp"
 
-// Built as text, since a tree of a large model's entries would take many times the memory.
 namespace bondsim::cli::linear {
 namespace {
 
-using Members = std::vector<std::pair<std::string, std::string>>;
+/// With no sign on a zero.
+Json json_of(double value) { return value == 0 ? 0 : value; }
+Json json_of(bool value) { return value; }
+Json json_of(Stability stability) { return to_string(stability); }
+Json json_of(std::complex<double> value) { return {json_of(value.real()), json_of(value.imag())}; }
+Json json_of(const NaturalMode& mode);
+Json json_of(const TransferFunction& transfer);
 
-std::string json_of(double value);
-std::string json_of(bool value) { return value ? "true" : "false"; }
-std::string json_of(const std::string& text) { return json_string(text); }
-std::string json_of(Stability stability) { return json_string(to_string(stability)); }
-std::string json_of(std::complex<double> value);
-std::string json_of(const NaturalMode& mode);
-std::string json_of(const TransferFunction& transfer);
-std::string json_of(const Eigen::MatrixXd& matrix);
-
-template <typename Item>
-std::string array_of(std::size_t count, const Item& item) {
-  std::string text = "[";
-  for (std::size_t i = 0; i < count; ++i) text.append(i == 0 ? "" : ",").append(item(i));
-  return text += ']';
+template <typename T>
+Json json_of(const std::vector<T>& items) {
+  Json array = Json::array();
+  for (const T& item : items) array.push_back(json_of(item));
+  return array;
 }
 
 template <typename T>
-std::string json_of(const std::vector<T>& items) {
-  return array_of(items.size(), [&](std::size_t i) { return json_of(items[i]); });
+Json json_of(const std::optional<T>& value) {
+  return value ? json_of(*value) : Json();
 }
 
-template <typename T>
-std::string json_of(const std::optional<T>& value) {
-  return value ? json_of(*value) : "null";
+Json json_of(const NaturalMode& mode) {
+  return {{"natural_frequency", json_of(mode.natural_frequency)},
+          {"damping_ratio", json_of(mode.damping_ratio)},
+          {"time_constant", json_of(mode.time_constant)},
+          {"pole", json_of(mode.pole)}};
 }
 
-std::string object_of(const Members& members, std::string_view separator = ",") {
-  std::string text = "{";
-  for (const auto& [key, value] : members)
-    text.append(text.size() == 1 ? "" : separator).append(json_string(key)).append(": ").append(value);
-  return text += '}';
-}
-
-std::string json_of(double value) {
-  if (!std::isfinite(value)) return "null";
-  std::string text;
-  core::append_exactly(text, value);
-  return text;
-}
-
-std::string json_of(std::complex<double> value) { return json_of(std::vector{value.real(), value.imag()}); }
-
-std::string json_of(const NaturalMode& mode) {
-  return object_of({{"natural_frequency", json_of(mode.natural_frequency)},
-                    {"damping_ratio", json_of(mode.damping_ratio)},
-                    {"time_constant", json_of(mode.time_constant)},
-                    {"pole", json_of(mode.pole)}});
-}
-
-Members ratio_members(const TransferFunction& transfer) {
+Json ratio_json(const TransferFunction& transfer) {
   const bool fits = !transfer.denominator.empty();
-  return {{"numerator", fits ? json_of(transfer.numerator) : "null"},
-          {"denominator", fits ? json_of(transfer.denominator) : "null"},
+  return {{"numerator", fits ? json_of(transfer.numerator) : Json()},
+          {"denominator", fits ? json_of(transfer.denominator) : Json()},
           {"zeros", json_of(transfer.zeros)},
           {"gain", json_of(transfer.gain)}};
 }
 
-std::string json_of(const TransferFunction& transfer) {
-  Members members = ratio_members(transfer);
+Json json_of(const TransferFunction& transfer) {
+  Json json = ratio_json(transfer);
   const TransferFunction reduced = cancel_common_roots(transfer);
   if (reduced.poles.size() < transfer.poles.size()) {
-    Members inner = ratio_members(reduced);
-    inner.emplace_back("poles", json_of(reduced.poles));
-    members.emplace_back("reduced", object_of(inner));
+    json["reduced"] = ratio_json(reduced);
+    json["reduced"]["poles"] = json_of(reduced.poles);
   }
-  return object_of(members);
+  return json;
 }
 
 template <typename Matrix>
-std::string nested_rows(const Matrix& matrix) {
-  return array_of(static_cast<std::size_t>(matrix.rows()), [&](std::size_t i) {
-    return array_of(static_cast<std::size_t>(matrix.cols()), [&](std::size_t j) {
-      return json_of(matrix.coeff(static_cast<Eigen::Index>(i), static_cast<Eigen::Index>(j)));
+void add_rows(JsonStream& json, std::string_view key, const Matrix& matrix) {
+  json.open_array(key);
+  for (Eigen::Index i = 0; i < matrix.rows(); ++i) {
+    Json row = Json::array();
+    for (Eigen::Index j = 0; j < matrix.cols(); ++j) row.push_back(json_of(matrix.coeff(i, j)));
+    json.item(row);
+  }
+  json.close();
+}
+
+/// As lists of rows, or for a large model by their entries.
+void add_matrices(JsonStream& json, const NamedMatrices& matrices, const Study& study) {
+  constexpr double most_in_rows = 1e7;
+  for (const auto& [name, matrix] : matrices) {
+    if (!study.is_large && static_cast<double>(matrix->rows()) * static_cast<double>(matrix->cols()) <= most_in_rows) {
+      add_rows(json, name, *matrix);
+      continue;
+    }
+    json.open_object(name);
+    json.member("rows", matrix->rows());
+    json.member("columns", matrix->cols());
+    json.open_array("entries");
+    for_each_entry(*matrix, [&](std::size_t row, std::size_t column, double value) {
+      json.item({row, column, value});
     });
-  });
+    json.close();
+    json.close();
+  }
 }
 
-std::string json_of(const Eigen::MatrixXd& matrix) { return nested_rows(matrix); }
-
-std::string matrix_json(const Sparse& matrix, const Study& study) {
-  if (!study.is_large && static_cast<double>(matrix.rows()) * static_cast<double>(matrix.cols()) <= 1e7)
-    return nested_rows(matrix);
-  std::string entries;
-  for_each_entry(matrix, [&](std::size_t row, std::size_t column, double value) {
-    entries += (entries.empty() ? "[" : ",[") + std::to_string(row) + ',' + std::to_string(column) + ',';
-    core::append_exactly(entries, value);
-    entries += ']';
-  });
-  return object_of({{"rows", std::to_string(matrix.rows())},
-                    {"columns", std::to_string(matrix.cols())},
-                    {"entries", '[' + entries + ']'}});
-}
-
-template <typename Member>
-std::string each_of(const std::vector<LinearVariable>& variables, Member member) {
-  return array_of(variables.size(), [&](std::size_t i) { return json_of(variables[i].*member); });
-}
-
-Members point_members(const LinearModel& model) {
-  const auto groups = [&](auto member) -> Members {
-    return {{"states", each_of(model.states, member)},
-            {"inputs", each_of(model.inputs, member)},
-            {"outputs", each_of(model.outputs, member)}};
+void add_variables(JsonStream& json, const LinearModel& model, std::string LinearVariable::*text) {
+  const auto texts = [&](const std::vector<LinearVariable>& variables) {
+    Json array = Json::array();
+    for (const LinearVariable& variable : variables) array.push_back(variable.*text);
+    return array;
   };
-  Members point;
-  for (const LinearVariable& output : model.outputs) point.emplace_back(output.name, json_of(output.value));
-  Members members = groups(&LinearVariable::name);
-  members.insert(members.end(), {{"units", object_of(groups(&LinearVariable::unit))},
-                                 {"time", json_of(model.time)},
-                                 {"operating_point", object_of(point)},
-                                 {"state_values", each_of(model.states, &LinearVariable::value)},
-                                 {"input_values", each_of(model.inputs, &LinearVariable::value)},
-                                 {"rates", json_of(model.rates)},
-                                 {"at_rest", json_of(model.is_at_rest)}});
-  return members;
+  json.member("states", texts(model.states));
+  json.member("inputs", texts(model.inputs));
+  json.member("outputs", texts(model.outputs));
 }
 
-std::string port_hamiltonian_json(const Study& study) {
-  if (!study.model.port_hamiltonian) return "null";
-  Members members;
-  for (const auto& [name, matrix] : study.port_hamiltonian_matrices())
-    members.emplace_back(name, matrix_json(*matrix, study));
-  members.emplace_back("response_error", json_of(study.model.port_hamiltonian->response_error));
-  return object_of(members, ",\n  ");
+void add_point(JsonStream& json, const LinearModel& model) {
+  const auto values = [](const std::vector<LinearVariable>& variables) {
+    Json array = Json::array();
+    for (const LinearVariable& variable : variables) array.push_back(json_of(variable.value));
+    return array;
+  };
+  add_variables(json, model, &LinearVariable::name);
+  json.open_object("units");
+  add_variables(json, model, &LinearVariable::unit);
+  json.close();
+  json.member("time", json_of(model.time));
+  json.open_object("operating_point");
+  for (const LinearVariable& output : model.outputs) json.member(output.name, json_of(output.value));
+  json.close();
+  json.member("state_values", values(model.states));
+  json.member("input_values", values(model.inputs));
+  json.member("rates", json_of(model.rates));
+  json.member("at_rest", model.is_at_rest);
 }
 
-std::string discrete_json(const Study& study) {
-  if (study.sample_time == 0) return "null";
-  return object_of({{"sample_time", json_of(study.sample_time)},
-                    {"A", matrix_json(study.discrete_a, study)},
-                    {"B", matrix_json(study.discrete_b, study)}});
+void add_analysis(JsonStream& json, const LinearAnalysis& analysis) {
+  json.member("poles", json_of(analysis.poles));
+  json.member("modes", json_of(analysis.modes));
+  json.member("stable", analysis.stability ? Json(analysis.stability == Stability::stable) : Json());
+  json.member("stability", json_of(analysis.stability));
+  json.member("controllable", json_of(analysis.controllable));
+  json.member("observable", json_of(analysis.observable));
+  if (analysis.dc_gain) {
+    add_rows(json, "dc_gain", *analysis.dc_gain);
+  } else {
+    json.member("dc_gain", nullptr);
+  }
+  if (analysis.transfer) {
+    json.array("transfer", *analysis.transfer, [](const std::vector<TransferFunction>& row) { return json_of(row); });
+  } else {
+    json.member("transfer", nullptr);
+  }
 }
 
-std::string response_json(const Study& study) {
-  if (study.response.empty() || study.channel_count() > most_listed_channels) return "null";
+void add_discrete(JsonStream& json, const Study& study) {
+  if (study.sample_time == 0) return json.member("discrete", nullptr);
+  json.open_object("discrete");
+  json.member("sample_time", study.sample_time);
+  add_matrices(json, {{"A", &study.discrete_a}, {"B", &study.discrete_b}}, study);
+  json.close();
+}
+
+/// Output by input by frequency.
+void add_curves(JsonStream& json, std::string_view key, const Study& study, std::vector<double> BodeCurve::*part) {
   const std::size_t inputs = study.model.inputs.size();
-  const auto curves = [&](std::vector<double> BodeCurve::*part) {
-    return array_of(study.model.outputs.size(), [&](std::size_t output) {
-      return array_of(inputs,
-                      [&](std::size_t input) { return json_of(bode_curve(study, output * inputs + input).*part); });
-    });
-  };
-  return object_of({{"omega", json_of(study.frequencies)},
-                    {"magnitude", curves(&BodeCurve::magnitudes)},
-                    {"phase", curves(&BodeCurve::phases)}},
-                   ",\n  ");
+  json.open_array(key);
+  for (std::size_t output = 0; output < study.model.outputs.size(); ++output) {
+    json.open_array();
+    for (std::size_t input = 0; input < inputs; ++input)
+      json.item(json_of(bode_curve(study, output * inputs + input).*part));
+    json.close();
+  }
+  json.close();
+}
+
+void add_response(JsonStream& json, const Study& study) {
+  if (study.response.empty() || study.channel_count() > most_listed_channels)
+    return json.member("frequency_response", nullptr);
+  json.open_object("frequency_response");
+  json.member("omega", study.frequencies);
+  add_curves(json, "magnitude", study, &BodeCurve::magnitudes);
+  add_curves(json, "phase", study, &BodeCurve::phases);
+  json.close();
+}
+
+void add_port_hamiltonian(JsonStream& json, const Study& study) {
+  if (!study.model.port_hamiltonian) return json.member("port_hamiltonian", nullptr);
+  json.open_object("port_hamiltonian");
+  add_matrices(json, study.port_hamiltonian_matrices(), study);
+  json.member("response_error", study.model.port_hamiltonian->response_error);
+  json.close();
+}
+
+void add_left_out(JsonStream& json, const Study& study) {
+  json.open_object("left_out");
+  for (const auto& [result, reason] : study.analysis.left_out) json.member(result, reason);
+  if (!study.model.port_hamiltonian) json.member("port_hamiltonian", study.model.no_port_hamiltonian);
+  json.close();
 }
 
 }  // namespace
 
 void write_json(Destination& destination, const Study& study) {
-  const LinearAnalysis& analysis = study.analysis;
-  const char* separator = "{";
-  const auto member = [&](const std::string& key, const std::string& value) {
-    destination.write(std::exchange(separator, ",\n ") + json_string(key) + ": ");
-    destination.write(value);
-  };
-  for (const auto& [key, value] : point_members(study.model)) member(key, value);
-  for (const auto& [name, matrix] : study.state_matrices()) member(name, matrix_json(*matrix, study));
-  member("poles", json_of(analysis.poles));
-  member("modes", json_of(analysis.modes));
-  member("stable", analysis.stability ? json_of(analysis.stability == Stability::stable) : "null");
-  member("stability", json_of(analysis.stability));
-  member("controllable", json_of(analysis.controllable));
-  member("observable", json_of(analysis.observable));
-  member("dc_gain", json_of(analysis.dc_gain));
-  member("transfer", json_of(analysis.transfer));
-  member("discrete", discrete_json(study));
-  member("frequency_response", response_json(study));
-  member("port_hamiltonian", port_hamiltonian_json(study));
-  Members left_out;
-  for (const auto& [key, reason] : analysis.left_out) left_out.emplace_back(key, json_string(reason));
-  if (!study.model.port_hamiltonian)
-    left_out.emplace_back("port_hamiltonian", json_string(study.model.no_port_hamiltonian));
-  member("left_out", object_of(left_out, ",\n  "));
-  member("notes", json_of(study.model.notes));
-  destination.write(findings_member(study.warnings) + "}\n");
+  JsonStream json(destination);
+  add_point(json, study.model);
+  add_matrices(json, study.state_matrices(), study);
+  add_analysis(json, study.analysis);
+  add_discrete(json, study);
+  add_response(json, study);
+  add_port_hamiltonian(json, study);
+  add_left_out(json, study);
+  json.member("notes", study.model.notes);
+  add_findings(json, study.warnings);
+  json.close();
 }
 
 }  // namespace bondsim::cli::linear

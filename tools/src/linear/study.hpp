@@ -3,8 +3,7 @@
 #include <filesystem>
 
 #include "bondsim/linearization.hpp"
-#include "tools/src/call/request.hpp"
-#include "tools/src/output/destination.hpp"
+#include "tools/src/output/results.hpp"
 
 // The result of `linearize`, and each form in which it is written.
 namespace bondsim::cli::linear {
@@ -55,9 +54,10 @@ void for_each_entry(const Sparse& matrix, const Visit& visit) {
 
 void write_text(Destination& destination, const Study& study);
 void write_json(Destination& destination, const Study& study);
+/// These two close the destination.
 void write_bode_table(Destination& destination, const Study& study);
 void write_bode_plot(Destination& destination, const Study& study);
 /// MatrixMarket files, the names of their rows, and a model with the port-Hamiltonian form as one block.
-void export_matrices(const Request& request, const std::filesystem::path& folder, const Study& study);
+void export_matrices(Results& results, const std::filesystem::path& folder, const Study& study);
 
 }  // namespace bondsim::cli::linear

@@ -2,14 +2,16 @@
 
 #include <numbers>
 
+#include "core/src/diagnostics/utf8.hpp"
 #include "core/src/diagnostics/wording.hpp"
 #include "tools/src/linear/study.hpp"
+#include "tools/src/output/aligned_text.hpp"
 
 namespace bondsim::cli::linear {
 namespace {
 
 using core::number_text;
-using Row = std::vector<std::string>;
+using Phrases = std::vector<std::string>;
 using Variables = std::vector<LinearVariable>;
 
 constexpr std::size_t most_rows = 12;
@@ -18,32 +20,18 @@ constexpr std::size_t most_terms = 9;
 
 std::string number(double value) { return number_text(value == 0 ? 0 : value); }
 
-std::string line(std::string_view label, std::string_view text) { return fmt::format("{:<13} {}\n", label, text); }
+std::string line(std::string_view label, std::string_view text) {
+  return fmt::format("{:<13} {}\n", label, core::printable(text));
+}
 
 std::string rest_of(std::size_t count, std::size_t shown) {
   return count > shown ? fmt::format("  and {} more; --json has them all\n", count - shown) : "";
 }
 
-/// The first column is set to the left, and the others to the right.
-std::string table(const std::vector<Row>& rows) {
-  const auto width = [](const std::string& cell) {
-    return static_cast<std::size_t>(std::count_if(cell.begin(), cell.end(), [](char c) { return (c & 0xC0) != 0x80; }));
-  };
-  std::vector<std::size_t> widths(rows.front().size());
-  for (const Row& row : rows) {
-    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], width(row[i]));
-  }
-  std::string text;
-  for (const Row& row : rows) {
-    text += row[0] + std::string(widths[0] - width(row[0]), ' ');
-    for (std::size_t i = 1; i < row.size(); ++i) text += std::string(widths[i] - width(row[i]) + 3, ' ') + row[i];
-    text.erase(text.find_last_not_of(' ') + 1) += '\n';
-  }
-  return text;
-}
+std::string table(const std::vector<TextRow>& rows) { return aligned(rows, {.holds_numbers = true}); }
 
 std::string variables_text(std::string_view label, const Variables& variables) {
-  Row values;
+  Phrases values;
   for (const LinearVariable& each : variables)
     values.push_back(each.name + " = " + core::quantity_text(each.value, each.unit));
   return line(label, values.empty() ? "none" : core::listed(values, "and", most_columns));
@@ -57,7 +45,7 @@ std::string matrix_text(const std::string& name, const Sparse& matrix, const Var
     return fmt::format("\n{} is {} by {}, with {} not 0; see --json or --export\n", name, rows.size(), columns.size(),
                        matrix.nonZeros());
   }
-  std::vector<Row> cells{{name}};
+  std::vector<TextRow> cells{{name}};
   for (const LinearVariable& column : columns) cells[0].push_back(column.name);
   for (const LinearVariable& row : rows) cells.emplace_back(columns.size() + 1, "0")[0] = "  " + row.name;
   for_each_entry(
@@ -88,7 +76,7 @@ std::string root_text(std::complex<double> root) {
 
 std::string modes_text(const std::vector<NaturalMode>& modes) {
   if (modes.empty()) return "";
-  std::vector<Row> rows{{"poles", "rad/s", "Hz", "damping ratio", "time constant"}};
+  std::vector<TextRow> rows{{"poles", "rad/s", "Hz", "damping ratio", "time constant"}};
   for (const NaturalMode& mode : std::span(modes).first(std::min(modes.size(), most_rows))) {
     rows.push_back({"  " + root_text(mode.pole), number(mode.natural_frequency),
                     number(mode.natural_frequency / (2 * std::numbers::pi)),
@@ -140,8 +128,8 @@ std::string ratio_text(const TransferFunction& transfer) {
 std::string channel_text(const Study& study, std::size_t channel) {
   const std::size_t output = channel / study.model.inputs.size();
   const std::size_t input = channel % study.model.inputs.size();
-  std::string text = "  " + study.channel_name(channel);
-  Row facts;
+  std::string text = "  " + core::printable(study.channel_name(channel));
+  Phrases facts;
   if (study.analysis.dc_gain) {
     const double gain = (*study.analysis.dc_gain)(static_cast<Eigen::Index>(output), static_cast<Eigen::Index>(input));
     facts.push_back("DC gain " + (std::isinf(gain) ? "infinite, as it integrates" : number(gain)));
@@ -151,7 +139,7 @@ std::string channel_text(const Study& study, std::size_t channel) {
     if (whole.gain == 0) return text + " = 0\n";
     const TransferFunction reduced = cancel_common_roots(whole);
     text += " = " + ratio_text(reduced);
-    Row zeros;
+    Phrases zeros;
     for (const std::complex<double> zero : reduced.zeros) {
       if (zero.imag() >= 0) zeros.push_back(root_text(zero));
     }
@@ -173,7 +161,7 @@ std::string channels_text(const Study& study) {
 
 std::string response_text(const Study& study) {
   if (!study.is_large || study.response.empty() || study.channel_count() == 0) return "";
-  std::vector<Row> rows{{"rad/s"}};
+  std::vector<TextRow> rows{{"rad/s"}};
   const std::size_t stride = study.frequencies.size() / most_rows + 1;
   for (std::size_t k = 0; k < study.frequencies.size(); k += stride)
     rows.push_back({"  " + number(study.frequencies[k])});
@@ -196,7 +184,7 @@ std::string port_hamiltonian_text(const Study& study) {
 }
 
 std::string remarks_text(const Study& study) {
-  std::map<std::string, Row> by_reason;
+  std::map<std::string, Phrases> by_reason;
   for (const auto& [result, reason] : study.analysis.left_out) by_reason[reason].push_back(result);
   std::string text;
   for (const auto& [reason, results] : by_reason)

@@ -11,7 +11,6 @@
 #include <utility>
 
 #include "tools/src/process/failure.hpp"
-#include "tools/src/process/interruption.hpp"
 
 namespace bondsim::cli {
 namespace {
@@ -46,10 +45,7 @@ Destination::Destination(const std::filesystem::path& path) : descriptor_(STDOUT
 }
 
 Destination::~Destination() {
-  if (owns_descriptor_) close(descriptor_);
-  if (temporary_.empty()) return;
-  unlink(temporary_.c_str());
-  interruption::forget_file(temporary_.c_str());
+  if (owns_descriptor_) ::close(descriptor_);
 }
 
 void Destination::write(std::string_view text) {
@@ -57,13 +53,20 @@ void Destination::write(std::string_view text) {
   if (buffer_.size() >= buffer_size || is_terminal_) flush();
 }
 
-void Destination::finish() {
+void Destination::close() {
   flush();
-  if (std::exchange(owns_descriptor_, false) && close(descriptor_) != 0) fail();
-  if (temporary_.empty()) return;
-  if (std::rename(temporary_.c_str(), target_.c_str()) != 0) fail();
-  interruption::forget_file(temporary_.c_str());
-  temporary_.clear();
+  if (std::exchange(owns_descriptor_, false) && ::close(descriptor_) != 0) fail();
+}
+
+void Destination::write_last(std::string_view text) {
+  write(text);
+  close();
+}
+
+void Destination::commit() {
+  if (!temporary_) return;
+  if (std::rename(temporary_->path().c_str(), target_.c_str()) != 0) fail();
+  temporary_->release();
 }
 
 bool Destination::is_standard_output() const { return descriptor_ == STDOUT_FILENO; }
@@ -91,12 +94,12 @@ void Destination::open(const std::filesystem::path& path) {
 
 void Destination::open_temporary(const std::filesystem::path& path, mode_t permissions) {
   target_ = link_target(path);
-  temporary_ = (target_.parent_path() / ".bondsim-XXXXXX").string();
+  std::string name = (target_.parent_path() / ".bondsim-XXXXXX").string();
   const interruption::Shield until_registered;
-  descriptor_ = mkstemp(temporary_.data());
+  descriptor_ = mkstemp(name.data());
   if (descriptor_ < 0) fail();
   owns_descriptor_ = true;
-  interruption::add_file_to_remove(temporary_.c_str());
+  temporary_.emplace(std::move(name));
   // Some file systems have no permissions, which is no reason to stop.
   fchmod(descriptor_, permissions);
 }
@@ -105,12 +108,11 @@ void Destination::flush() {
   if (is_standard_output() && !buffer_.empty() && !std::exchange(standard_output_is_used, true)) {
     interruption::set_last_words(nullptr);
   }
-  for (std::string_view rest = buffer_; !rest.empty();) {
-    const ssize_t written = ::write(descriptor_, rest.data(), rest.size());
+  while (!buffer_.empty()) {
+    const ssize_t written = ::write(descriptor_, buffer_.data(), buffer_.size());
     if (written < 0 && errno != EINTR) fail();
-    if (written > 0) rest.remove_prefix(static_cast<std::size_t>(written));
+    if (written > 0) buffer_.erase(0, static_cast<std::size_t>(written));
   }
-  buffer_.clear();
 }
 
 void Destination::fail() const {
@@ -119,5 +121,12 @@ void Destination::fail() const {
 }
 
 bool has_written_to_standard_output() { return standard_output_is_used; }
+
+void reserve_standard_descriptors() {
+  for (const int descriptor : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    // open() gives the lowest that is free.
+    if (fcntl(descriptor, F_GETFD) < 0 && open("/", O_RDONLY) < 0) return;
+  }
+}
 
 }  // namespace bondsim::cli

@@ -3,12 +3,15 @@
 #include <sys/types.h>
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 
+#include "tools/src/process/interruption.hpp"
+
 namespace bondsim::cli {
 
-/// Where a result goes, through a buffer. A regular file is written beside its place, and replaced only by finish();
+/// Where a result goes, through a buffer. A regular file is written beside its place, and replaced only by commit();
 /// standard output, a pipe or a device gets the text as it comes. Every failure throws ProgramError.
 class Destination {
  public:
@@ -21,12 +24,17 @@ class Destination {
   void write(std::string_view text);
   /// Passes on what the buffer holds.
   void flush();
-  void finish();
+  /// Ends the text. If that succeeds, all of it has found room.
+  void close();
+  /// write(), then close().
+  void write_last(std::string_view text);
+  /// Puts a closed file in its place.
+  void commit();
 
   [[nodiscard]] bool is_standard_output() const;
   [[nodiscard]] bool is_terminal() const { return is_terminal_; }
-  /// Whether text stays where it went, even if finish() never comes.
-  [[nodiscard]] bool is_stream() const { return temporary_.empty(); }
+  /// Whether text stays where it went, even if commit() never comes.
+  [[nodiscard]] bool is_stream() const { return !temporary_; }
 
  private:
   void open(const std::filesystem::path& path);
@@ -37,12 +45,16 @@ class Destination {
   int descriptor_;
   bool owns_descriptor_ = false;
   bool is_terminal_ = false;
-  std::string temporary_;
+  std::optional<interruption::Temporary> temporary_;
   std::filesystem::path target_;
   std::string buffer_;
 };
 
 /// Whether an earlier Destination has sent anything there, after which no second result may follow.
 bool has_written_to_standard_output();
+
+/// If the caller has closed standard output or error, the next file opened would take its place, and get its text.
+/// This fills the place with something that cannot be written to.
+void reserve_standard_descriptors();
 
 }  // namespace bondsim::cli

@@ -3,33 +3,19 @@
 #include <spdlog/fmt/fmt.h>
 
 #include <algorithm>
-#include <array>
 
 #include "core/src/diagnostics/utf8.hpp"
 #include "core/src/diagnostics/wording.hpp"
-#include "core/src/support/text.hpp"
-#include "tools/src/output/json_output.hpp"
-#include "tools/src/output/report_text.hpp"
-#include "tools/src/plot/plot.hpp"
+#include "tools/src/output/aligned_text.hpp"
+#include "tools/src/output/findings_json.hpp"
+#include "tools/src/output/json_stream.hpp"
+#include "tools/src/output/report_phrases.hpp"
+#include "tools/src/plot/row_curves.hpp"
 
 namespace bondsim::cli {
 namespace {
 
 using core::quantity_text;
-using TableLine = std::array<std::string, 4>;
-
-std::string aligned(const std::vector<TableLine>& lines) {
-  std::array<std::size_t, 4> widths{};
-  for (const TableLine& line : lines) {
-    for (std::size_t i = 0; i < line.size(); ++i) widths.at(i) = std::max(widths.at(i), line.at(i).size());
-  }
-  std::string text = "\n";
-  for (const TableLine& line : lines) {
-    text += fmt::format("{:<{}}   {:<{}}   {:<{}}   {}\n", line[0], widths[0], line[1], widths[1], line[2], widths[2],
-                        line[3]);
-  }
-  return text;
-}
 
 std::string error_text(const Estimate& estimate) {
   if (!estimate.standard_error) return "not determined";
@@ -39,31 +25,33 @@ std::string error_text(const Estimate& estimate) {
 }
 
 std::string comparison_text(const std::string& heading, const Comparison& comparison) {
-  std::vector<TableLine> lines{{heading, "rms error", "of the spread", "values"}};
+  std::vector<TextRow> lines{{heading, "rms error", "of the spread", "values"}};
   for (const ComparedColumn& column : comparison.columns) {
-    lines.push_back({core::printable(column.output.name), quantity_text(column.rms, column.measured.unit),
+    lines.push_back({column.output.name, quantity_text(column.rms, column.measured.unit),
                      quantity_text(100 * column.rms / column.spread, "") + '%',
                      std::to_string(column.modelled.size()) +
                          (column.empty_cells == 0 ? "" : fmt::format(" ({} empty skipped)", column.empty_cells))});
   }
-  return aligned(lines);
+  return '\n' + aligned(lines);
 }
 
-std::string number_json(std::optional<double> value) {
-  std::string text;
-  if (value) core::append_exactly(text, *value);
-  return value ? text : "null";
-}
-
-std::string comparison_members(const Comparison& comparison) {
-  std::vector<std::string> columns;
+Json comparison_json(const Comparison& comparison) {
+  Json columns = Json::object();
   for (const ComparedColumn& column : comparison.columns) {
-    columns.push_back(fmt::format(R"({}: {{"rms":{},"spread":{},"unit":{},"values":{},"empty_cells":{}}})",
-                                  json_string(column.output.name), number_json(column.rms), number_json(column.spread),
-                                  json_string(column.measured.unit), column.modelled.size(), column.empty_cells));
+    columns[column.output.name] = {{"rms", column.rms},
+                                   {"spread", column.spread},
+                                   {"unit", column.measured.unit},
+                                   {"values", column.modelled.size()},
+                                   {"empty_cells", column.empty_cells}};
   }
-  return fmt::format("\"rms\": {},\n \"columns\": {{\n  {}}}", number_json(comparison.rms),
-                     fmt::join(columns, ",\n  "));
+  return {{"rms", comparison.rms}, {"columns", std::move(columns)}};
+}
+
+Json estimate_json(const Estimate& estimate) {
+  return {{"value", estimate.value},
+          {"standard_error", estimate.standard_error ? Json(*estimate.standard_error) : Json()},
+          {"initial", estimate.initial},
+          {"unit", estimate.unit}};
 }
 
 /// Adds a column's points to the panel of its output.
@@ -79,10 +67,29 @@ void add_points(plot::Figure& figure, std::vector<Output>& outputs, const Compar
   figure.panels[static_cast<std::size_t>(place)].series.push_back({std::move(points), plot::Mark::markers, colour});
 }
 
+/// Adds the model's curve to each panel, up to the last of their points.
+void add_model_curves(plot::Figure& figure, const System& system, const std::vector<Output>& outputs, Options options) {
+  options.stop.reset();
+  for (const plot::Panel& panel : figure.panels) {
+    for (const plot::Series& series : panel.series)
+      options.stop = std::max(options.stop, std::optional(series.curve.times.back()));
+  }
+  options.points = options.points.value_or(1001);
+  std::vector<core::ThinnedCurve> curves(outputs.size());
+  const RowSink sink = [&](double time, std::span<const double> values) {
+    for (std::size_t i = 0; i < values.size(); ++i) curves[i].add(time, values[i]);
+  };
+  simulate(system, outputs, sink, options);
+  for (std::size_t i = 0; i < curves.size(); ++i) {
+    plot::Panel& panel = figure.panels[i];
+    panel.series.push_back({.curve = plot::curve_through("model", panel.y.unit, curves[i].points()), .colour = 0});
+  }
+}
+
 }  // namespace
 
 std::string fit_text(const FitResult& result) {
-  std::vector<TableLine> lines{{"parameter", "value", "standard error", "started at"}};
+  std::vector<TextRow> lines{{"parameter", "value", "standard error", "started at"}};
   std::string settings;
   for (const Estimate& estimate : result.fit.parameters) {
     lines.push_back({estimate.name, quantity_text(estimate.value, estimate.unit), error_text(estimate),
@@ -90,27 +97,25 @@ std::string fit_text(const FitResult& result) {
     settings +=
         fmt::format(" --set {0}{1}={2:.9g}{0}", estimate.name.ends_with(']') ? "'" : "", estimate.name, estimate.value);
   }
-  return fmt::format("{}: converged in {}\n", core::printable(result.title), counted(result.fit.runs, "run")) +
+  return fmt::format("{}: converged in {}\n\n", core::printable(result.title), counted(result.fit.runs, "run")) +
          aligned(lines) + comparison_text("fitted to", result.fit.comparison) +
          (result.validation ? comparison_text("validated on", *result.validation) : "") +
          "\nTo use these values:" + settings + '\n';
 }
 
-std::string fit_json(const FitResult& result) {
-  std::vector<std::string> parameters;
-  for (const Estimate& estimate : result.fit.parameters) {
-    parameters.push_back(fmt::format(R"({}: {{"value":{},"standard_error":{},"initial":{},"unit":{}}})",
-                                     json_string(estimate.name), number_json(estimate.value),
-                                     number_json(estimate.standard_error), number_json(estimate.initial),
-                                     json_string(estimate.unit)));
-  }
-  std::string text = fmt::format("{{\"parameters\": {{\n  {}}},\n {},\n \"runs\": {}", fmt::join(parameters, ",\n  "),
-                                 comparison_members(result.fit.comparison), result.fit.runs);
-  if (result.validation) text += ",\n \"validation\": {" + comparison_members(*result.validation) + '}';
-  return text + findings_member(result.warnings) + "}\n";
+void write_fit_json(Destination& destination, const FitResult& result) {
+  JsonStream json(destination);
+  json.open_object("parameters");
+  for (const Estimate& estimate : result.fit.parameters) json.member(estimate.name, estimate_json(estimate));
+  json.close();
+  json.members(comparison_json(result.fit.comparison));
+  json.member("runs", result.fit.runs);
+  if (result.validation) json.member("validation", comparison_json(*result.validation));
+  add_findings(json, result.warnings);
+  json.close();
 }
 
-std::string fit_plot(const FitResult& result, Options options) {
+std::string fit_plot(const FitResult& result, const Options& options) {
   plot::Figure figure{.title = result.title};
   std::vector<Output> outputs;
   for (const ComparedColumn& column : result.fit.comparison.columns) add_points(figure, outputs, column, "data", 1);
@@ -118,21 +123,7 @@ std::string fit_plot(const FitResult& result, Options options) {
     for (const ComparedColumn& column : result.validation->columns)
       add_points(figure, outputs, column, "validation", 2);
   }
-  options.stop.reset();
-  for (plot::Panel& panel : figure.panels) {
-    for (const plot::Series& series : panel.series)
-      options.stop = std::max(options.stop, std::optional(series.curve.times.back()));
-    panel.series.push_back({.curve = {"model", panel.y.unit}, .colour = 0});
-  }
-  const RowSink sink = [&](double time, std::span<const double> values) {
-    for (std::size_t i = 0; i < values.size(); ++i) {
-      Curve& curve = figure.panels[i].series.back().curve;
-      curve.times.push_back(time);
-      curve.values.push_back(values[i]);
-    }
-  };
-  options.points = options.points.value_or(1001);
-  simulate(result.fit.system, outputs, sink, options);
+  add_model_curves(figure, result.fit.system, outputs, options);
   for (const Estimate& estimate : result.fit.parameters)
     figure.note +=
         (figure.note.empty() ? "" : ", ") + estimate.name + " = " + quantity_text(estimate.value, estimate.unit);

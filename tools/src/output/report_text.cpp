@@ -11,6 +11,7 @@
 
 #include "core/src/diagnostics/utf8.hpp"
 #include "core/src/diagnostics/wording.hpp"
+#include "tools/src/output/report_phrases.hpp"
 
 namespace bondsim::cli {
 namespace {
@@ -48,10 +49,6 @@ std::string boundary_text(const Report& report) {
   if (!report.instance.empty()) text += " of " + core::printable(report.instance);
   if (!report.streams.empty()) text += ", with a stream at " + core::listed(report.streams, "and", 2);
   return line("boundary", text + "; supplied is positive inwards, dissipated when lost");
-}
-
-std::string damping_text(const Report& report) {
-  return report.damping_share ? fmt::format("{:.3g}% of it by damping", 100 * *report.damping_share) : "";
 }
 
 std::string balance_text(const Report& report) {
@@ -100,17 +97,11 @@ std::string largest_entries_text(std::span<const ElementLedger> elements) {
   return text;
 }
 
-/// The deepest ones.
 std::string contacts_text(std::span<const ElementLedger> elements) {
-  std::vector<std::pair<const std::string*, const ContactSummary*>> contacts;
-  for (const ElementLedger& element : elements) {
-    if (element.contact) contacts.emplace_back(&element.name, &*element.contact);
-  }
-  std::ranges::stable_sort(contacts, std::greater{}, [](const auto& each) { return each.second->peak_penetration; });
+  const std::vector<const ElementLedger*> contacts = contacts_by_depth(elements);
   std::string text;
-  for (const auto& [name, contact] : std::span(contacts).first(std::min(contacts.size(), most_contacts))) {
-    text += line(text.empty() ? "contacts" : "", contact_text(*name, *contact));
-  }
+  for (const ElementLedger* contact : std::span(contacts).first(std::min(contacts.size(), most_contacts)))
+    text += line(text.empty() ? "contacts" : "", contact_text(*contact));
   if (contacts.size() > most_contacts) text += line("", fmt::format("and {} more", contacts.size() - most_contacts));
   return text;
 }
@@ -146,44 +137,11 @@ std::string findings_text(std::span<const Finding> findings, std::size_t rows) {
 
 std::string origin_text(const Report& report) {
   const SolverSummary& solver = report.solver;
-  if (report.origin != Origin::solver)
-    return line("samples", counted(solver.steps + 1, "row") + " " + span_text(solver));
+  if (report.origin != Origin::solver) return line("samples", samples_text(solver));
   return line("solver", solver_text(solver)) + (solver.stop_estimated ? line("", estimated_stop_notice) : "");
 }
 
 }  // namespace
-
-std::string counted(std::size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
-std::string contact_text(const std::string& name, const ContactSummary& contact) {
-  if (contact.peak_penetration == 0) return core::printable(name) + " never touches";
-  return fmt::format("{}: peak penetration {} at t = {}; {}{}{}", core::printable(name),
-                     core::quantity_text(contact.peak_penetration, contact.unit),
-                     core::quantity_text(contact.peak_time, "s"), counted(contact.closings, "closing"),
-                     contact.initial_interference > 0 ? "; starts penetrated" : "",
-                     contact.chatters ? "; chatters" : "");
-}
-
-std::string_view meaning_of(Passivity passivity) {
-  if (passivity == Passivity::proved) return "from the laws, for every trajectory";
-  if (passivity == Passivity::refuted) return "a law can give out power";
-  return "not proved; only this trajectory was tested";
-}
-
-std::string span_text(const SolverSummary& solver) {
-  return fmt::format("from t = {:g} to {:g} s", solver.start, solver.stop);
-}
-
-std::string verdict_text(const Report& report) {
-  const auto errors =
-      static_cast<std::size_t>(std::ranges::count(report.findings, Severity::error, &Finding::severity));
-  std::vector<std::string> counts;
-  if (errors > 0) counts.push_back(counted(errors, "error"));
-  if (errors < report.findings.size()) counts.push_back(counted(report.findings.size() - errors, "warning"));
-  return fmt::format("{}{}{}", to_string(report.verdict), counts.empty() ? "" : ", with ", core::listed(counts));
-}
 
 std::string report_text(std::string_view title, const Report& report) {
   const bool has_model = report.origin != Origin::channels;
@@ -198,16 +156,6 @@ std::string report_text(std::string_view title, const Report& report) {
   // One more row says how many findings were left out.
   const std::size_t taken = std::min(rows_of(text) + rows_of(end) + 1, screen_height - least_finding_rows);
   return text + findings_text(report.findings, screen_height - taken) + end;
-}
-
-std::string solver_text(const SolverSummary& solver) {
-  std::string text = fmt::format(
-      "{}, {} {}, {}", solver.method ? to_string(*solver.method) : "external", counted(solver.steps, "step"),
-      span_text(solver),
-      solver.step ? "step " + core::quantity_text(*solver.step, "s") : fmt::format("rtol {:g}", solver.rtol));
-  if (solver.attempts > 1) text += fmt::format(" (tightened; run {})", solver.attempts);
-  if (solver.events > 0) text.append(", ").append(counted(solver.events, "event"));
-  return text;
 }
 
 }  // namespace bondsim::cli

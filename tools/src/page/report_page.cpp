@@ -6,7 +6,7 @@
 #include <span>
 
 #include "graph/src/compile.hpp"
-#include "tools/src/output/report_text.hpp"
+#include "tools/src/output/report_phrases.hpp"
 #include "tools/src/page/figures.hpp"
 #include "tools/src/page/html.hpp"
 #include "tools/src/page/ledger_table.hpp"
@@ -37,12 +37,10 @@ std::string tiles(const Report& report) {
   const auto tile = [](const std::string& name, double value, const std::string& remark) {
     return tag("div", tag("span", "note", name) + tag("b", core::joules(value)) + tag("span", "note", remark));
   };
-  const std::string damping =
-      report.damping_share ? fmt::format("{:.3g}% of it by damping", 100 * *report.damping_share) : "";
   return tag(
       "div", "tiles",
       tile("supplied", energy.supplied, core::joules(energy.in) + " in, " + core::joules(energy.out) + " out") +
-          tile("− dissipated", energy.dissipated, damping) +
+          tile("− dissipated", energy.dissipated, damping_text(report)) +
           tile("− change of stored", energy.change,
                "from " + core::joules(energy.initial) + " to " + core::joules(energy.final)) +
           tile("= residual", energy.residual, fmt::format("at most {:.2g} of the scale", energy.relative_residual)));
@@ -75,9 +73,8 @@ std::string facts(const Report& report) {
   }
   markup += fact("Boundary", boundary_words(report)) + fact("Signs", std::string(sign_convention));
   const SolverSummary& solver = report.solver;
-  markup += report.origin == Origin::solver
-                ? fact("Solver", solver_text(solver))
-                : fact("Samples", counted(solver.steps + 1, "row") + " " + span_text(solver));
+  markup +=
+      report.origin == Origin::solver ? fact("Solver", solver_text(solver)) : fact("Samples", samples_text(solver));
   if (solver.stop_estimated) markup += fact("Stop time", std::string(estimated_stop_notice));
   return tag("dl", markup);
 }
@@ -106,17 +103,11 @@ std::string findings_list(std::span<const Finding> findings) {
   return findings.size() > most_findings ? markup + more(findings.size() - most_findings) : markup;
 }
 
-/// The deepest first.
 std::string contacts_list(std::span<const ElementLedger> elements) {
-  std::vector<std::pair<const std::string*, const ContactSummary*>> contacts;
-  for (const ElementLedger& element : elements) {
-    if (element.contact) contacts.emplace_back(&element.name, &*element.contact);
-  }
-  std::ranges::stable_sort(contacts, std::greater{}, [](const auto& each) { return each.second->peak_penetration; });
+  const std::vector<const ElementLedger*> contacts = contacts_by_depth(elements);
   std::string markup;
-  for (const auto& [name, contact] : std::span(contacts).first(std::min(contacts.size(), most_contacts))) {
-    markup += tag("p", text(contact_text(*name, *contact)));
-  }
+  for (const ElementLedger* contact : std::span(contacts).first(std::min(contacts.size(), most_contacts)))
+    markup += tag("p", text(contact_text(*contact)));
   return contacts.size() > most_contacts ? markup + more(contacts.size() - most_contacts) : markup;
 }
 

@@ -94,15 +94,7 @@ class Painter {
   }
 
   void line(Point from, Point to, std::string_view style) {
-    path(std::string("M")
-             .append(pixels(from.x))
-             .append(",")
-             .append(pixels(from.y))
-             .append("L")
-             .append(pixels(to.x))
-             .append(",")
-             .append(pixels(to.y)),
-         style);
+    path('M' + pixels(from.x) + ',' + pixels(from.y) + 'L' + pixels(to.x) + ',' + pixels(to.y), style);
   }
 
   void box(Point from, Point to, std::string_view style) {

@@ -4,6 +4,15 @@
 
 namespace bondsim::cli::plot {
 
+Curve curve_through(std::string name, std::string unit, const std::vector<core::ThinnedCurve::Point>& points) {
+  Curve curve{std::move(name), std::move(unit)};
+  for (const auto [time, value] : points) {
+    curve.times.push_back(time);
+    curve.values.push_back(value);
+  }
+  return curve;
+}
+
 void RowCurves::add_column(const std::string& name, const std::string& unit) {
   constexpr std::size_t most_columns = 16;
   if (++column_count_ <= most_columns) columns_.push_back({name, unit});
@@ -24,12 +33,7 @@ Curve RowCurves::curve_of(const Column& column) {
   std::vector<Point> points = column.values.points();
   for (const Point gap : column.gaps.points()) points.push_back({gap.time, std::numeric_limits<double>::quiet_NaN()});
   std::ranges::stable_sort(points, {}, &Point::time);
-  Curve curve{column.name, column.unit};
-  for (const auto [time, value] : points) {
-    curve.times.push_back(time);
-    curve.values.push_back(value);
-  }
-  return curve;
+  return curve_through(column.name, column.unit, points);
 }
 
 Figure RowCurves::figure(const std::string& title) const {

@@ -9,6 +9,8 @@
 
 namespace bondsim::cli::plot {
 
+Curve curve_through(std::string name, std::string unit, const std::vector<core::ThinnedCurve::Point>& points);
+
 /// Makes a figure of the first columns of a table that streams by, in bounded memory.
 class RowCurves {
  public:

@@ -3,6 +3,7 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "bondsim/finding.hpp"
 #include "tools/src/process/exit_code.hpp"
@@ -14,7 +15,6 @@ class ProgramError : public std::runtime_error {
  public:
   static ProgramError usage(const std::string& message) { return {"usage", message}; }
   static ProgramError output(const std::string& message) { return {"output", message}; }
-  static ProgramError internal(const std::string& message) { return {"internal", message}; }
 
   [[nodiscard]] std::string_view code() const { return code_; }
 
@@ -24,8 +24,18 @@ class ProgramError : public std::runtime_error {
   std::string_view code_;
 };
 
-/// Each logs the error, and gives the exit code that goes with it.
-ExitCode log_failure(const Error& error);
-ExitCode log_failure(const ProgramError& error);
+/// Why a command ends early, whatever was thrown.
+struct Failure {
+  std::vector<Finding> findings;
+  std::string_view program_code{};  ///< That of a ProgramError, in place of its one finding's own.
+
+  [[nodiscard]] ExitCode exit_code() const;
+  void log() const;
+};
+
+/// That of the exception which is being handled.
+Failure current_failure();
+
+Finding out_of_memory();
 
 }  // namespace bondsim::cli

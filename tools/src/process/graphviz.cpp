@@ -14,6 +14,7 @@
 
 #include "core/src/diagnostics/markup.hpp"
 #include "tools/src/process/failure.hpp"
+#include "tools/src/process/interruption.hpp"
 
 namespace bondsim::cli {
 namespace {
@@ -68,15 +69,18 @@ pid_t start_dot(const ScratchFile& input, const ScratchFile& output, const Scrat
 /// Whether it ended well.
 bool wait_for(pid_t process, std::chrono::seconds patience) {
   const auto deadline = std::chrono::steady_clock::now() + patience;
+  interruption::set_child(process);
   int status = 0;
+  bool is_late = false;
   while (waitpid(process, &status, WNOHANG) == 0) {
-    if (std::chrono::steady_clock::now() > deadline) {
-      kill(process, SIGKILL);
-      waitpid(process, &status, 0);
-      throw ProgramError::output("Graphviz's 'dot' found no layout in " + std::to_string(patience.count()) +
-                                 " s. Give 'bondsim draw' a lower --limit, or let it write a .dot file");
-    }
+    is_late = std::chrono::steady_clock::now() > deadline;
+    if (is_late) kill(process, SIGKILL);
     std::this_thread::sleep_for(std::chrono::milliseconds(5));
+  }
+  interruption::set_child(0);
+  if (is_late) {
+    throw ProgramError::output("Graphviz's 'dot' found no layout in " + std::to_string(patience.count()) +
+                               " s. Give 'bondsim draw' a lower --limit, or let it write a .dot file");
   }
   return WIFEXITED(status) && WEXITSTATUS(status) == 0;
 }

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "core/src/diagnostics/wording.hpp"
-#include "tools/src/process/interruption.hpp"
 #include "tools/src/process/log.hpp"
 
 namespace bondsim::cli {
@@ -23,13 +22,9 @@ RunMonitor::RunMonitor(Options options, bool writes_to_terminal)
     if (shows && Clock::now() >= next_update_) show(progress);
     return !interruption::is_requested();
   };
-  interruption::defer();
 }
 
-RunMonitor::~RunMonitor() {
-  interruption::stop_deferring();
-  log::status({});
-}
+RunMonitor::~RunMonitor() { log::status({}); }
 
 void RunMonitor::show(const Progress& progress) {
   next_update_ = Clock::now() + update_interval;

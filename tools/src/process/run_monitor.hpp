@@ -3,6 +3,7 @@
 #include <chrono>
 
 #include "bondsim/simulation.hpp"
+#include "tools/src/process/interruption.hpp"
 
 namespace bondsim::cli {
 
@@ -25,6 +26,7 @@ class RunMonitor {
 
   Options options_;
   Clock::time_point next_update_;
+  interruption::Deferral deferral_;
 };
 
 }  // namespace bondsim::cli

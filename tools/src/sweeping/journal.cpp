@@ -37,8 +37,7 @@ Journal::Journal(std::filesystem::path path, const std::string& stamp, const std
     return;
   }
   cut(0);
-  add(std::string(mark) + stamp + '\n' + head);
-  has_rows_ = false;
+  write_line(std::string(mark) + stamp + '\n' + head);
 }
 
 Journal::~Journal() {
@@ -76,7 +75,12 @@ void Journal::read(const Reader& reader) {
 
 void Journal::add(std::string_view row) {
   has_rows_ = true;
-  if (std::fwrite(row.data(), 1, row.size(), file_.get()) != row.size() || std::fputc('\n', file_.get()) == EOF) fail();
+  write_line(row);
+}
+
+void Journal::write_line(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), file_.get()) != text.size() || std::fputc('\n', file_.get()) == EOF)
+    fail();
 }
 
 void Journal::flush() {
@@ -89,7 +93,8 @@ void Journal::cut(std::uintmax_t size) {
 
 void Journal::fail() const {
   const std::string reason = std::generic_category().message(errno);
-  throw ProgramError::output("cannot keep the rows in " + path_.string() + ": " + reason);
+  throw ProgramError::output("cannot keep the rows in " + path_.string() + ": " + reason +
+                             (has_rows_ ? ". Add --resume to go on from the last whole row" : ""));
 }
 
 }  // namespace bondsim::cli

@@ -34,6 +34,7 @@ class Journal {
  private:
   void lock();
   void require_same_sweep(const std::string& found, const std::string& stamp, bool may_resume) const;
+  void write_line(std::string_view text);
   void cut(std::uintmax_t size);
   [[noreturn]] void fail() const;
 

@@ -1,8 +1,6 @@
 #include "tools/src/sweeping/plan_flags.hpp"
 
 #include <algorithm>
-#include <charconv>
-#include <cmath>
 #include <limits>
 
 #include "core/src/diagnostics/wording.hpp"
@@ -18,7 +16,6 @@ namespace {
 using core::in_quotes;
 using Parts = std::vector<std::string>;
 
-constexpr std::uint64_t most_values = 1'000'000'000'000;
 constexpr std::string_view forms = "FROM:TO:COUNT, A,B,C, normal(MEAN,DEVIATION) or uniform(LOW,HIGH)";
 
 /// At the separators outside brackets, without the spaces around them.
@@ -71,7 +68,7 @@ class VariationReader {
       const double from = value(parts[0]);
       const double to = value(parts[1]);
       return Variation::Range{
-          from, to, read_whole_number("the COUNT of FROM:TO:COUNT", parts[2], from == to ? 1 : 2, most_values)};
+          from, to, read_whole_number("the COUNT of FROM:TO:COUNT", parts[2], {from == to ? 1U : 2U, most_count})};
     }
     Variation::List list;
     for (const std::string& part : split(text_, ',')) list.push_back(value(part));
@@ -159,11 +156,11 @@ class VariationReader {
 void add_plan_flags(Flags& flags, PlanFlags& plan) {
   flags.each("--vary", "NAME=VALUES", std::string(forms) + "; may be repeated, and the last changes fastest",
              [&plan](Flags::Text text) { plan.variations.push_back(text); });
-  flags.setting("--samples", "COUNT", "The runs for the distributions, at each point of the grid (100)", plan.samples,
-                [](Flags::Text option, Flags::Text text) { return read_whole_number(option, text, 1, most_values); });
+  flags.count("--samples", "The runs for the distributions, at each point of the grid (100)", plan.samples,
+              {1, most_count});
   flags.setting("--seed", "NUMBER", "Selects the random numbers (0)", plan.seed,
                 [](Flags::Text option, Flags::Text text) {
-                  return read_whole_number(option, text, 0, std::numeric_limits<std::uint64_t>::max());
+                  return read_whole_number(option, text, {0, std::numeric_limits<std::uint64_t>::max()});
                 });
 }
 
@@ -181,20 +178,6 @@ SweepPlan read_plan(const PlanFlags& flags, const Model& model, const System& sy
   if (flags.samples && std::ranges::none_of(plan.variations, &Variation::is_random))
     throw ProgramError::usage("--samples needs a distribution, as in --vary 'k=normal(10,1)'");
   return plan;
-}
-
-std::uint64_t read_whole_number(std::string_view option, std::string_view text, std::uint64_t least,
-                                std::uint64_t most) {
-  std::uint64_t number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  bool is_whole = error == std::errc() && end == text.data() + text.size();
-  if (const double real = core::plain_number(text).value_or(-1); !is_whole && real >= 0 && real < 0x1p53) {
-    number = static_cast<std::uint64_t>(real);
-    is_whole = real == std::floor(real);
-  }
-  if (is_whole && number >= least && number <= most) return number;
-  throw ProgramError::usage(std::string(option) + " takes a whole number from " + std::to_string(least) + " to " +
-                            std::to_string(most) + ", not " + in_quotes(text));
 }
 
 }  // namespace bondsim::cli

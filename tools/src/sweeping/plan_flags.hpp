@@ -20,8 +20,4 @@ void add_plan_flags(Flags& flags, PlanFlags& plan);
 SweepPlan read_plan(const PlanFlags& flags, const Model& model, const System& system,
                     const std::map<std::string, Value>& settings);
 
-/// Digits, or a number such as 1e4. Throws ProgramError, naming the option, for any other text.
-std::uint64_t read_whole_number(std::string_view option, std::string_view text, std::uint64_t least,
-                                std::uint64_t most);
-
 }  // namespace bondsim::cli

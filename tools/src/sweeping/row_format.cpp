@@ -1,14 +1,11 @@
 #include "tools/src/sweeping/row_format.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <set>
 #include <utility>
 
 #include "core/src/support/index.hpp"
-#include "core/src/support/text.hpp"
-#include "tools/src/output/csv_output.hpp"
-#include "tools/src/output/json_output.hpp"
+#include "tools/src/output/table_writer.hpp"
 
 namespace bondsim::cli {
 namespace {
@@ -41,24 +38,17 @@ std::string cause_of(const SweepRow& row) {
 }  // namespace
 
 RowFormat::RowFormat(const SweepPlan& plan, std::span<const std::string> outputs, bool is_json)
-    : plan_(plan), is_json_(is_json), column_count_(plan.variations.size() + outputs.size() + 2) {
-  for (const char* separator = ""; const std::string& name : column_names(plan, outputs))
-    head_.append(std::exchange(separator, ",")).append(is_json ? json_string(name) : header_cell(name));
-  if (is_json) head_ = R"({"columns": [)" + head_ + R"(,"cause"], "rows": [)";
-}
-
-void RowFormat::append(std::string& text, double value) const {
-  if (std::isfinite(value)) {
-    core::append_exactly(text, value);
-  } else if (is_json_) {
-    text += "null";
-  }
+    : plan_(plan),
+      is_json_(is_json),
+      leading_numbers_(plan.variations.size() + outputs.size()),
+      columns_(column_names(plan, outputs)) {
+  if (is_json) columns_.emplace_back("cause");
 }
 
 std::string RowFormat::opening(std::span<const double> parameters) const {
   std::string text = is_json_ ? "[" : "";
   for (const double value : parameters) {
-    append(text, value);
+    append_cell(text, value, is_json_);
     text += ',';
   }
   return text;
@@ -68,13 +58,13 @@ Line RowFormat::line(const SweepRow& row) const {
   Line line{opening(row.parameters), cause_of(row)};
   std::string& text = line.text;
   for (const double value : row.outputs) {
-    append(text, value);
+    append_cell(text, value, is_json_);
     text += ',';
   }
   const std::string_view quote = is_json_ ? "\"" : "";
   text.append(quote).append(ending_names.at(core::position(ending_for(row.verdict)))).append(quote) += ',';
-  append(text, row.relative_residual);
-  if (is_json_) text += ',' + (line.cause.empty() ? "null" : json_string(line.cause)) + ']';
+  append_cell(text, row.relative_residual, is_json_);
+  if (is_json_) text += ',' + (line.cause.empty() ? "null" : json_text(line.cause)) + ']';
   return line;
 }
 
@@ -82,28 +72,11 @@ std::optional<Ending> RowFormat::ending_of(std::string_view text, std::size_t nu
   // A machine that went down may have left zeros in a file.
   if (!text.starts_with(opening(parameters_of_row(plan_, number))) || text.find('\0') != std::string_view::npos)
     return std::nullopt;
-  for (std::size_t column = 0; column + 2 < column_count_; ++column) text.remove_prefix(text.find(',') + 1);
+  for (std::size_t column = 0; column < leading_numbers_; ++column) text.remove_prefix(text.find(',') + 1);
   if (is_json_ && text.starts_with('"')) text.remove_prefix(1);
   const auto* found = std::ranges::find(ending_names, text.substr(0, text.find_first_of("\",")));
   if (found == ending_names.end()) return std::nullopt;
   return static_cast<Ending>(found - ending_names.begin());
-}
-
-std::string RowFormat::placed(std::string_view text, std::size_t number) const {
-  if (is_json_) return std::string(number == 0 ? head_ : ",").append("\n  ").append(text);
-  return (number == 0 ? head_ + '\n' : "").append(text) + '\n';
-}
-
-std::string RowFormat::tail(const Tally& tally, std::span<const Finding> warnings) const {
-  if (!is_json_) return {};
-  std::string text = "],\n \"runs\": {";
-  for (std::size_t i = 0; i < tally.size(); ++i)
-    text += (i == 0 ? "" : ", ") + json_string(ending_names.at(i)) + ": " + std::to_string(tally.at(i));
-  return text + '}' + findings_member(warnings) + "}\n";
-}
-
-std::string RowFormat::tail(const Error& error) const {
-  return is_json_ ? "],\n \"verdict\": \"error\"" + findings_member(error.findings()) + "}\n" : "";
 }
 
 }  // namespace bondsim::cli

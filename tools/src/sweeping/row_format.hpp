@@ -21,30 +21,23 @@ struct Line {
   std::string cause;  ///< Empty for a run that passes.
 };
 
-/// The text of a sweep's result, as CSV or JSON.
+/// The rows of a sweep as text: lines of CSV, or JSON arrays.
 class RowFormat {
  public:
   RowFormat(const SweepPlan& plan, std::span<const std::string> outputs, bool is_json);
 
+  [[nodiscard]] const std::vector<std::string>& columns() const { return columns_; }
   [[nodiscard]] Line line(const SweepRow& row) const;
   /// None unless `text` can be the row of that number.
   [[nodiscard]] std::optional<Ending> ending_of(std::string_view text, std::size_t number) const;
 
-  /// One line, without its break.
-  [[nodiscard]] const std::string& head() const { return head_; }
-  /// What a row adds to the result; the first brings the head.
-  [[nodiscard]] std::string placed(std::string_view text, std::size_t number) const;
-  [[nodiscard]] std::string tail(const Tally& tally, std::span<const Finding> warnings) const;
-  [[nodiscard]] std::string tail(const Error& error) const;
-
  private:
-  void append(std::string& text, double value) const;
   [[nodiscard]] std::string opening(std::span<const double> parameters) const;
 
   const SweepPlan& plan_;
   bool is_json_;
-  std::size_t column_count_;
-  std::string head_;
+  std::size_t leading_numbers_;  ///< The columns before the verdict.
+  std::vector<std::string> columns_;
 };
 
 }  // namespace bondsim::cli

@@ -8,7 +8,7 @@
 namespace bondsim::cli {
 
 /// Digests of all that decides a sweep's rows, as one line: "model=… grid=… seed=… settings=… header=… version=…".
-/// `head` is the result's first line.
+/// `head` names the columns.
 std::string stamp_of(const Model& model, const System& system, const SweepPlan& plan, const Options& options,
                      const std::string& head);
 

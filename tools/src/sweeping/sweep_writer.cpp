@@ -5,6 +5,8 @@
 #include "core/src/diagnostics/utf8.hpp"
 #include "core/src/diagnostics/wording.hpp"
 #include "core/src/support/index.hpp"
+#include "tools/src/output/findings_json.hpp"
+#include "tools/src/output/report_phrases.hpp"
 #include "tools/src/process/failure.hpp"
 
 namespace bondsim::cli {
@@ -29,16 +31,17 @@ std::string tally_text(const Tally& tally) {
 
 }  // namespace
 
-SweepWriter::SweepWriter(const Request& request, const SweepPlan& plan, const RowFormat& format,
+SweepWriter::SweepWriter(const Request& request, Paths inputs, const SweepPlan& plan, const RowFormat& format,
                          const std::string& stamp, bool resumes)
-    : request_(request), plan_(plan), format_(format), total_(count_rows(plan)), destination_(request.output) {
-  if (destination_->is_stream()) {
+    : request_(request), plan_(plan), format_(format), total_(count_rows(plan)) {
+  if (results_.emplace(request.output, std::move(inputs)).main().is_stream()) {
     if (resumes) throw ProgramError::usage("--resume needs -o FILE, as the rows are kept in FILE.partial");
+    open_table();
     return;
   }
   // It has shown that the file can be written. Kept open, its temporary file would outlast a kill.
-  destination_.reset();
-  journal_.emplace(request.output.string() + ".partial", stamp, format.head(), resumes);
+  results_.reset();
+  journal_.emplace(request.output.string() + ".partial", stamp, csv_header(format.columns()), resumes);
   journal_->read([this](std::string_view text) { return size_ < total_ && count(text); });
   resumed_ = size_;
   earlier_errors_ = tally_[core::position(Ending::error)];
@@ -60,7 +63,7 @@ void SweepWriter::add(const Line& line) {
   if (journal_) {
     journal_->add(line.text);
   } else {
-    destination_->write(format_.placed(line.text, size_));
+    table_->add(line.text);
   }
   const Ending ending = count(line.text).value();
   if (ending != Ending::pass) log_cause(ending, line.cause);
@@ -83,9 +86,9 @@ void SweepWriter::flush() {
   if (journal_) {
     journal_->flush();
   } else {
-    destination_->flush();
+    results_->main().flush();
   }
-  if (journal_ || !destination_->is_terminal()) show_progress();
+  if (journal_ || !results_->main().is_terminal()) show_progress();
 }
 
 void SweepWriter::show_progress() {
@@ -103,11 +106,15 @@ void SweepWriter::show_progress() {
   (has_status ? log::status : log::note)(text);
 }
 
+void SweepWriter::open_table() { table_.emplace(results_->main(), format_.columns(), request_.json); }
+
 void SweepWriter::copy_journal() {
-  destination_.emplace(request_.output);
+  results_.emplace(request_.output, Paths());
+  open_table();
   std::size_t copied = 0;
   journal_->read([&](std::string_view text) {
-    destination_->write(format_.placed(text, copied++));
+    table_->add(text);
+    ++copied;
     return true;
   });
   if (copied != total_)
@@ -116,22 +123,25 @@ void SweepWriter::copy_journal() {
 
 void SweepWriter::finish(std::span<const Finding> warnings) {
   if (journal_) copy_journal();
-  destination_->write(format_.tail(tally_, warnings));
-  destination_->finish();
+  table_->close([&](JsonStream& json) {
+    Json runs;
+    for (std::size_t i = 0; i < tally_.size(); ++i) runs[std::string(ending_names.at(i))] = tally_.at(i);
+    json.member("runs", runs);
+    add_findings(json, warnings);
+  });
+  results_->finish();
   if (journal_) journal_->release();
-  log::note(std::to_string(total_) + (total_ == 1 ? " run: " : " runs: ") + tally_text(tally_));
+  log::note(counted(total_, "run") + ": " + tally_text(tally_));
 }
 
-void SweepWriter::abandon(const Error& error) {
-  if (size_ == 0) throw Error(error);
-  std::vector<Finding> findings = error.findings();
+void SweepWriter::abandon(std::vector<Finding> findings) {
+  if (size_ == 0) throw Error(std::move(findings));
   findings.front().message += "; " + std::to_string(size_) + " of " + std::to_string(total_) + " rows are done";
   if (journal_) {
     journal_->flush();
     findings.front().message += " and kept in " + journal_->path().string() + ". Add --resume to go on";
   } else {
-    destination_->write(format_.tail(Error(findings)));
-    destination_->finish();
+    table_->abandon({findings});
   }
   throw Error(std::move(findings));
 }

@@ -3,7 +3,8 @@
 #include <chrono>
 
 #include "tools/src/call/request.hpp"
-#include "tools/src/output/destination.hpp"
+#include "tools/src/output/results.hpp"
+#include "tools/src/output/table_writer.hpp"
 #include "tools/src/sweeping/journal.hpp"
 #include "tools/src/sweeping/row_format.hpp"
 
@@ -13,8 +14,8 @@ namespace bondsim::cli {
 /// journal FILE.partial until the last has come.
 class SweepWriter {
  public:
-  SweepWriter(const Request& request, const SweepPlan& plan, const RowFormat& format, const std::string& stamp,
-              bool resumes);
+  SweepWriter(const Request& request, Paths inputs, const SweepPlan& plan, const RowFormat& format,
+              const std::string& stamp, bool resumes);
   SweepWriter(const SweepWriter&) = delete;
   SweepWriter& operator=(const SweepWriter&) = delete;
   ~SweepWriter();
@@ -26,7 +27,7 @@ class SweepWriter {
   void flush();
   void finish(std::span<const Finding> warnings);
   /// Ends a stream properly, and throws an Error that says what became of the rows.
-  [[noreturn]] void abandon(const Error& error);
+  [[noreturn]] void abandon(std::vector<Finding> findings);
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -34,13 +35,15 @@ class SweepWriter {
   std::optional<Ending> count(std::string_view text);
   void log_cause(Ending ending, const std::string& cause) const;
   void show_progress();
+  void open_table();
   void copy_journal();
 
   const Request& request_;
   const SweepPlan& plan_;
   const RowFormat& format_;
   std::size_t total_;
-  std::optional<Destination> destination_;
+  std::optional<Results> results_;
+  std::optional<TableWriter> table_;
   std::optional<Journal> journal_;
   std::size_t size_ = 0;
   std::size_t resumed_ = 0;

@@ -1,5 +1,5 @@
 // The derivative of what core::Settler and core::Machine do at one jump.
-#include "solvers/src/sensitivity/variation.hpp"
+#include "solvers/src/sensitivity/tangents.hpp"
 
 #include "core/src/diagnostics/wording.hpp"
 
@@ -11,7 +11,8 @@ void Frame::take(core::Machine& machine) {
   previous.assign(machine.here().previous.begin(), machine.here().previous.end());
 }
 
-Error Variation::refusal(std::size_t parameter, std::span<const core::Owner> owners, const std::string& why) const {
+Error Tangents::refusal(std::size_t parameter, std::vector<core::Owner> owners, const std::string& why) const {
+  std::erase(owners, core::none<core::Owner>);
   Finding finding = system_.structure().finding(Severity::error, Code::invalid_model, owners,
                                                 "at t = " + core::number_text(frame_.snapshot.time) +
                                                     " s, there is no derivative by " +
@@ -20,27 +21,27 @@ Error Variation::refusal(std::size_t parameter, std::span<const core::Owner> own
   return Error(std::move(finding));
 }
 
-void Variation::enter(Frame frame) {
+void Tangents::enter(Frame frame) {
   frame_ = std::move(frame);
   if (differentials_.size() > core::mode_cache_size(system_.outline())) differentials_.clear();
   differential_ = &differentials_.try_emplace(frame_.mode, system_, frame_.mode, parameters_, columns_).first->second;
 }
 
-void Variation::follow(core::Machine& machine) {
+void Tangents::follow(core::Machine& machine) {
   if (machine.now().key == frame_.snapshot.key) return;
   Frame next;
   next.take(machine);
   jump_to(std::move(next));
 }
 
-void Variation::jump_to(Frame next) {
+void Tangents::jump_to(Frame next) {
   for (Direction& direction : directions_) update(direction, next);
   enter(std::move(next));
   for (Direction& direction : directions_) project(direction);
 }
 
 /// Remembers the states, takes the samples, and makes the events' assignments.
-void Variation::update(Direction& direction, const Frame& next) {
+void Tangents::update(Direction& direction, const Frame& next) {
   const core::Outline& outline = system_.outline();
   const std::span<const double> states = differential_->change(Subject::states, frame_.point(), direction);
   direction.previous.assign(states.begin(), states.end());
@@ -62,7 +63,7 @@ void Variation::update(Direction& direction, const Frame& next) {
 }
 
 /// z = q + Tᵀ q_d at the previous states, where T may read z.
-void Variation::project(Direction& direction) {
+void Tangents::project(Direction& direction) {
   constexpr int max_rounds = 50;
   const core::Mode& mode = frame_.mode->mode();
   const auto own = [&](std::size_t i) { return direction.previous[core::position(mode.coordinates[i].state)]; };

@@ -20,10 +20,10 @@ struct Frame {
 
 /// How one point of a run changes with each parameter. It follows the machine through the start and through jumps by
 /// the chain rule; between them, an integrator moves it.
-class Variation {
+class Tangents {
  public:
   /// At the system's start. `system` and `columns` must outlive it.
-  Variation(const core::SystemData& system, std::vector<Parameter> parameters, const std::vector<Output>& columns);
+  Tangents(const core::SystemData& system, std::vector<Parameter> parameters, const std::vector<Output>& columns);
 
   [[nodiscard]] const std::vector<Parameter>& parameters() const { return parameters_; }
   Frame& frame() { return frame_; }
@@ -38,7 +38,7 @@ class Variation {
   void cross(std::vector<Frame> jumps, double span);
 
   /// The Error for a point at which nothing can be differentiated by this parameter.
-  [[nodiscard]] Error refusal(std::size_t parameter, std::span<const core::Owner> owners, const std::string& why) const;
+  [[nodiscard]] Error refusal(std::size_t parameter, std::vector<core::Owner> owners, const std::string& why) const;
 
  private:
   /// What may have set the time of an instant.
