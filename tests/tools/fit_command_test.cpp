@@ -53,6 +53,28 @@ outputs: {v: c.e}
   EXPECT_EQ(lines.at(3).rfind("1 kΩ"), lines.at(2).find("started at") + 2) << lines[3];
 }
 
+TEST_F(FitCommand, FitsAndSweepsOneInstanceOfARepeat) {
+  write_data("data.csv");
+  write("cells.yaml", R"(
+components:
+  cell:
+    parameters: {r: 1}
+    ports: [node]
+    elements: {node: 0, c: {type: C, capacitance: 1, initial: {e: 3}}, load: {type: R, resistance: r}}
+    bonds: [node -> c, node -> load]
+repeat:
+  - for: {k: 1..3}
+    elements: {"cells[k]": {type: cell, r: k / 2}}
+outputs: {v: "cells[2].c.e", other: "cells[3].c.e"}
+)");
+  const Outcome fitted = run("fit cells.yaml data.csv --estimate 'cells[2].r'");
+  EXPECT_THAT(fitted.out, testing::ContainsRegex(R"(--set 'cells\[2\].r=(2'|2\.0000|1\.9999))")) << fitted.err;
+  const Outcome swept = run("sweep cells.yaml --vary 'cells[2].r=4,5' --stop 2 --json");
+  const auto row = nlohmann::json::parse(swept.out).at("rows").at(0);
+  EXPECT_NEAR(row[1], 3 * std::exp(-2 / 4.0), 1e-6);
+  EXPECT_NEAR(row[2], 3 * std::exp(-2 / 1.5), 1e-6);
+}
+
 TEST_F(FitCommand, WritesTextAndLeavesItsInputsAlone) {
   write_data("data.csv");
   EXPECT_THAT(run("fit model.yaml data.csv --estimate v0,r").out,

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstdio>
 
+#include "core/src/system/system_data.hpp"
 #include "graph/src/model/load.hpp"
 #include "tools/src/call/argument_values.hpp"
 
@@ -35,9 +36,22 @@ Model read_model(const Request& request) {
   return request.model == "-" ? graph::read_model(graph::Source::read(stdin, "<stdin>")) : load_model(request.model);
 }
 
-System load_system(const Request& request) {
+System compile_for(const Request& request, const Model& model, std::span<const std::string> varied) {
+  System system = compile(model, request.parameters);
+  // A parameter of an instance inside a `repeat` can be changed only once it is set, so it is set to its own value.
+  std::map<std::string, Value> settings = request.parameters;
+  const core::SystemData& data = *system.data();
+  for (const std::string& name : varied) {
+    if (data.outline().parameters.contains(name) || name.find("].") == std::string::npos) continue;
+    const Variable variable = system.variable(name);
+    if (data.outline().equations.is_constant(variable)) settings.emplace(name, data.constant(variable));
+  }
+  return settings.size() == request.parameters.size() ? system : compile(model, settings);
+}
+
+System load_system(const Request& request, std::span<const std::string> varied) {
   const auto start = std::chrono::steady_clock::now();
-  System system = compile(read_model(request), request.parameters);
+  System system = compile_for(request, read_model(request), varied);
   const auto taken = std::chrono::round<std::chrono::milliseconds>(std::chrono::steady_clock::now() - start);
   log::detail("read and compiled the model in " + std::to_string(taken.count()) + " ms");
   return system;

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <map>
+#include <span>
 #include <string>
 
 #include "bondsim/model.hpp"
@@ -29,8 +30,10 @@ void add_output_flag(Flags& flags, Request& request, const std::string& name = "
 void add_run_flags(Flags& flags, Request& request);
 
 Model read_model(const Request& request);
-/// Reads and compiles the model, with the parameters that were set.
-System load_system(const Request& request);
+/// Compiles the model with the parameters that were set, and so that those in `varied` can be changed.
+System compile_for(const Request& request, const Model& model, std::span<const std::string> varied);
+/// read_model(), then compile_for().
+System load_system(const Request& request, std::span<const std::string> varied = {});
 /// The model's name, or else that of its file.
 std::string title_of(const Request& request, const System& system);
 

@@ -32,7 +32,7 @@ FitResult find_fit(const Request& request, const FitChoices& choices, const Syst
 
 ExitCode run_fit(const Request& request, const FitChoices& choices) {
   if (choices.parameters.empty()) throw ProgramError::usage("name the parameters to fit, as in --estimate C,G");
-  const System system = load_system(request);
+  const System system = load_system(request, choices.parameters);
   Results results(request.output, inputs_of(system, {choices.data, choices.validation}));
   Destination* picture = choices.plot.empty() ? nullptr : &results.add_named("--plot", choices.plot, ".svg");
 

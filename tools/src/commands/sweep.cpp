@@ -39,7 +39,7 @@ std::vector<std::string> output_names(const System& system, std::vector<std::str
 struct Job {
   Job(const Request& request, const SweepChoices& choices, const Link* link)
       : model(read_model(request)),
-        system(compile(model, request.parameters)),
+        system(compile_for(request, model, choices.plan.names())),
         plan(read_plan(choices.plan, model, system, request.parameters)),
         format(plan, output_names(system, choices.variables), request.json),
         stamp(stamp_of(model, system, plan, request.options, csv_header(format.columns()))),

@@ -94,8 +94,9 @@ std::string fit_text(const FitResult& result) {
   for (const Estimate& estimate : result.fit.parameters) {
     lines.push_back({estimate.name, quantity_text(estimate.value, estimate.unit), error_text(estimate),
                      quantity_text(estimate.initial, estimate.unit)});
-    settings +=
-        fmt::format(" --set {0}{1}={2:.9g}{0}", estimate.name.ends_with(']') ? "'" : "", estimate.name, estimate.value);
+    // A shell takes brackets for a pattern.
+    const char* quote = estimate.name.find('[') == std::string::npos ? "" : "'";
+    settings += fmt::format(" --set {0}{1}={2:.9g}{0}", quote, estimate.name, estimate.value);
   }
   return fmt::format("{}: converged in {}\n\n", core::printable(result.title), counted(result.fit.runs, "run")) +
          aligned(lines) + comparison_text("fitted to", result.fit.comparison) +

@@ -153,6 +153,12 @@ class VariationReader {
 
 }  // namespace
 
+std::vector<std::string> PlanFlags::names() const {
+  std::vector<std::string> found;
+  for (const std::string& variation : variations) found.push_back(read_assignment("--vary", variation).first);
+  return found;
+}
+
 void add_plan_flags(Flags& flags, PlanFlags& plan) {
   flags.each("--vary", "NAME=VALUES", std::string(forms) + "; may be repeated, and the last changes fastest",
              [&plan](Flags::Text text) { plan.variations.push_back(text); });

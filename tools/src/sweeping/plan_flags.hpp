@@ -11,6 +11,9 @@ struct PlanFlags {
   std::vector<std::string> variations;
   std::optional<std::size_t> samples;
   std::uint64_t seed = 0;
+
+  /// The parameters that it varies.
+  [[nodiscard]] std::vector<std::string> names() const;
 };
 
 /// --vary, --samples and --seed.
