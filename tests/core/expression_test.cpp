@@ -184,13 +184,18 @@ std::string repeated(const std::string& piece, std::size_t count) {
 }
 
 TEST(Expression, RefusesWhatIsTooDeepOrTooLong) {
-  for (const char* piece : {"(", "-", "+", "not ", "x^", "sin(", "a[", "x + ", "x and ", "1 or a[", "min(1, "}) {
+  for (const char* piece :
+       {"(", "-", "+", "not ", "x^", "sin(", "a[", "x + ", "x and ", "1 or a[", "min(1, ", "x or (", "x and (", "a."}) {
     EXPECT_EQ(fault_in(repeated(piece, 100'000) + "x").code, Code::limit) << piece;
   }
+  EXPECT_EQ(fault_in(repeated("(", max_nesting + 1) + "x").code, Code::limit);
+  EXPECT_EQ(fault_in("a" + repeated("[1]", max_formula_steps + 1)).code, Code::limit);
+  EXPECT_EQ(fault_in("min(" + repeated("1, ", max_formula_steps + 1)).code, Code::limit);
 }
 
 TEST(Expression, TakesWhatIsWithinTheLimits) {
-  EXPECT_EQ(value_at(law_of(repeated("(", max_nesting - 1) + "x" + repeated(")", max_nesting - 1)), 2), 2);
+  EXPECT_EQ(value_at(law_of(repeated("(", max_nesting) + "x" + repeated(")", max_nesting)), 2), 2);
+  EXPECT_EQ(parse_formula(repeated("a[", max_nesting) + "1" + repeated("]", max_nesting), {}).references.size(), 1);
   EXPECT_EQ(value_at(law_of(repeated("x + ", 9999) + "x").partial(0), 2), 10'000);
 }
 

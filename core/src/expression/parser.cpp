@@ -37,6 +37,14 @@ auto* find_named(const Rows& rows, std::string_view name) {
   return found == rows.end() ? nullptr : &*found;
 }
 
+void require_arity(const Reference& function, std::size_t arity, Terms given) {
+  if (given.size() == arity) return;
+  throw TextFault{Code::syntax,
+                  in_quotes(function.bare()) + " takes " + std::to_string(arity) +
+                      (arity == 1 ? " argument" : " arguments") + ", not " + std::to_string(given.size()),
+                  function.offset};
+}
+
 /// Recursive descent, one function for each level of precedence, loosest first.
 class Parser {
  public:
@@ -55,22 +63,38 @@ class Parser {
       if (part.name.empty()) scanner_.fail_expecting("a name");
       scanner_.take(part.name);
       while (scanner_.take("[")) {
-        part.indices.push_back(Parser(scanner_, functions_, depth_ + 1).formula());
+        part.indices.push_back(index());
+        require_few(part.indices.size());
         if (scanner_.sees(",")) scanner_.fail("each index has brackets of its own: write cell[i][j]");
         scanner_.expect("]");
       }
       reference.parts.push_back(std::move(part));
+      require_few(reference.parts.size());
     } while (scanner_.take("."));
     return reference;
   }
 
  private:
-  /// Parses one level further in.
+  /// Parses one level further in. Every recursion goes through here or through index().
   Term nested(Term (Parser::*level)()) {
-    if (++depth_ > max_nesting) refuse("nested more than " + std::to_string(max_nesting) + " levels deep");
+    require_shallow(++depth_);
     const Term term = (this->*level)();
     --depth_;
     return term;
+  }
+
+  Formula index() {
+    require_shallow(depth_ + 1);
+    return Parser(scanner_, functions_, depth_ + 1).formula();
+  }
+
+  void require_shallow(std::size_t depth) const {
+    if (depth > max_nesting) refuse("nested more than " + std::to_string(max_nesting) + " levels deep");
+  }
+
+  /// For steps, and for the parts, indices and arguments that are gathered before they make any.
+  void require_few(std::size_t count) const {
+    if (count > max_formula_steps) refuse("over " + std::to_string(max_formula_steps) + " operations long");
   }
 
   [[noreturn]] void refuse(const std::string& excess) const {
@@ -78,7 +102,7 @@ class Parser {
   }
 
   Term disjunction() {
-    Term term = nested(&Parser::conjunction);
+    Term term = conjunction();
     while (scanner_.take_word("or")) term = apply(Op::either, condition(term), condition(conjunction()));
     return term;
   }
@@ -133,14 +157,14 @@ class Parser {
     if (scanner_.take("-")) return -nested(&Parser::signed_power);
     if (scanner_.take("+")) return nested(&Parser::signed_power);
     const Term base = primary();
-    if (builder_.size() > max_formula_steps) refuse("over " + std::to_string(max_formula_steps) + " operations long");
+    require_few(builder_.size());
     return scanner_.take("^") || scanner_.take("**") ? apply(Op::power, base, nested(&Parser::signed_power)) : base;
   }
 
   Term primary() {
     if (const std::optional<double> number = scanner_.take_number()) return builder_.literal(*number);
     if (scanner_.take("(")) {
-      const Term inner = disjunction();
+      const Term inner = nested(&Parser::disjunction);
       scanner_.expect(")");
       return inner;
     }
@@ -158,30 +182,24 @@ class Parser {
     return builder_.argument(entry->second);
   }
 
-  Term call(const Reference& name) {
+  std::vector<Term> arguments() {
     std::vector<Term> x;
     while (!scanner_.take(")")) {
       if (!x.empty() && !scanner_.take(",")) scanner_.fail_expecting("',' or ')'");
-      x.push_back(disjunction());
+      x.push_back(nested(&Parser::disjunction));
+      require_few(x.size());
     }
-    const auto require = [&](std::size_t arity) {
-      if (x.size() == arity) return;
-      throw TextFault{Code::syntax,
-                      in_quotes(name.bare()) + " takes " + std::to_string(arity) +
-                          (arity == 1 ? " argument" : " arguments") + ", not " + std::to_string(x.size()),
-                      name.offset};
-    };
+    return x;
+  }
+
+  Term call(const Reference& name) {
+    std::vector<Term> x = arguments();
     if (const Callable* own = functions_.find ? functions_.find(name.bare()) : nullptr) {
-      require(own->arity);
-      for (Reference captured : own->captured) {
-        captured.offset = name.offset;
-        std::string spelling(captured.bare());
-        x.push_back(read(std::move(spelling), std::move(captured)));
-      }
-      return builder_.insert(own->law, x);
+      require_arity(name, own->arity, x);
+      return written_out(*own, std::move(x), name.offset);
     }
     if (const Shorthand* shorthand = find_named(shorthands, name.bare())) {
-      require(shorthand->arity);
+      require_arity(name, shorthand->arity, x);
       return shorthand->expand(x);
     }
     const Operation* built_in = find_named(operations(), name.bare());
@@ -189,8 +207,21 @@ class Parser {
     for (; (built_in->op == Op::min || built_in->op == Op::max) && x.size() > 2; x.pop_back()) {
       x[0] = apply(built_in->op, x[0], x.back());
     }
-    require(built_in->arity);
+    require_arity(name, built_in->arity, x);
     return builder_.apply(built_in->op, x);
+  }
+
+  Term written_out(const Callable& function, std::vector<Term> x, std::size_t offset) {
+    // A call that repeats another adds no step, but takes as long to write out.
+    constexpr std::size_t most_repeats = 100;
+    steps_written_out_ += function.law.steps.size();
+    require_few(steps_written_out_ / most_repeats);
+    for (Reference captured : function.captured) {
+      captured.offset = offset;
+      std::string spelling(captured.bare());
+      x.push_back(read(std::move(spelling), std::move(captured)));
+    }
+    return builder_.insert(function.law, x);
   }
 
   [[noreturn]] void refuse_function(const Reference& name) const {
@@ -210,6 +241,7 @@ class Parser {
   Scanner& scanner_;
   const FunctionScope& functions_;
   std::size_t depth_;
+  std::size_t steps_written_out_ = 0;
   LawBuilder builder_;
   std::vector<Reference> references_;
   std::map<std::string, std::size_t> argument_of_;
