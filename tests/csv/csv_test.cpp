@@ -75,6 +75,8 @@ TEST(Csv, NamesTheLineAndTheCauseOfAFault) {
       {"t,x\n0,1\nt,x\n1,2\n", ":3", "not a number"},
       {"t,x\n0,1\n1,\n", ":3", "gap"},
       {"t,x\n0,1\n1,1e999\n", ":3", "finite"},
+      {"t,x [km]\n0,1\n1,1e308\n", ":3", "infinite in SI"},
+      {"x,t\n0,1\n#NAME?,2\n", ":3", "not a number"},
       {"t,x\n0,1\n0,5,1,5\n", ":3", "decimal commas"},
       {"t,x\n0,1\n1,\"2\n", ":3", "never closed"},
       {"t,x,x\n0,1,2\n", ":1", "both named 'x'"},
@@ -130,6 +132,28 @@ TEST(Csv, TakesBracketsInNamesForNoUnit) {
   EXPECT_THAT(column_of(text, "d(mass.f)/d(k)"), ElementsAre(3));
   EXPECT_THAT(column_of(text, "q[1]"), ElementsAre(4));
   EXPECT_THAT(fault_of(text, "v"), HasSubstr("no column 'v'"));
+}
+
+TEST(Csv, DoubtsAUnitThatItCannotRead) {
+  const auto doubt_of = [](const std::string& header) {
+    const Data data{.columns = {{header, {2}}}};
+    return core::ColumnFinder(data).doubt_of_unit(0).value_or(Finding{}).message;
+  };
+  for (const std::string header : {"F/kNN", "F/KN", "F in kNN"}) {
+    EXPECT_THAT(doubt_of(header), HasSubstr("did you mean 'kN'")) << header;
+    EXPECT_THAT(fault_of("t," + header + "\n0,2\n", header, "N"), HasSubstr("did you mean 'kN'")) << header;
+  }
+  for (const std::string header : {"t/Sekunden", "p/psii"}) EXPECT_THAT(doubt_of(header), HasSubstr("no unit"));
+  for (const std::string header : {"F/kN", "F/kNN [-]", "p/p0", "T/Tmax", "dx/dt", "x/2", "flow in the pipe"})
+    EXPECT_EQ(doubt_of(header), "") << header;
+}
+
+TEST(Csv, RefusesTooManyCellsBeforeItReadsAny) {
+  constexpr std::size_t columns = 10'000;
+  std::string text = "t";
+  for (std::size_t i = 1; i < columns; ++i) text += ",x";
+  for (std::size_t i = 0; i <= core::most_csv_cells / columns; ++i) text += "\n1\n# no row";
+  EXPECT_THAT(fault_of(text), AllOf(HasSubstr("bench.csv:5002"), HasSubstr("limit of 25000000 cells")));
 }
 
 TEST(Csv, RefusesTooManyColumns) {

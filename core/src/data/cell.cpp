@@ -6,6 +6,7 @@
 #include <cmath>
 #include <string>
 
+#include "core/src/data/csv_scanner.hpp"
 #include "core/src/diagnostics/wording.hpp"
 
 namespace bondsim::core {
@@ -51,6 +52,7 @@ std::string normalised(std::string_view text) {
 }  // namespace
 
 Cell read_cell(std::string_view text) {
+  if (text.size() >= longest_csv_cell) return {.kind = Cell::Kind::text};
   const std::string number = normalised(text);
   const char* const last = number.data() + number.size();
   double value = 0;
@@ -60,8 +62,8 @@ Cell read_cell(std::string_view text) {
     return {.kind = is_grouped(text) ? Cell::Kind::grouped : Cell::Kind::text};
   }
   if (std::isnan(value)) return {};
-  const bool underflows = lower_case(error == std::errc() ? "" : number).find("e-") != std::string::npos;
-  if (std::isinf(value) || (error != std::errc() && !underflows)) return {.kind = Cell::Kind::infinite};
+  const bool overflows = error == std::errc::result_out_of_range && lower_case(number).find("e-") == std::string::npos;
+  if (std::isinf(value) || overflows) return {.kind = Cell::Kind::infinite};
   const std::size_t mark = text.find_first_of(".,");
   return {.kind = may_group_thousands(number) ? Cell::Kind::doubtful : Cell::Kind::number,
           .value = value,

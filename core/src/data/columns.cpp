@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/src/diagnostics/wording.hpp"
+#include "core/src/units/symbols.hpp"
 
 namespace bondsim::core {
 
@@ -11,9 +12,9 @@ ColumnFinder::ColumnFinder(const Data& data) : data_(&data), found_as_(data.colu
   if (!data.columns.empty()) rows_ = data.columns[0].values.size();
   for (std::size_t i = 0; i < data.columns.size(); ++i) {
     if (const std::size_t size = data.columns[i].values.size(); size != rows_) {
-      throw Error(Finding{.message = "the column " + in_quotes(name(i)) + " has " + std::to_string(size) +
-                                     " values, but " + in_quotes(name(0)) + " has " + std::to_string(rows_),
-                          .location = locate_header()});
+      throw header_error(Code::invalid_model, "the column " + in_quotes(name(i)) + " has " + std::to_string(size) +
+                                                  " values, but " + in_quotes(name(0)) + " has " +
+                                                  std::to_string(rows_));
     }
     by_lower_name_[lower_case(name(i))].push_back(i);
     const Heading& heading = headings_.emplace_back(split_heading(name(i)));
@@ -23,8 +24,8 @@ ColumnFinder::ColumnFinder(const Data& data) : data_(&data), found_as_(data.colu
 
 void ColumnFinder::keep_whole(std::string_view header) {
   for (const std::size_t i : matches(header, true)) {
-    if (name(i) != header || heading(i).name == header) continue;
-    std::erase(by_lower_name_[lower_case(heading(i).name)], i);
+    if (name(i) != header) continue;
+    if (heading(i).name != header) std::erase(by_lower_name_[lower_case(heading(i).name)], i);
     headings_[i] = {name(i)};
   }
 }
@@ -48,10 +49,9 @@ std::optional<std::size_t> ColumnFinder::find(std::string_view wanted) {
   if (columns.empty()) columns = matches(wanted, false);
   if (columns.empty()) return std::nullopt;
   if (columns.size() > 1) {
-    throw Error(Finding{.message = "the columns " + std::to_string(columns[0] + 1) + " and " +
-                                   std::to_string(columns[1] + 1) + " are both named " + in_quotes(wanted) +
-                                   "; rename or remove one",
-                        .location = locate_header()});
+    throw header_error(Code::invalid_model, "the columns " + std::to_string(columns[0] + 1) + " and " +
+                                                std::to_string(columns[1] + 1) + " are both named " +
+                                                in_quotes(wanted) + "; rename or remove one");
   }
   found_as_[columns[0]] = wanted;
   return columns[0];
@@ -68,9 +68,7 @@ std::size_t ColumnFinder::require(std::string_view wanted) {
   const std::string present = names.size() == 1
                                   ? "the only one is " + names[0] + " (',', ';' or a tab separates columns)"
                                   : "the columns are " + (names.empty() ? "none" : listed(names, "and", 12));
-  throw Error(Finding{.code = Code::unknown_name,
-                      .message = "there is no column " + in_quotes(wanted) + "; " + present + nearest.hint(),
-                      .location = locate_header()});
+  throw header_error(Code::unknown_name, "there is no column " + in_quotes(wanted) + "; " + present + nearest.hint());
 }
 
 std::size_t ColumnFinder::time() {
@@ -84,44 +82,58 @@ std::optional<Unit> ColumnFinder::unit(std::size_t column) const {
   try {
     return parse_unit(text);
   } catch (const TextFault& fault) {
-    throw Error(Finding{.code = fault.code,
-                        .message = "in the unit of the column " + in_quotes(name(column)) + ": " + fault.message,
-                        .location = locate_header()});
+    throw header_error(fault.code, "in the unit of the column " + in_quotes(name(column)) + ": " + fault.message);
   }
+}
+
+std::optional<Finding> ColumnFinder::doubt_of_unit(std::size_t column) const {
+  const std::string_view word = heading(column).unknown_unit;
+  if (word.empty()) return std::nullopt;
+  const std::string nearest = nearest_unit(word);
+  return Finding{.severity = Severity::warning,
+                 .code = Code::unit_mismatch,
+                 .message = in_quotes(word) + " is no unit, so the column " + in_quotes(name(column)) +
+                            " would not be converted" +
+                            (nearest.empty() ? "." : "; did you mean " + in_quotes(nearest) + "?") + " Write " +
+                            in_quotes(name(column) + " [-]") + " for numbers that are to stay as they are",
+                 .location = locate_header()};
+}
+
+std::optional<Unit> ColumnFinder::fitting_unit(std::size_t column, std::string_view si_unit) const {
+  const std::optional<Unit> given = unit(column);
+  const Heading& parts = heading(column);
+  if (si_unit.empty() || !is_unit(si_unit)) {
+    if (!parts.is_doubtful) return given;
+    throw header_error(Code::syntax,
+                       "it is unclear whether " + in_quotes(parts.unit) + " is the unit of the column " +
+                           in_quotes(name(column)) + "; put the unit in brackets, as in 'V [L]', or write " +
+                           in_quotes(name(column) + " [-]") + " for numbers that are to stay as they are");
+  }
+  if (const std::optional<Finding> doubt = doubt_of_unit(column); doubt && !nearest_unit(parts.unknown_unit).empty())
+    throw header_error(Code::unknown_name, doubt->message);
+  if (!given) return std::nullopt;
+  const Unit wanted = parse_unit(si_unit);
+  const std::string demand = "the column " + in_quotes(name(column)) + " should be in " + std::string(si_unit);
+  if (given->dimension != wanted.dimension)
+    throw header_error(Code::unit_mismatch, demand + ", or another unit of that dimension");
+  if (given->is_cyclic && wanted.is_angular) {
+    throw header_error(
+        Code::unit_mismatch,
+        demand + ", and its unit does not say whether it counts turns or radians; write rpm, rev/s or rad/s");
+  }
+  return given;
 }
 
 std::vector<double> ColumnFinder::values(std::size_t column, std::string_view si_unit) const {
   const Column& source = data_->columns[column];
   if (source.fault) throw Error(*source.fault);
-  const auto infinite = std::ranges::find_if(source.values, [](double value) { return std::isinf(value); });
-  if (infinite != source.values.end()) {
-    throw error_at(static_cast<std::size_t>(infinite - source.values.begin()),
-                   "the column " + in_quotes(source.name) + " is infinite");
-  }
+  const std::optional<Unit> given = fitting_unit(column, si_unit);
   std::vector<double> numbers = source.values;
-  const std::optional<Unit> given = unit(column);
-  if (!given) return numbers;
-  if (const Heading& parts = heading(column); parts.is_doubtful && !is_unit(si_unit)) {
-    throw Error(Finding{.code = Code::syntax,
-                        .message = "it is unclear whether " + in_quotes(parts.unit) + " is the unit of the column " +
-                                   in_quotes(source.name) + "; put the unit in brackets, as in 'V [L]', or write " +
-                                   in_quotes(source.name + " [-]") + " for numbers that are to stay as they are",
-                        .location = locate_header()});
+  for (std::size_t row = 0; row < numbers.size(); ++row) {
+    if (given) numbers[row] = given->to_si(numbers[row]);
+    if (std::isinf(numbers[row]))
+      throw error_at(row, "the column " + in_quotes(source.name) + " is infinite" + (given ? " in SI units" : ""));
   }
-  if (is_unit(si_unit) && parse_unit(si_unit).dimension != given->dimension) {
-    throw Error(Finding{.code = Code::unit_mismatch,
-                        .message = "the column " + in_quotes(source.name) + " should be in " + std::string(si_unit) +
-                                   ", or another unit of that dimension",
-                        .location = locate_header()});
-  }
-  if (given->is_cyclic && is_unit(si_unit) && parse_unit(si_unit).is_angular) {
-    throw Error(
-        Finding{.code = Code::unit_mismatch,
-                .message = "the column " + in_quotes(source.name) + " should be in " + std::string(si_unit) +
-                           ", and its unit does not say whether it counts turns or radians; write rpm, rev/s or rad/s",
-                .location = locate_header()});
-  }
-  for (double& number : numbers) number = std::isnan(number) ? number : given->to_si(number);
   return numbers;
 }
 
@@ -144,6 +156,10 @@ std::vector<std::string> ColumnFinder::unused() const {
 
 Location ColumnFinder::locate(std::size_t row) const {
   return {.file = data_->file, .line = row < data_->lines.size() ? data_->lines[row] : 0};
+}
+
+Error ColumnFinder::header_error(Code code, std::string message) const {
+  return Error(Finding{.code = code, .message = std::move(message), .location = locate_header()});
 }
 
 Error ColumnFinder::error_at(std::size_t row, const std::string& message) const {

@@ -36,6 +36,8 @@ class ColumnFinder {
 
   /// The unit in the header, if it gives one. Throws if that is no unit.
   [[nodiscard]] std::optional<Unit> unit(std::size_t column) const;
+  /// A warning, if the header may hold a unit that was not understood, as `F/kNN` does.
+  [[nodiscard]] std::optional<Finding> doubt_of_unit(std::size_t column) const;
   /// NaN for an empty cell. If both the header and the caller give a unit, their dimensions must agree.
   [[nodiscard]] std::vector<double> values(std::size_t column, std::string_view si_unit = {}) const;
   /// The same, but an empty cell is a fault.
@@ -50,6 +52,9 @@ class ColumnFinder {
 
  private:
   [[nodiscard]] std::vector<std::size_t> matches(std::string_view wanted, bool exactly) const;
+  [[nodiscard]] Error header_error(Code code, std::string message) const;
+  /// The column's unit, if its header gives one that fits `si_unit`. Throws if it gives another.
+  [[nodiscard]] std::optional<Unit> fitting_unit(std::size_t column, std::string_view si_unit) const;
 
   const Data* data_;
   std::size_t rows_ = 0;

@@ -17,6 +17,7 @@ namespace {
 
 constexpr std::size_t most_sampled_rows = 500;
 constexpr std::size_t most_sampled_cells = 200'000;
+constexpr std::size_t most_sampled_bytes = 4'000'000;
 
 struct Counts {
   std::size_t numbers = 0;
@@ -28,7 +29,15 @@ struct Sample {
   char separator = ',';
   std::vector<CsvRow> rows{};
   std::size_t cells = 0;
+  std::size_t bytes = 0;
   std::vector<std::size_t> numeric_columns{};  ///< Those of the row with the most numbers.
+
+  [[nodiscard]] bool is_enough() const {
+    constexpr std::size_t fewest_rows = 5;
+    if (!rows.empty() && rows.back().cells.size() > most_csv_columns && !numeric_columns.empty()) return true;
+    return rows.size() >= most_sampled_rows ||
+           (rows.size() >= fewest_rows && (cells >= most_sampled_cells || bytes >= most_sampled_bytes));
+  }
 };
 
 std::vector<std::size_t> numeric_columns_of(const CsvRow& row) {
@@ -42,14 +51,12 @@ std::vector<std::size_t> numeric_columns_of(const CsvRow& row) {
 Sample sample_of(std::string_view text, char separator) {
   Sample sample{.separator = separator};
   CsvScanner scanner(text, separator);
-  const auto wants_more = [&] {
-    return sample.rows.size() < most_sampled_rows && (sample.cells < most_sampled_cells || sample.rows.size() < 5);
-  };
-  for (CsvRow row; wants_more() && scanner.next(row);) {
+  for (CsvRow row; !sample.is_enough() && scanner.next(row);) {
     std::vector<std::size_t> columns = numeric_columns_of(row);
     if (columns.size() >= sample.numeric_columns.size()) sample.numeric_columns = std::move(columns);
     sample.cells += row.cells.size();
-    sample.rows.push_back(row);
+    sample.bytes += row.text.size();
+    sample.rows.push_back(std::exchange(row, {}));
   }
   return sample;
 }

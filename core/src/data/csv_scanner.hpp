@@ -8,6 +8,8 @@
 namespace bondsim::core {
 
 constexpr std::size_t most_csv_columns = 1'000'000;
+/// A cell is cut to this many bytes, and is then no number.
+constexpr std::size_t longest_csv_cell = 10'000;
 
 struct CsvRow {
   std::vector<std::string> cells;  ///< Without quotes and surrounding blanks. One more than the limit, at most.
@@ -28,14 +30,21 @@ class CsvScanner {
 
  private:
   void read_row(CsvRow& row);
-  std::string read_cell(CsvRow& row);
-  std::string read_quoted(CsvRow& row);
-  bool take(std::string_view expected);
+  bool take_comment_mark();
+  /// Valid until the next call.
+  std::string_view take_cell(CsvRow& row);
+  std::string_view take_rest_of_cell();
+  /// Up to the closing quote, into `unquoted_`. False if there is none.
+  bool take_quoted();
+  [[nodiscard]] bool sees(char expected) const { return at_ < text_.size() && text_[at_] == expected; }
+  bool take(char expected);
+  void skip_spaces();
 
   std::string_view text_;
   char separator_;
   std::size_t at_ = 0;
   int line_ = 1;
+  std::string unquoted_;
 };
 
 }  // namespace bondsim::core

@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <optional>
 
+#include "core/src/diagnostics/wording.hpp"
 #include "core/src/support/text.hpp"
-#include "core/src/units/units.hpp"
+#include "core/src/units/symbols.hpp"
 
 namespace bondsim::core {
 namespace {
@@ -41,6 +42,22 @@ std::optional<Heading> split_bare(std::string_view text) {
   return std::nullopt;
 }
 
+/// For a heading with no unit that can be read.
+std::string_view unknown_unit_in(std::string_view text) {
+  if (const std::size_t word = text.rfind(" in "); word != std::string_view::npos) {
+    const std::string_view last = trimmed(text.substr(word + 4));
+    if (!nearest_unit(last).empty()) return last;
+  }
+  const std::size_t slash = text.rfind('/');
+  if (slash == std::string_view::npos) return {};
+  const std::string_view above = trimmed(text.substr(0, slash));
+  const std::string_view below = trimmed(text.substr(slash + 1));
+  if (above.empty() || below.empty() || is_digit(below[0]) || is_derivative(above, below)) return {};
+  // As in p/p0 and T/Tmax.
+  const bool is_ratio = above[0] == below[0] && (is_digit(below.back()) || nearest_unit(below).empty());
+  return is_ratio ? std::string_view() : below;
+}
+
 }  // namespace
 
 std::string_view without_brackets(std::string_view text) {
@@ -51,7 +68,7 @@ std::string_view without_brackets(std::string_view text) {
 
 Heading split_heading(std::string_view text) {
   if (const std::optional<Heading> bare = split_bare(text)) return *bare;
-  if (!text.ends_with(']') && !text.ends_with(')')) return {text};
+  if (!text.ends_with(']') && !text.ends_with(')')) return {.name = text, .unknown_unit = unknown_unit_in(text)};
   const char close = text.back();
   const char open = close == ']' ? '[' : '(';
   std::size_t start = text.size() - 1;

@@ -9,8 +9,9 @@ namespace bondsim::core {
 struct Heading {
   std::string_view name;
   std::string_view unit{};
-  bool is_bare = false;      ///< No brackets mark the unit as one.
-  bool is_doubtful = false;  ///< It reads in two ways, as `x/L` and `speed km/h` do.
+  bool is_bare = false;             ///< No brackets mark the unit as one.
+  bool is_doubtful = false;         ///< It reads in two ways, as `x/L` and `speed km/h` do.
+  std::string_view unknown_unit{};  ///< The end of a name such as `F/kNN`, which stands where a unit would.
 };
 
 Heading split_heading(std::string_view text);

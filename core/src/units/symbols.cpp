@@ -125,6 +125,17 @@ std::optional<Unit> single_unit(std::string_view word) {
   return plain || word == "Tm" ? plain : prefixed;
 }
 
+std::vector<std::string> common_spellings() {
+  std::vector<std::string> known{"Nm", "Ah", "kWh"};
+  for_each_spelling([&](std::string_view spelling, const Symbol& /*unused*/) { known.emplace_back(spelling); });
+  for_each_spelling([&](std::string_view spelling, const Symbol& symbol) {
+    if (symbol.prefixes == Prefixes::refused) return;
+    for (const std::string_view prefix : {"k", "m", "u", "n", "p", "M"})
+      known.push_back(std::string(prefix).append(spelling));
+  });
+  return known;
+}
+
 }  // namespace
 
 std::vector<Unit> units_in(std::string_view word) {
@@ -145,26 +156,25 @@ std::vector<Unit> units_in(std::string_view word) {
   return {};
 }
 
-std::string advice_on_unit(std::string_view word) {
-  for (const auto& [prefix, factor] : prefixes) {
-    if (word == prefix) return "; a prefix needs its unit, as in '4.7 kohm', and a product needs '*'";
-  }
-  std::vector<std::string> known{"Nm", "Ah", "kWh"};
-  for_each_spelling([&](std::string_view spelling, const Symbol& /*unused*/) { known.emplace_back(spelling); });
-  for_each_spelling([&](std::string_view spelling, const Symbol& symbol) {
-    if (symbol.prefixes == Prefixes::refused) return;
-    for (const std::string_view prefix : {"k", "m", "u", "n", "p", "M"})
-      known.push_back(std::string(prefix).append(spelling));
-  });
+std::string nearest_unit(std::string_view word) {
+  static const std::vector<std::string> known = common_spellings();
   // Most slips are of letter case, and the first letter tells milli from mega.
   const std::string typed = lower_case(word);
   for (const bool keeps_first : {true, false}) {
     for (const std::string& each : known) {
-      if (lower_case(each) == typed && (!keeps_first || each[0] == word[0]))
-        return "; did you mean " + in_quotes(each) + "?";
+      if (lower_case(each) == typed && (!keeps_first || each[0] == word[0])) return each;
     }
   }
-  return NearestSpelling(word).among(known).hint("; a product needs '*', and units are written as in 240 N*s/m");
+  return NearestSpelling(word).among(known).best();
+}
+
+std::string advice_on_unit(std::string_view word) {
+  for (const auto& [prefix, factor] : prefixes) {
+    if (word == prefix) return "; a prefix needs its unit, as in '4.7 kohm', and a product needs '*'";
+  }
+  const std::string nearest = nearest_unit(word);
+  return nearest.empty() ? "; a product needs '*', and units are written as in 240 N*s/m"
+                         : "; did you mean " + in_quotes(nearest) + "?";
 }
 
 }  // namespace bondsim::core

@@ -62,7 +62,8 @@ class UnitParser {
 
   Unit whole() {
     constexpr std::size_t longest = 100;
-    if (rest_.size() > longest) fail("this is too long for a unit");
+    if (rest_.size() > longest)
+      fail("this is too long for a unit, which has at most " + std::to_string(longest) + " bytes");
     const bool has_hertz = rest_.find("Hz") != std::string_view::npos;
     Unit unit = quotient();
     unit.is_cyclic = unit.dimension == si::hertz && !unit.is_angular && (has_hertz || unit.scale < 1);
