@@ -70,6 +70,8 @@ TEST_F(MatrixFile, IsRefusedByNameWhereItIsBad) {
       general + "2 2 2\n1 2 4,5\n2 1 -4,5\n",
       general + "2 2 2\n1 2 nan\n2 1 nan\n",
       general + "-2 2 0\n",
+      general + "2 2 2\n1 2 1e308\n1 2 1e308\n",
+      "%%MatrixMarket matrix coordinate real skew-symmetric\n2 2 1\n1 1 4\n",
       general + "2 2 999999999999\n",
       "%%MatrixMarket matrix coordinate complex general\n2 2 1\n1 2 4 0\n",
   };
@@ -87,7 +89,8 @@ TEST_F(MatrixFile, MustFitItsKey) {
   EXPECT_THAT(complaint("J", general + "2 2 1\n1 2 4\n"), HasSubstr("skew"));
   EXPECT_THAT(complaint("Q", general + "2 2 3\n1 1 1\n2 2 1\n1 2 0.5\n"), HasSubstr("symmetric"));
   EXPECT_THAT(complaint("J", general + "3 3 0\n"), HasSubstr("invalid-model"));
-  EXPECT_THAT(complaint("J", "%%MatrixMarket matrix array real general\n1000000000 1000000000\n"), HasSubstr("error"));
+  EXPECT_THAT(complaint("J", "%%MatrixMarket matrix array real general\n10000001 1\n"), HasSubstr("[limit]"));
+  EXPECT_THAT(complaint("J", general + "2 2 20000001\n"), HasSubstr("limit of 20000000 entries"));
 }
 
 TEST_F(MatrixFile, OfDampingIsAudited) {

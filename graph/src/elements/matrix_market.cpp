@@ -1,5 +1,4 @@
-#include <charconv>
-
+#include "core/src/support/text.hpp"
 #include "graph/src/elements/matrix.hpp"
 #include "graph/src/flatten/named_file.hpp"
 #include "graph/src/flatten/sections.hpp"
@@ -15,18 +14,18 @@ class MatrixMarketReader {
     read_banner();
     if (!next_line()) refuse("the line with the matrix's size is missing");
     require_words(is_sparse_ ? 3 : 2, is_sparse_ ? "rows, columns and the number of entries" : "rows and columns");
-    matrix_.rows = count(0, max_entries);
-    matrix_.columns = count(1, max_entries);
+    matrix_.rows = size(0, max_entries, "rows");
+    matrix_.columns = size(1, max_entries, "columns");
     if (mirror_ != 0 && matrix_.rows != matrix_.columns) refuse("a matrix with a symmetry must be square");
-    is_sparse_ ? read_sparse(count(2, max_bonds)) : read_dense();
+    is_sparse_ ? read_sparse(size(2, max_bonds, "entries")) : read_dense();
     if (next_line()) refuse("there are more entries than the size line says");
     merge_entries();
     return std::move(matrix_);
   }
 
  private:
-  [[noreturn]] void refuse(const std::string& why) const {
-    throw Error(Finding{.code = Code::syntax,
+  [[noreturn]] void refuse(const std::string& why, Code code = Code::syntax) const {
+    throw Error(Finding{.code = code,
                         .message = "in this MatrixMarket file, " + why,
                         .location = source_.locate({line_, 1}),
                         .related = {matrix_.node.locate()}});
@@ -37,10 +36,10 @@ class MatrixMarketReader {
     rest_.remove_prefix(std::min(rest_.size(), line.size() + 1));
     ++line_;
     words_.clear();
-    for (std::size_t start = 0; (start = line.find_first_not_of(" \t\r")) != std::string_view::npos;) {
-      line.remove_prefix(start);
-      words_.push_back(line.substr(0, line.find_first_of(" \t\r")));
-      line.remove_prefix(words_.back().size());
+    constexpr std::size_t most_words = 5;  // The banner's. On any other line, that is too many already.
+    for (line = core::trimmed(line); !line.empty() && words_.size() < most_words;) {
+      words_.emplace_back(line.begin(), std::ranges::find_if(line, core::is_blank));
+      line = core::trimmed(line.substr(words_.back().size()));
     }
   }
 
@@ -69,18 +68,20 @@ class MatrixMarketReader {
     mirror_ = word(4) == "general" ? 0 : word(4) == "symmetric" ? 1 : -1;
   }
 
-  void require_words(std::size_t wanted, const std::string& what) const {
-    if (words_.size() != wanted) refuse("this line must hold " + what + ", with spaces between");
+  void require_words(std::size_t wanted, std::string_view what) const {
+    if (words_.size() != wanted) refuse("this line must hold " + std::string(what) + ", with spaces between");
   }
 
   [[nodiscard]] double number(std::size_t i) const {
-    const std::string_view word = words_[i].substr(words_[i].starts_with('+') ? 1 : 0);
-    double value = 0;
-    const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), value);
-    if (error != std::errc{} || end != word.data() + word.size() || !std::isfinite(value)) {
-      refuse(in_quotes(word) + " is not a finite number with a decimal point");
-    }
-    return value;
+    const std::optional<double> value = core::plain_number(words_[i].substr(words_[i].starts_with('+') ? 1 : 0));
+    if (!value) refuse(in_quotes(words_[i]) + " is not a finite number with a decimal point");
+    return *value;
+  }
+
+  [[nodiscard]] std::size_t size(std::size_t i, std::size_t most, const std::string& what) const {
+    if (number(i) > static_cast<double>(most))
+      refuse("there are more than the limit of " + std::to_string(most) + " " + what, Code::limit);
+    return count(i, most);
   }
 
   [[nodiscard]] std::size_t count(std::size_t i, std::size_t most, double least = 0) const {
@@ -92,7 +93,7 @@ class MatrixMarketReader {
     return static_cast<std::size_t>(value);
   }
 
-  void next_entry(std::size_t words, const std::string& what) {
+  void next_entry(std::size_t words, std::string_view what) {
     if (!next_line()) refuse("there are fewer entries than the size line says");
     require_words(words, what);
   }
@@ -100,6 +101,7 @@ class MatrixMarketReader {
   void add(std::size_t row, std::size_t column, double value) {
     if (mirror_ != 0 && column > row) refuse("a matrix with a symmetry lists only its lower triangle");
     if (value == 0) return;
+    if (mirror_ < 0 && row == column) refuse("the diagonal of a skew-symmetric matrix must be 0");
     matrix_.entries.push_back({narrow(row), narrow(column), {matrix_.node, nullptr, value}});
     if (mirror_ != 0 && row != column)
       matrix_.entries.push_back({narrow(column), narrow(row), {matrix_.node, nullptr, mirror_ * value}});
@@ -130,7 +132,12 @@ class MatrixMarketReader {
       if (matrix_.entries.empty() || place(matrix_.entries.back()) != place(entry)) {
         matrix_.entries.push_back(entry);
       } else {
-        matrix_.entries.back().value.number += entry.value.number;
+        double& sum = matrix_.entries.back().value.number;
+        sum += entry.value.number;
+        if (!std::isfinite(sum)) {
+          refuse("the entries in row " + std::to_string(entry.row + 1) + " and column " +
+                 std::to_string(entry.column + 1) + " add up to more than the largest number");
+        }
       }
     }
   }
@@ -141,7 +148,7 @@ class MatrixMarketReader {
   std::vector<std::string_view> words_;
   int line_ = 0;
   bool is_sparse_ = true;
-  double mirror_ = 0;
+  double mirror_ = 0;  ///< An entry above the diagonal is this times the one below; 0 if the file lists both.
 };
 
 }  // namespace
