@@ -68,6 +68,7 @@ TEST_F(Import, RefusesByNameAndLine) {
                                                                 {"R2 1 0", "lacks its resistance"},
                                                                 {"r1 1 0 2", "two cards named"},
                                                                 {"R2 1 0 {x}", "no .param defines 'x'"},
+                                                                {"R2 1 n{2} 1", "name of a node"},
                                                                 {"R2 1 0 {1+}", "expected a value"},
                                                                 {"R2 1 0 {1", "never closed"},
                                                                 {"R2 1 0 {1/0}", "not a finite"},
@@ -116,10 +117,11 @@ TEST_F(Import, RefusesCommandsThatChangeTheCircuit) {
 
 TEST_F(Import, WarnsOfWhatHasNoEffect) {
   const std::vector<Finding> warnings =
-      loaded("V1 1 0 1\nR1 1 2 2k2\nC1 2 0 1u IC=1\n.ac dec 10 1 1k\n.tran 1u 2m 1m\n.ic v(1)=3").warnings();
+      loaded("V1 1 0 1\nR1 1 2 2k2\nC1 2 0 1u IC=1\n.ac dec 10 1 1k\n.tran 1u 2m 1m\n.ic v(1)=3\nR2 1 0 {1?1?2:3:4}")
+          .warnings();
   std::vector<int> lines;
   for (const Finding& warning : warnings) lines.push_back(warning.location.line);
-  EXPECT_THAT(lines, ::testing::UnorderedElementsAre(3, 4, 5, 6, 7)) << described(warnings);
+  EXPECT_THAT(lines, ::testing::UnorderedElementsAre(3, 4, 5, 6, 7, 8)) << described(warnings);
 }
 
 TEST_F(Import, RefusesSubcircuitsWithoutEnd) {

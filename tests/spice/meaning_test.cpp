@@ -37,6 +37,7 @@ TEST_F(Meaning, Expressions) {
                                  "7%a",
                                  "-7%a",
                                  "7\\a",
+                                 "(-7)\\a",
                                  "pow(-a,3)",
                                  "pwr(-a,3)",
                                  "log(a)+ln(b)+log10(a)",
@@ -62,13 +63,13 @@ TEST_F(Meaning, Expressions) {
 }
 
 TEST_F(Meaning, WaveformsAndTheirDefaults) {
-  expect_as_ngspice(
-      ".param w=2.5\n" +
-      sources({"PULSE(1 2)", "PULSE(1 2 1 0 0 0 0)", "PULSE(1 2 1 2 2 1)", "PULSE(1 2 -1.1 2 2 1 6)",
-               "PULSE(1 2 0 1 1 1 4 2)", "PULSE(0 1 0 1 1 10 10)", "DC 5 SIN(0 1)", "SIN(1 2 0.3 2 0.1 60)", "EXP(0 1)",
-               "EXP(1 -1 1 2 4 0.5)", "PWL(2 1 4 3)", "PWL(0 0 1 2 3 -1 7 4)", "PWL(0 0 2 1 3 0) r=0 td=1",
-               "PWL(0,0, 1,1, 2,3, 3,1) r=1", "PWL(0 0 {w} {w} {2*w} 1)", "AC 1", "3 AC 1 0 PULSE 0 1 2", "DC=3"}) +
-      ".tran 0.5 10 0 2m");
+  expect_as_ngspice(".param w=2.5\n" +
+                    sources({"PULSE(1 2)", "PULSE(1 2 1 0 0 0 0)", "PULSE(1 2 1 2 2 1)", "PULSE(1 2 -1.1 2 2 1 6)",
+                             "PULSE(1 2 0 1 1 1 4 2)", "PULSE(0 1 0 1 1 10 10)", "DC 5 SIN(0 1)",
+                             "SIN(1 2 0.3 2 0.1 60)", "EXP(0 1)", "EXP(1 -1 1 2 4 0.5)", "PWL(2 1 4 3)",
+                             "PWL(0 0 1 2 3 -1 7 4)", "PWL(0 0 2 1 3 0) r=0 td=1", "PWL(0,0, 1,1, 2,3, 3,1) r=1",
+                             "PWL(0 0 {w} {w} {2*w} 1)", "AC 1", "3 AC 1 0 PULSE 0 1 2", "DC=3", "2 DC 3"}) +
+                    ".tran 0.5 10 0 2m");
 }
 
 TEST_F(Meaning, CommentsContinuationsAndGround) {
@@ -100,6 +101,26 @@ X4 7 leaf r=500 m=4
 .tran 1u 1m 0 0.2u)");
 }
 
+TEST_F(Meaning, WhatHidesANameInASubcircuit) {
+  expect_as_ngspice(R"(.global g
+.param m=5
+.subckt hidden_port g a
+R1 g a 1k
+.ends
+.subckt hidden_parameter a
+R1 a 0 {m*1k}
+.ends
+.subckt load a PARAMS:r=1
+R1 a 0 r=r*2
+.ends
+V1 g 0 1
+V2 h 0 5
+X1 h out hidden_port
+X2 out hidden_parameter m=2
+X3 out load PARAMS:r=3k
+.tran 1 10)");
+}
+
 TEST_F(Meaning, InitialConditions) {
   const std::string ladder = "V1 1 0 5\nR1 1 2 1k\nR2 2 3 1k\nC1 2 0 1u IC=1\nC2 3 1 1u\nL1 3 4 1 IC=2m\nR3 4 0 2k\n";
   for (const std::string start : {"", " uic", "\n.ic v(2)=2 v(3)=3", " uic\n.ic v(2)=2 v(3)=3"})
@@ -117,7 +138,7 @@ TEST_F(Meaning, CoupledInductors) {
       "V1 1 0 SIN(0.1 10 1k)\nR1 1 2 10\nL1 2 0 10m IC=0.1\nL2 0 3 40m\nR2 3 0 1k\nL3 4 5 5m IC=-0.1\nR3 4 "
       "0 50\nR4 5 0 5\n";
   for (const std::string couplings :
-       {"K1 L1 L2 0.9\nK2 L3 L2 -0.3", "K1 L1 L2 1", "K1 L2 L1 -1", "K1 L1 L2 1\nK2 L1 L3 1\nK3 L2 L3 1"}) {
+       {"K1 L1 L2 0.9\nK2 L3 L2 -0.3", "K1 L1 L2 k=1", "K1 L2 L1 -1", "K1 L1 L2 1\nK2 L1 L3 1\nK3 L2 L3 1"}) {
     for (const std::string start : {"", " uic"}) expect_as_ngspice(coils + couplings + "\n.tran 0.5u 2m" + start);
   }
 }
@@ -131,6 +152,11 @@ TEST_F(Meaning, APerfectCouplingCanBeLoosened) {
 
 TEST_F(Meaning, ADiodeInReverseAndGmin) {
   expect_as_ngspice(".model d D(IS=1u)\n.options gmin=1e-8\nV1 1 0 PWL(0 0.05 1 -0.3)\nD1 1 0 d\n.tran 1m 1", 1e-4);
+}
+
+TEST_F(Meaning, ADiodesSaturationCurrentHasAFloor) {
+  const System system = expect_as_ngspice(".model d D(IS=1e-35)\nV1 1 0 5\nR1 1 2 1k\nD1 2 0 d area=10\n.tran 1 10");
+  EXPECT_THAT(described(system.warnings()), testing::HasSubstr("1e-28"));
 }
 
 // ngspice has no single operating point for these two, so the values are from conservation.

@@ -26,6 +26,12 @@ std::vector<Formula> CardReader::values() {
   return found;
 }
 
+std::vector<const Word*> CardReader::words_before_parameters() {
+  std::vector<const Word*> found;
+  while (!take("params:") && sees_word()) found.push_back(&word("a node"));
+  return found;
+}
+
 std::vector<Assignment> CardReader::assignments() {
   std::vector<Assignment> found;
   while (!at_end()) {

@@ -34,6 +34,8 @@ class CardReader {
   Formula value(std::string_view what) { return evaluate(word(what)); }
   /// Values, for as long as there are any.
   std::vector<Formula> values();
+  /// Of a .subckt or an X card. It takes a `params:` after them too.
+  std::vector<const Word*> words_before_parameters();
   /// All that is left.
   std::vector<Assignment> assignments();
   /// All that is left, as assignments to these lower-case names.

@@ -28,13 +28,12 @@ std::string from_utf16(std::string_view bytes, bool is_little_endian) {
   return text;
 }
 
-/// In UTF-8, with a line feed at each line's end.
-Source normalised(const Source& source) {
+/// LTspice saves UTF-16, with no byte-order mark.
+Source in_utf8(const Source& source) {
   const std::string_view bytes = source.text();
   const bool is_little_endian = bytes.starts_with("\xFF\xFE") || (bytes.size() > 1 && bytes[1] == '\0');
   std::string text =
       is_little_endian || bytes.starts_with("\xFE\xFF") ? from_utf16(bytes, is_little_endian) : std::string(bytes);
-  if (text.find('\n') == npos) std::replace(text.begin(), text.end(), '\r', '\n');
   return {std::move(text), source.path()};
 }
 
@@ -50,7 +49,10 @@ std::string_view without_comment(std::string_view line) {
 /// A statement's lines joined, and where each began.
 class Statement {
  public:
-  [[nodiscard]] bool empty() const { return pieces_.empty(); }
+  explicit Statement(bool is_command) : is_command_(is_command) {}
+
+  /// Whether it stands between .control and .endc.
+  [[nodiscard]] bool is_command() const { return is_command_; }
 
   void add(std::string_view text, Place place) {
     pieces_.emplace_back(text_.size(), place);
@@ -76,6 +78,9 @@ class Statement {
   static bool follows_equals(const Card& card) { return !card.empty() && card.back().text == "="; }
 
   [[nodiscard]] std::size_t word_end(std::size_t start, bool is_value) const {
+    constexpr std::string_view keyword = "params:";
+    if (core::lower_case(std::string_view(text_).substr(start, keyword.size())) == keyword)
+      return start + keyword.size();
     const std::size_t quote = std::string_view("{'\"").find(text_[start]);
     int depth = 0;
     for (std::size_t at = start; at < text_.size(); ++at) {
@@ -99,6 +104,7 @@ class Statement {
     return place;
   }
 
+  bool is_command_;
   std::string text_;
   std::vector<std::pair<std::size_t, Place>> pieces_;
 };
@@ -116,6 +122,8 @@ class DeckReader {
 
   Deck read(const Source& source) && {
     read_file(source);
+    // Words take many times the room of their text, so they wait until the cards have been counted.
+    for (; !statements_.empty(); statements_.pop_front()) findings_.attempt([&] { add_card(statements_.front()); });
     if (control_) findings_.attempt([&] { refuse(*control_, "this .control has no .endc", Code::syntax); });
     findings_.raise();
     return std::move(deck_);
@@ -123,7 +131,7 @@ class DeckReader {
 
  private:
   void read_file(const Source& raw) {
-    const Source& source = deck_.sources.emplace_back(normalised(raw));
+    const Source& source = deck_.sources.emplace_back(in_utf8(raw));
     open_.push_back(&source);
     const auto lines = static_cast<int>(std::count(source.text().begin(), source.text().end(), '\n')) + 1;
     for (int number = 1; number <= lines; ++number) {
@@ -137,7 +145,7 @@ class DeckReader {
       const Place place{&source, {number, static_cast<int>(line.data() - whole.data()) + 1}};
       findings_.attempt([&] { read_line(line, place); });
     }
-    finish_statement();
+    can_continue_ = false;
     open_.pop_back();
   }
 
@@ -154,11 +162,11 @@ class DeckReader {
 
   void read_line(std::string_view line, Place place) {
     if (line.starts_with('+')) {
-      if (statement_.empty()) refuse(place, "this line continues no card", Code::syntax);
+      if (!can_continue_) refuse(place, "this line continues no card", Code::syntax);
       ++place.position.column;
-      return statement_.add(line.substr(1), place);
+      return statements_.back().add(line.substr(1), place);
     }
-    finish_statement();
+    can_continue_ = false;
     if (++count_ > most_cards)
       refuse(place, "the netlist has over " + std::to_string(most_cards) + " cards", Code::limit);
     const std::string first = core::lower_case({line.begin(), std::ranges::find_if(line, is_blank)});
@@ -175,15 +183,14 @@ class DeckReader {
     } else if (first == ".control" || first == ".endc") {
       control_ = first == ".control" ? std::optional(place) : std::nullopt;
     } else if (!control_ || (first != "echo" && !first.starts_with('#'))) {
-      statement_.add(line, place);
+      statements_.emplace_back(control_.has_value()).add(line, place);
+      can_continue_ = true;
     }
   }
 
-  void finish_statement() {
-    findings_.attempt([&] {
-      Card card = std::exchange(statement_, {}).words();
-      if (!card.empty()) (control_ ? deck_.commands : deck_.cards).push_back(std::move(card));
-    });
+  void add_card(const Statement& statement) {
+    Card card = statement.words();
+    if (!card.empty()) (statement.is_command() ? deck_.commands : deck_.cards).push_back(std::move(card));
   }
 
   void include(std::string_view written, const Place& place) {
@@ -217,7 +224,8 @@ class DeckReader {
 
   Findings& findings_;
   Deck deck_;
-  Statement statement_;
+  std::deque<Statement> statements_;
+  bool can_continue_ = false;  ///< A line that starts with + goes on with the last statement.
   std::vector<const Source*> open_;
   std::optional<Place> control_;
   std::size_t count_ = 0;

@@ -37,12 +37,15 @@ struct Deck {
 
 /// Cards of files, and cards that subcircuits place.
 constexpr std::size_t most_cards = 500'000;
-/// Of included files, and of subcircuits.
+/// Of included files, of subcircuits, and in an expression.
 constexpr std::size_t deepest_nesting = 100;
 
 [[noreturn]] void refuse(const Place& place, std::string message, Code code = Code::invalid_model);
 /// "`what` is not supported", and the advice if there is any.
 [[noreturn]] void refuse_unsupported(const Place& place, const std::string& what, const std::string& advice = {});
+
+/// "`what` nested more than 100 levels deep".
+[[noreturn]] void refuse_nesting(const Place& place, const std::string& what);
 
 /// Gathers the findings on a netlist, each place once, however often a subcircuit is placed.
 class Findings {

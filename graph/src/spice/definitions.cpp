@@ -26,9 +26,9 @@ const Definition& holder(const Definition& from, Map Definition::*map, const Wor
 
 void read_header(CardReader& card, Definition& inner, Definition& outer) {
   inner.outer = &outer;
-  inner.name = &card.name();
+  inner.name = &card.name();  // For the error, should it lack both its name and its .ends.
   inner.name = &card.word("a name");
-  while (!card.take("params:") && card.sees_word()) inner.ports.push_back(card.word("a node").key());
+  for (const Word* port : card.words_before_parameters()) inner.ports.push_back(port->key());
   inner.parameters = card.assignments();
   define(outer.subcircuits, *inner.name, &inner);
 }
@@ -44,7 +44,7 @@ std::list<Definition> read_definitions(const Deck& deck, Findings& findings) {
       Definition& current = *open.back();
       const std::string kind = card.name().key();
       if (kind == ".subckt") {
-        if (open.size() > deepest_nesting) refuse(card.name().place, "subcircuits are nested too deeply", Code::limit);
+        if (open.size() > deepest_nesting) refuse_nesting(card.name().place, "subcircuits are");
         open.push_back(&definitions.emplace_back());
         read_header(card, *open.back(), current);
       } else if (kind == ".ends") {
@@ -69,8 +69,12 @@ const Definition& holder_of_model(const Definition& from, const Word& name) {
   return holder(from, &Definition::models, name, ".model");
 }
 
-const Definition& find_subcircuit(const Definition& from, const Word& name) {
-  return *holder(from, &Definition::subcircuits, name, ".subckt").subcircuits.at(name.key());
+Call read_call(CardReader& card, const Definition& from) {
+  std::vector<const Word*> words = card.words_before_parameters();
+  if (words.empty()) refuse(card.name().place, in_quotes(card.name().text) + " lacks a subcircuit", Code::syntax);
+  const Word& name = *words.back();
+  words.pop_back();
+  return {std::move(words), holder(from, &Definition::subcircuits, name, ".subckt").subcircuits.at(name.key())};
 }
 
 }  // namespace bondsim::spice

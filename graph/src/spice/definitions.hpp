@@ -25,7 +25,17 @@ std::list<Definition> read_definitions(const Deck& deck, Findings& findings);
 
 /// The nearest definition around `from`, or `from` itself, that holds this .model. Throws Error if none does.
 const Definition& holder_of_model(const Definition& from, const Word& name);
-/// The same search for a .subckt, which it gives.
-const Definition& find_subcircuit(const Definition& from, const Word& name);
+
+/// The start of an X card.
+struct Call {
+  std::vector<const Word*> nodes;
+  const Definition* subcircuit;
+};
+/// The subcircuit is sought in the same way, from the definition that the card stands in.
+Call read_call(CardReader& card, const Definition& from);
+
+/// Refuses a subcircuit that holds itself, and a netlist that is past the limits once its subcircuits are written out.
+/// It takes only as long as the definitions are.
+void require_room(const Definition& top, Findings& findings);
 
 }  // namespace bondsim::spice

@@ -32,6 +32,7 @@ class Expansion {
       : deck_(deck), findings_(findings), definitions_(read_definitions(deck, findings)) {}
 
   Circuit run() && {
+    require_room(definitions_.front(), findings_);
     circuit_.title = deck_.title;
     Instance top(definitions_.front(), nullptr, "", circuit_, findings_);
     top.define_parameters({});
@@ -78,8 +79,6 @@ class Expansion {
   void place_card(CardReader& card, const Instance& instance) {
     const Word& name = card.name();
     const std::string key = name.key();
-    require_room(1, name);
-    ++placed_;
     if (key == ".ic") return read_initial_voltages(card, instance);
     if (key.starts_with('.')) {
       if (instance.depth() > 0) refuse_unsupported(name.place, in_quotes(name.text) + " inside a .subckt");
@@ -99,14 +98,17 @@ class Expansion {
     return globals_.contains(word.key()) ? word.text : instance.path() + word.text;
   }
 
-  [[nodiscard]] static std::optional<NodeId> outer_node(const Word& word, const Instance& instance) {
+  /// Ground, or what the X card joins a port to. A .global hides a port of its name.
+  [[nodiscard]] std::optional<NodeId> outer_node(const Word& word, const Instance& instance) const {
     const std::string key = word.key();
     if (key == "0" || key == "gnd") return NodeId::ground;
     const auto port = instance.ports.find(key);
-    return port == instance.ports.end() ? std::nullopt : std::optional(port->second);
+    return port == instance.ports.end() || globals_.contains(key) ? std::nullopt : std::optional(port->second);
   }
 
   NodeId node(const Word& word, const Instance& instance) {
+    if (word.text.find('{') != std::string::npos)
+      refuse_unsupported(word.place, "an expression in the name of a node, as in " + in_quotes(word.text) + ",");
     if (const std::optional<NodeId> outer = outer_node(word, instance)) return *outer;
     const std::string name = full_name(word, instance);
     const auto [entry, is_new] = nodes_.emplace(lower_case(name), NodeId{});
@@ -141,6 +143,7 @@ class Expansion {
     const PartId id = circuit_.parts.add(std::move(part));
     if (std::string_view("efgh").find(letter) != std::string_view::npos) read_control(card, instance, id);
     read_part_values(card, instance, id, circuit_);
+    count_text(circuit_.parts[id].value.text().size(), name.place);
   }
 
   void read_control(CardReader& card, const Instance& instance, PartId id) {
@@ -162,6 +165,7 @@ class Expansion {
       refer(card.word("two inductors"), instance, "l",
             [this, at](PartId id) { circuit_.couplings[at].inductors.push_back(id); });
     }
+    if (!card.sees_word() && card.take("k")) card.take("=");
     circuit_.couplings.push_back(
         {instance.path() + card.name().text, card.name().place, {}, card.value("its coupling factor")});
     card.finish();
@@ -182,62 +186,45 @@ class Expansion {
     }
   }
 
-  void require_room(std::size_t count, const Word& name) const {
-    if (placed_ + circuit_.parameters.size() + count <= most_cards) return;
-    refuse(name.place,
-           "with its subcircuits written out, the netlist has over " + std::to_string(most_cards) + " cards",
+  /// A short card may make a long text, as nint(nint(x)) does.
+  void count_text(std::size_t bytes, const Place& place) {
+    text_bytes_ += bytes;
+    if (text_bytes_ <= graph::Source::largest_size) return;
+    refuse(place, "the model's text would have over " + std::to_string(graph::Source::largest_mebibytes) + " MiB",
            Code::limit);
-  }
-
-  static std::vector<const Word*> nodes_and_subcircuit(CardReader& card) {
-    std::vector<const Word*> words{&card.word("a subcircuit")};
-    while (!card.take("params:") && card.sees_word()) words.push_back(&card.word("a node"));
-    return words;
-  }
-
-  /// The cards and parameters that placing it adds, counted before any is made. One that holds itself is found later.
-  std::size_t size_of(const Definition& definition, const Word& name, std::size_t depth) {
-    if (const auto [known, is_new] = sizes_.emplace(&definition, 0); !is_new) return known->second;
-    if (depth >= deepest_nesting) refuse(name.place, "subcircuits are nested too deeply", Code::limit);
-    std::size_t size = definition.cards.size() + definition.parameters.size();
-    for (const Card* words : definition.cards) {
-      CardReader card(*words, findings_);
-      if (!card.name().key().starts_with('x')) continue;
-      size += size_of(find_subcircuit(definition, *nodes_and_subcircuit(card).back()), card.name(), depth + 1);
-    }
-    return sizes_[&definition] = std::min(size, most_cards + 1);
   }
 
   void place_subcircuit(CardReader& card, const Instance& caller) {
     constexpr std::size_t longest_path = 500;
     const Word& name = card.name();
-    const std::vector<const Word*> words = nodes_and_subcircuit(card);
-    const Definition& definition = find_subcircuit(caller.definition(), *words.back());
-    const std::string quoted = in_quotes(definition.name->text);
-    if (caller.enclosing(definition) != nullptr) refuse(name.place, "the subcircuit " + quoted + " holds itself");
-    if (words.size() - 1 != definition.ports.size()) {
-      refuse(name.place, quoted + " has " + std::to_string(definition.ports.size()) + " nodes, but " +
-                             in_quotes(name.text) + " gives " + std::to_string(words.size() - 1));
+    const auto [nodes, definition] = read_call(card, caller.definition());
+    if (nodes.size() != definition->ports.size()) {
+      refuse(name.place, in_quotes(definition->name->text) + " has " + std::to_string(definition->ports.size()) +
+                             " nodes, but " + in_quotes(name.text) + " gives " + std::to_string(nodes.size()));
     }
-    require_room(size_of(definition, name, 0), name);
-    Instance inner(definition, &caller, name.text, circuit_, findings_);
-    if (inner.depth() > deepest_nesting || inner.path().size() > longest_path)
-      refuse(name.place, "subcircuits are nested too deeply", Code::limit);
-    for (std::size_t i = 0; i < definition.ports.size(); ++i)
-      inner.ports.emplace(definition.ports[i], node(*words[i], caller));
+    Instance inner(*definition, &caller, name.text, circuit_, findings_);
+    if (inner.path().size() > longest_path) {
+      refuse(name.place,
+             "the names of this X card and those around it have over " + std::to_string(longest_path) + " characters",
+             Code::limit);
+    }
+    for (std::size_t i = 0; i < nodes.size(); ++i) inner.ports.emplace(definition->ports[i], node(*nodes[i], caller));
     std::vector<Assignment> given = card.assignments();
-    inner.multiplier = take_multiplier(given, definition, card, caller);
+    inner.multiplier = caller.multiplier;
+    if (const std::optional<Formula> count = take_multiplier(given, *definition, card, caller)) inner.multiply(*count);
+    const std::size_t first = circuit_.parameters.size();
     inner.define_parameters(given);
+    for (const Entry& each : std::span(circuit_.parameters).subspan(first)) count_text(each.text.size(), each.place);
     place_cards(inner);
   }
 
   /// m= places copies in parallel, unless the subcircuit has a parameter of that name.
-  static Formula take_multiplier(std::vector<Assignment>& given, const Definition& definition, const CardReader& card,
-                                 const Instance& caller) {
+  static std::optional<Formula> take_multiplier(std::vector<Assignment>& given, const Definition& definition,
+                                                const CardReader& card, const Instance& caller) {
     const auto is_m = [](const Assignment& each) { return each.name->key() == "m"; };
     const auto own = std::find_if(given.begin(), given.end(), is_m);
     if (own == given.end() || std::any_of(definition.parameters.begin(), definition.parameters.end(), is_m))
-      return caller.multiplier;
+      return std::nullopt;
     if (!caller.multiplier.is(1))
       refuse_unsupported(own->name->place, "m= on two levels of X cards", "versions of ngspice differ on it");
     Formula count = card.evaluate(*own->value);
@@ -253,8 +240,7 @@ class Expansion {
   std::unordered_map<std::string, NodeId> nodes_;
   std::unordered_map<std::string, PartId> parts_;  ///< None for X and K cards.
   std::vector<std::function<void()>> references_;
-  std::unordered_map<const Definition*, std::size_t> sizes_;
-  std::size_t placed_ = 0;
+  std::size_t text_bytes_ = 0;
 };
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <charconv>
 #include <cmath>
 #include <numbers>
+#include <unordered_set>
 #include <utility>
 
 #include "core/src/diagnostics/wording.hpp"
@@ -116,18 +117,26 @@ class Parser {
     if (!take(symbol)) fail_expecting(in_quotes(symbol));
   }
 
+  void warn_of_misreading(const std::string& what) {
+    findings_.warn(word_.place,
+                   "ngspice misreads " + what + ", and bondsim does not; add parentheses for both to agree");
+  }
+
   [[nodiscard]] Formula checked(Formula formula) const {
-    if (formula.text().size() > longest_text) refuse(word_.place, "this expression is too long", Code::limit);
+    if (formula.text().size() > longest_text)
+      refuse(word_.place, "written out, this expression has over " + std::to_string(longest_text) + " characters",
+             Code::limit);
     if (formula.is_number() && !std::isfinite(formula.value()))
       refuse(word_.place, in_quotes(word_.text) + " is not a finite number");
     return formula;
   }
 
-  Formula choice() {
-    if (++depth_ > deepest_nesting) refuse(word_.place, "this expression is nested too deeply", Code::limit);
+  Formula choice(bool is_before_colon = false) {
+    if (depth_++ > deepest_nesting) refuse_nesting(word_.place, "this expression is");
     Formula result = operations(Precedence::disjunction, true);
     if (take("?")) {
-      const Formula chosen = choice();
+      if (is_before_colon) warn_of_misreading("a '?' between another and its ':'");
+      const Formula chosen = choice(true);
       expect(":");
       result = checked(choose(result, chosen, choice()));
     }
@@ -140,6 +149,7 @@ class Parser {
     if (level == Precedence::operand) return operand();
     const auto tighter = static_cast<Precedence>(static_cast<int>(level) + 1);
     const bool is_negated = is_first && level == Precedence::sum && take("-");
+    if (is_negated && !sees_end() && rest_.starts_with('-')) warn_of_misreading("two minus signs at the start");
     Formula result = operations(tighter, is_first && !is_negated);
     if (is_negated) result = -result;
     while (!sees_end()) {
@@ -237,12 +247,13 @@ Formula read_value(const Word& word, const Lookup& lookup, Findings& findings) {
 std::vector<std::string> names_in(const Word& word) {
   const std::string text = word.key();
   std::vector<std::string> names;
+  std::unordered_set<std::string_view> seen;
   for (std::string_view rest = text; !rest.empty();) {
     if (starts_with_number(rest)) {
       take_number(rest, word.place);
     } else if (const std::string_view name = take_name(rest); name.empty()) {
       rest.remove_prefix(1);
-    } else if (!rest.starts_with('(')) {
+    } else if (!rest.starts_with('(') && seen.insert(name).second) {
       names.emplace_back(name);
     }
   }

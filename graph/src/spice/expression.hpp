@@ -20,7 +20,7 @@ Formula read_expression(const Word& word, const Lookup& lookup, Findings& findin
 /// A word as a value on a card: a number with its suffix, or else an expression.
 Formula read_value(const Word& word, const Lookup& lookup, Findings& findings);
 
-/// The names in an expression that are not those of functions, in lower case.
+/// The names in an expression that are not those of functions, in lower case and each once.
 std::vector<std::string> names_in(const Word& word);
 
 }  // namespace bondsim::spice

@@ -15,6 +15,10 @@ void refuse_unsupported(const Place& place, const std::string& what, const std::
   refuse(place, what + " is not supported" + (advice.empty() ? "" : "; " + advice));
 }
 
+void refuse_nesting(const Place& place, const std::string& what) {
+  refuse(place, what + " nested more than " + std::to_string(deepest_nesting) + " levels deep", Code::limit);
+}
+
 bool Findings::is_new(const Finding& finding) {
   const Location& at = finding.location;
   return seen_.emplace(finding.severity, at.file, at.line, at.column).second;

@@ -51,7 +51,7 @@ constexpr std::array operators{
     Operator{"*", Precedence::product, [](F a, F b) { return a * b; }},
     Operator{"/", Precedence::product, [](F a, F b) { return a / b; }},
     Operator{"%", Precedence::product, [](F a, F b) { return a - b * truncated(a / b); }},
-    Operator{"\\", Precedence::product, [](F a, F b) { return truncated(a / b); }},
+    Operator{"\\", Precedence::product, [](F a, F b) { return floored(magnitude(a / b)); }},  // ngspice drops the sign.
 };
 
 constexpr std::array functions{

@@ -14,6 +14,8 @@ class Instance {
 
   /// Adds the definition's parameters to the model, with `given` values in place of their own.
   void define_parameters(const std::vector<Assignment>& given);
+  /// For m= on its X card. As in ngspice, that is a parameter inside it too.
+  void multiply(const Formula& count) { parameters_.emplace("m", multiplier = count); }
   /// Finds a parameter here, or else in the callers.
   [[nodiscard]] Lookup lookup() const;
   [[nodiscard]] CardReader reader(const Card& card) const { return {card, findings_, lookup()}; }
@@ -22,6 +24,7 @@ class Instance {
   [[nodiscard]] const Instance* enclosing(const Definition& definition) const;
 
   [[nodiscard]] const Definition& definition() const { return definition_; }
+  [[nodiscard]] Findings& findings() const { return findings_; }
   [[nodiscard]] std::size_t depth() const { return depth_; }
   /// "X1.X2.", as written.
   [[nodiscard]] const std::string& path() const { return path_; }

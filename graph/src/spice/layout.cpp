@@ -12,7 +12,25 @@ using Kind = Part::Kind;
 
 /// Above 0 for a part that reads best with the current counted from its `plus`, below 0 for the other way.
 double preference(const Part& part) {
-  return part.kind == Kind::voltage ? -1 : part.kind == Kind::resistor ? 0.1 : part.kind == Kind::diode ? 4 : 2;
+  if (part.kind == Kind::voltage) return -1;
+  if (part.kind == Kind::resistor) return 0.1;
+  return part.kind == Kind::diode ? 4 : 2;
+}
+
+/// The higher, the likelier that the rest of its branch sets the part's voltage.
+int readiness_to_follow(const Part& part) {
+  switch (part.kind) {
+    case Kind::voltage:
+      return 0;
+    case Kind::capacitor:
+      return 1;
+    case Kind::inductor:
+      return 3;
+    case Kind::current:
+      return 4;
+    default:
+      return 2;
+  }
 }
 
 /// On a 1-junction whose flow is `direction` times the part's current. No source's value changes sign needlessly.
@@ -140,18 +158,9 @@ class Planner {
 
   /// The nodes inside a branch are reached from both ends, up to the part most likely to get its voltage from the rest.
   void find_voltages(const Branch& branch, const std::vector<double>& along) {
-    const auto rank = [&](PartId id) {
-      const Kind kind = parts_[id].kind;
-      return kind == Kind::current     ? 4
-             : kind == Kind::inductor  ? 3
-             : kind == Kind::voltage   ? 0
-             : kind == Kind::capacitor ? 1
-                                       : 2;
-    };
-    const auto skipped =
-        static_cast<std::size_t>(std::max_element(branch.parts.begin(), branch.parts.end(),
-                                                  [&](PartId a, PartId b) { return rank(a) < rank(b); }) -
-                                 branch.parts.begin());
+    const auto follower =
+        std::ranges::max_element(branch.parts, {}, [&](PartId id) { return readiness_to_follow(parts_[id]); });
+    const auto skipped = static_cast<std::size_t>(follower - branch.parts.begin());
     NodeId node = branch.from;
     for (std::size_t i = 0; i < skipped; ++i) node = pass(branch.parts[i], node, -along[i], i + 1);
     node = branch.to;

@@ -21,8 +21,8 @@ Formula copies(const Options& options, const Instance& instance, Part& part) {
 
 /// The value of an R, C or L, which may also be written as `brief=` or `full=`.
 Formula main_value(CardReader& card, std::string_view brief, std::string_view full) {
-  if (!card.at_end() && !card.sees_word() && (card.take(brief) || card.take(full))) card.take("=");
-  if (card.sees_word() && !card.sees_value()) {
+  const bool is_named = !card.at_end() && !card.sees_word() && (card.take(brief) || card.take(full)) && card.take("=");
+  if (!is_named && card.sees_word() && !card.sees_value()) {
     refuse(card.peek().place,
            in_quotes(card.peek().text) + " is neither a number nor a .param, and a .model for " +
                in_quotes(card.name().text) + " is not supported",
@@ -80,6 +80,10 @@ DiodeModel read_diode_model(const Instance& instance, const Word& name) {
                        "a diode's .model takes IS, N and RS");
   if (model.saturation.value() <= 0 || model.emission.value() <= 0 || model.resistance.value() < 0)
     refuse(card.name().place, "a diode's IS and N must be above 0, and its RS must not be negative");
+  if (constexpr double least = 1e-28; model.saturation.value() < least) {
+    instance.findings().warn(card.name().place, "as in ngspice, an IS below 1e-28 counts as 1e-28");
+    model.saturation = call("max", {model.saturation, least}, least);
+  }
   return model;
 }
 

@@ -166,7 +166,9 @@ class Waveform {
 }  // namespace
 
 Formula read_waveform(CardReader& card, const std::string& name, Circuit& circuit) {
-  Formula level = card.sees_value() && !is_among(card.peek().key(), "dc ac") ? card.value("a value") : 0;
+  const bool leads = card.sees_value() && !is_among(card.peek().key(), "dc ac");
+  const std::optional<Formula> leading = leads ? std::optional(card.value("a value")) : std::nullopt;
+  Formula level = 0;
   std::optional<Formula> waveform;
   while (!card.at_end()) {
     if (card.take("dc")) {
@@ -183,8 +185,8 @@ Formula read_waveform(CardReader& card, const std::string& name, Circuit& circui
       break;
     }
   }
-  // The operating point of a transient takes the waveform at 0, too.
-  return waveform.value_or(level);
+  // The operating point of a transient takes the waveform at 0, too. As in ngspice, `2 DC 3` is 2.
+  return waveform.value_or(leading.value_or(level));
 }
 
 }  // namespace bondsim::spice
