@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "core/src/support/text.hpp"
 #include "graph/src/symbolic/latex_letters.hpp"
 #include "graph/src/symbolic/sheet.hpp"
 #include "graph/src/symbolic/writer.hpp"
@@ -120,7 +121,7 @@ class LatexWriter final : public Writer {
     if (!below.empty()) return "\\frac{" + side_of_fraction(above) + "}{" + side_of_fraction(below) + "}";
     std::string text;
     for (const std::string& factor : above) {
-      const bool is_numeral = factor[0] >= '0' && factor[0] <= '9';
+      const bool is_numeral = core::is_digit(factor[0]);
       text += (text.empty() ? "" : is_numeral ? "\\cdot " : "\\,") + factor;
     }
     return text.empty() ? "1" : text;

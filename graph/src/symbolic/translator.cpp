@@ -161,11 +161,7 @@ Sum Translator::translate(const core::Law& law, std::span<const Sum> arguments, 
     for (const StepId each : shown_operands(law, id)) x.push_back(formulas[each]);
     if (step.op == Op::select && x[1].empty() && x[2].empty()) continue;
     Sum& formula = formulas[id];
-    formula = step.op == Op::literal    ? algebra_.number(step.literal)
-              : step.op == Op::argument ? arguments[step.index]
-              : step.op == Op::or_else  ? x[0]
-              : step.op == Op::call     ? translate(law.calls[step.index], std::move(x))
-                                        : algebra_.apply(step.op, std::move(x));
+    formula = step.op == Op::argument ? arguments[step.index] : translate(law, step, std::move(x));
     if (id == last || !deserves_name(formula, uses[id])) continue;
     Sum name = symbol_for(none<Var>);
     if (!bound.empty()) {
@@ -174,6 +170,13 @@ Sum Translator::translate(const core::Law& law, std::span<const Sum> arguments, 
     definitions.push_back({Line::Form::definition, name, std::exchange(formula, name)});
   }
   return formulas[last];
+}
+
+Sum Translator::translate(const core::Law& law, const core::Step& step, std::vector<Sum> operands) {
+  if (step.op == Op::literal) return algebra_.number(step.literal);
+  if (step.op == Op::or_else) return operands[0];
+  if (step.op == Op::call) return translate(law.calls[step.index], std::move(operands));
+  return algebra_.apply(step.op, std::move(operands));
 }
 
 Sum Translator::translate(const core::Call& call, std::vector<Sum> arguments) {

@@ -32,6 +32,7 @@ class Translator {
   const Sum& operand(Var variable);
   /// `bound` is the variable of the integral that the law is in, if it is in one.
   Sum translate(const core::Law& law, std::span<const Sum> arguments, const Sum& bound);
+  Sum translate(const core::Law& law, const core::Step& step, std::vector<Sum> operands);
   Sum translate(const core::Call& call, std::vector<Sum> arguments);
 
   const core::SystemData& system_;
