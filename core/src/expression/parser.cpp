@@ -46,6 +46,7 @@ void require_arity(const Reference& function, std::size_t arity, Terms given) {
 }
 
 /// Recursive descent, one function for each level of precedence, loosest first.
+/// What needs much room on the stack is kept out of line, so that the deepest nesting fits a small thread's.
 class Parser {
  public:
   Parser(Scanner& scanner, const FunctionScope& functions, std::size_t depth)
@@ -89,15 +90,16 @@ class Parser {
   }
 
   void require_shallow(std::size_t depth) const {
-    if (depth > max_nesting) refuse("nested more than " + std::to_string(max_nesting) + " levels deep");
+    if (depth > max_nesting) refuse("nested more than ", max_nesting, " levels deep");
   }
 
   /// For steps, and for the parts, indices and arguments that are gathered before they make any.
   void require_few(std::size_t count) const {
-    if (count > max_formula_steps) refuse("over " + std::to_string(max_formula_steps) + " operations long");
+    if (count > max_formula_steps) refuse("over ", max_formula_steps, " operations long");
   }
 
-  [[noreturn]] void refuse(const std::string& excess) const {
+  [[noreturn, gnu::noinline]] void refuse(const char* before, std::size_t limit, const char* after) const {
+    const std::string excess = before + std::to_string(limit) + after;
     throw TextFault{Code::limit, "this expression is " + excess + "; split it into signals", scanner_.offset()};
   }
 
@@ -169,14 +171,18 @@ class Parser {
       return inner;
     }
     if (scanner_.next_name().empty()) scanner_.fail_expecting("a number, a name or '('");
+    return name_or_call();
+  }
+
+  [[gnu::noinline]] Term name_or_call() {
     Reference name = reference();
-    if (!name.bare().empty() && scanner_.take("(")) return call(name);
+    if (!name.bare().empty() && scanner_.take("(")) return call(name, arguments());
     if (name.bare() == "pi") return builder_.literal(std::numbers::pi);
     std::string spelling(scanner_.since(name.offset));
     return read(std::move(spelling), std::move(name));
   }
 
-  Term read(std::string spelling, Reference name) {
+  [[gnu::noinline]] Term read(std::string spelling, Reference name) {
     const auto [entry, is_new] = argument_of_.try_emplace(std::move(spelling), references_.size());
     if (is_new) references_.push_back(std::move(name));
     return builder_.argument(entry->second);
@@ -192,8 +198,7 @@ class Parser {
     return x;
   }
 
-  Term call(const Reference& name) {
-    std::vector<Term> x = arguments();
+  [[gnu::noinline]] Term call(const Reference& name, std::vector<Term> x) {
     if (const Callable* own = functions_.find ? functions_.find(name.bare()) : nullptr) {
       require_arity(name, own->arity, x);
       return written_out(*own, std::move(x), name.offset);
