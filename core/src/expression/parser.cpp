@@ -86,7 +86,7 @@ class Parser {
 
   Formula index() {
     require_shallow(depth_ + 1);
-    return Parser(scanner_, functions_, depth_ + 1).formula();
+    return std::make_unique<Parser>(scanner_, functions_, depth_ + 1)->formula();
   }
 
   void require_shallow(std::size_t depth) const {
