@@ -174,6 +174,14 @@ std::string nested(std::size_t depth, std::string_view inner) {
   return std::string(depth, '[').append(inner).append(depth, ']');
 }
 
+TEST(Document, EndsALineAtEachLoneCarriageReturn) {
+  EXPECT_EQ(read("# A comment\ra: 1\rb: 2\r\nc: 3\n"), "{a: 1, b: 2, c: 3}");
+}
+
+TEST(Document, NamesAFenceThatWasPastedAlong) {
+  EXPECT_THAT(fault_of("```yaml\na: 1\n```\n").message, HasSubstr("Markdown"));
+}
+
 TEST(DocumentLimit, AllowsTwoHundredLevels) {
   EXPECT_THAT(read("a: " + nested(199, "x")), HasSubstr(nested(199, "x")));
   EXPECT_EQ(fault_of("a: " + nested(200, "x")).code, Code::limit);

@@ -23,16 +23,33 @@ bool is_computed(const Equations& equations, Var variable) {
 Table<Var, Variability> variability(const Equations& equations, std::span<const Var> integrated) {
   Table<Var, Variability> result(equations.size(), Variability::moving);
   for (const Var variable : integrated) result[variable] = Variability::integrated;
-  for (const Var variable : explicit_order(equations, every<Var>(equations.size()))) {
-    if (equations.kind(variable) == Kind::time) {
-      result[variable] = Variability::timed;
-    } else if (equations.kind(variable) == Kind::held) {
-      result[variable] = Variability::held;
-    } else if (equations.is_constant(variable) || is_computed(equations, variable)) {
-      Variability most = Variability::constant;
-      for (const Var input : equations.inputs(variable)) most = std::max(most, result[input]);
-      result[variable] = most;
+  const auto follow_inputs = [&](Var variable) {
+    Variability most = Variability::constant;
+    for (const Var input : equations.inputs(variable)) most = std::max(most, result[input]);
+    result[variable] = most;
+  };
+  // Most variables come after their inputs, and need no search.
+  Table<Var, bool> is_waiting(equations.size(), false);
+  std::vector<Var> waiting;
+  for (const Var variable : equations.ids()) {
+    const Kind kind = equations.kind(variable);
+    if (equations.is_constant(variable)) {
+      result[variable] = Variability::constant;
+    } else if (kind == Kind::time || kind == Kind::held) {
+      result[variable] = kind == Kind::time ? Variability::timed : Variability::held;
+    } else if (kind == Kind::sum || kind == Kind::law) {
+      const std::span<const Var> inputs = equations.operands(variable);
+      is_waiting[variable] =
+          std::any_of(inputs.begin(), inputs.end(), [&](Var input) { return input >= variable || is_waiting[input]; });
+      if (is_waiting[variable]) {
+        waiting.push_back(variable);
+      } else {
+        follow_inputs(variable);
+      }
     }
+  }
+  for (const Var variable : explicit_order(equations, waiting)) {
+    if (is_waiting[variable]) follow_inputs(variable);
   }
   return result;
 }

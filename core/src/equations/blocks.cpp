@@ -5,10 +5,27 @@
 namespace bondsim::core {
 namespace {
 
+/// Unlike Equations::inputs(), it gives an unknown's residual.
+std::span<const Var> varying_operands(const Equations& equations, Var variable) {
+  return equations.is_constant(variable) ? std::span<const Var>() : equations.operands(variable);
+}
+
 Groups<CycleId, Var> implicit_sets(const Equations& equations, std::span<const Var> roots) {
-  return cycles(equations.size(), roots, [&](Var variable) {
-    return equations.is_constant(variable) ? std::span<const Var>() : equations.operands(variable);
-  });
+  return cycles(equations.size(), roots, [&](Var variable) { return varying_operands(equations, variable); });
+}
+
+/// Quicker than finding them. Every cycle holds a variable that reads itself or a later one, and few variables do.
+bool has_cycle(const Equations& equations) {
+  const auto reads = [&](Var variable) { return varying_operands(equations, variable); };
+  std::vector<Var> suspects;
+  for (const Var variable : equations.ids()) {
+    const std::span<const Var> operands = reads(variable);
+    const auto leads_on = [&](Var operand) { return operand >= variable && !reads(operand).empty(); };
+    if (std::any_of(operands.begin(), operands.end(), leads_on)) suspects.push_back(variable);
+  }
+  bool found = false;
+  post_order<Var>(equations.size(), suspects, reads, [&](Var /*unused*/) { found = true; });
+  return found;
 }
 
 /// Makes an unknown of enough variables to break every explicit cycle among `members`.
@@ -71,7 +88,7 @@ void complete(SortedEquations& sorted, BlockId id, Lineariser& lineariser) {
 }  // namespace
 
 SortedEquations sort_into_blocks(Equations equations, std::span<const Var> roots) {
-  Groups<CycleId, Var> sets = implicit_sets(equations, roots);
+  Groups<CycleId, Var> sets = has_cycle(equations) ? implicit_sets(equations, roots) : Groups<CycleId, Var>();
   if (sets.size() == 0) return {std::move(equations), {}, {}};
   tear_cycles(equations, sets.items());
   sets = implicit_sets(equations, sets.items());

@@ -56,6 +56,14 @@ bool has_root(const Law& law) {
   });
 }
 
+/// Whether it only adds and multiplies, so that it has no jump and nothing narrow.
+bool is_polynomial(const Law& law) {
+  return std::all_of(law.steps.begin(), law.steps.end(), [](const Step& step) {
+    return step.op == Op::literal || step.op == Op::argument || step.op == Op::add || step.op == Op::subtract ||
+           step.op == Op::multiply || step.op == Op::negate;
+  });
+}
+
 class Rewriter {
  public:
   Rewriter(Equations& equations, const Law& law, std::span<const Variability> arguments)
@@ -167,6 +175,7 @@ Jumps latch_jumps(Equations& equations, std::size_t first_held, std::span<const 
   std::vector<Var> arguments;
   for (const Var variable : variabilities.ids()) {
     if (equations.kind(variable) != Kind::law || variabilities[variable] < Variability::timed) continue;
+    if (is_polynomial(equations.law(equations.law_id(variable)))) continue;
     arguments.assign(equations.operands(variable).begin(), equations.operands(variable).end());
     key.first = equations.law_id(variable);
     key.second.clear();

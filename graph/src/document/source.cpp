@@ -36,8 +36,11 @@ struct FileCloser {
 
 Source::Source(std::string text, std::filesystem::path path) : path_(std::move(path)), text_(std::move(text)) {
   check_size(text_.size(), path_);
-  // Old Macs end lines with CR alone.
-  if (text_.find('\n') == std::string::npos) std::replace(text_.begin(), text_.end(), '\r', '\n');
+  // Old Macs end lines with CR alone, which yaml-cpp takes for text. In UTF-16 a zero byte stands between CR and LF.
+  for (std::size_t at = text_.find('\r'); at != std::string::npos; at = text_.find('\r', at + 1)) {
+    const std::string_view rest = std::string_view(text_).substr(at + 1);
+    if (!rest.starts_with('\n') && !rest.starts_with(std::string_view("\0\n", 2))) text_[at] = '\n';
+  }
   // yaml-cpp does not count the mark in its columns.
   line_starts_.push_back(text_.starts_with(byte_order_mark) ? std::uint32_t{byte_order_mark.size()} : 0);
   for (std::size_t end = text_.find('\n'); end != std::string::npos; end = text_.find('\n', end + 1)) {

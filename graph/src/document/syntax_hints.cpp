@@ -64,9 +64,6 @@ Finding syntax_finding(const Source& source, Position position, std::string mess
 
 /// Finds a cause that an editor does not show, on the line of the error or the one before it.
 std::optional<Finding> explain_invisible_cause(const Source& source, int line) {
-  if (source.line(line).find('\r') != std::string_view::npos) {
-    return syntax_finding(source, {line, 0}, "lines end in a carriage return alone; save the file with LF or CRLF");
-  }
   for (const int number : {line - 1, line}) {
     const std::size_t colon = source.line(number).find(":\xC2\xA0");
     if (colon == std::string_view::npos) continue;
@@ -100,6 +97,8 @@ Finding explain_unfinished_flow(const Source& source, const SyntaxError& error) 
 
 Finding explain_syntax_error(const Source& source, const SyntaxError& error) {
   if (auto finding = explain_invisible_cause(source, error.position.line)) return std::move(*finding);
+  if (source.line(error.position.line).starts_with("```"))
+    return syntax_finding(source, error.position, "this line is Markdown's fence around code; remove it");
   if (error.message == complaint::END_OF_MAP_FLOW || error.message == complaint::END_OF_SEQ_FLOW) {
     return explain_unfinished_flow(source, error);
   }

@@ -48,7 +48,11 @@ class Site {
   std::vector<RowTerm>& terms() { return terms_; }
   void finish_row();
 
-  void publish_power(Var power) { shop.publish(owner_, &Element::power, power); }
+  /// Gives it back.
+  Var publish_power(Var power) {
+    shop.publish(owner_, &Element::power, power);
+    return power;
+  }
   core::FlowId book(core::Flow::Booking booking, Var power) { return ledger.flows.add({owner_, booking, power}); }
   /// Books a one-port that should never give out power; `absorbed` is e · f into it.
   void book_resistive(Port& port, Var absorbed, core::Proof proof);

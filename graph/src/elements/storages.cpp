@@ -30,15 +30,17 @@ Builder read_ports_and_law(Description& description, std::vector<Side> sides, st
   return [law = std::move(law), initial = read_initial_values(description, co_variables),
           sides = std::move(sides)](Site& site) {
     if (std::find(sides.begin(), sides.end(), Side::flow) != sides.end()) site.refuse_thermal();
+    if (sides.size() == 1) {
+      std::array port{site.port(0, Port::Role::storage, sides[0])};
+      return build_storage(site, law, initial, port, site.publish_power(site.power(0)));
+    }
     std::vector<Port> ports;
     std::vector<Product> powers;
     for (std::size_t i = 0; i < sides.size(); ++i) {
       ports.push_back(site.port(i, Port::Role::storage, sides[i]));
       powers.push_back({Equations::one, site.power(i)});
     }
-    const Var power = site.equations.sum(powers);
-    site.publish_power(power);
-    build_storage(site, law, initial, ports, power);
+    build_storage(site, law, initial, ports, site.publish_power(site.equations.sum(powers)));
   };
 }
 

@@ -97,7 +97,10 @@ Node Description::node(std::string_view name) const {
   return *value;
 }
 
-Expression Description::expression(std::string_view name) { return shop.expressions.read(node(name), in_quotes(name)); }
+Expression Description::expression(std::string_view name) {
+  const Node value = node(name);
+  return shop.expressions.read_text(value, value.is_scalar() ? value.text() : text_of(value, in_quotes(name)));
+}
 
 std::optional<Expression> Description::optional_expression(std::string_view name) {
   return map.find(name) ? std::optional(expression(name)) : std::nullopt;

@@ -50,18 +50,16 @@ std::size_t choose_terminal(const BondGraph& graph, Node line, const End& end, D
 }
 
 /// The port that the name gives; or else the only one, or the one called `in` or `out`.
-Owner choose_port(Workshop& shop, Node line, const core::Reference& name, InstanceId id, std::span<const Owner> ports,
+Owner choose_port(Workshop& shop, const Instances& instances, Node line, const core::Reference& name, InstanceId id,
                   Direction direction) {
-  const std::string wanted(name.parts.size() > 1
-                               ? located(line, [&] { return shop.scope.spell(name.parts[1], name.offset); })
-                           : direction == Direction::in ? "in"
-                                                        : "out");
+  const std::span<const Owner> ports = instances.ports(id);
   if (name.parts.size() == 1 && ports.size() == 1) return ports[0];
-  const auto is_wanted = [&](Owner port) { return own_name(shop.graph.names.name(port)) == wanted; };
-  if (const auto found = std::find_if(ports.begin(), ports.end(), is_wanted);
-      found != ports.end() && name.parts.size() <= 2)
-    return *found;
+  const core::NamePart unnamed{direction == Direction::in ? "in" : "out", {}};
+  const core::NamePart& part = name.parts.size() > 1 ? name.parts[1] : unnamed;
+  const Owner found = shop.graph.names.find(NameTable::Space::element, shop.scope.spell_in(id, part, name.offset));
+  if (found != none<Owner> && instances.is_port(found) && name.parts.size() <= 2) return found;
 
+  const std::string wanted(shop.scope.spell(part, name.offset));
   std::vector<std::string> names;
   for (const Owner port : ports) names.emplace_back(own_name(shop.graph.names.name(port)));
   const Instance& instance = shop.graph.instances[id];
@@ -87,8 +85,7 @@ End find_end(Workshop& shop, const Instances& instances, Node line, const core::
         shop.graph.instances.empty()
             ? none<InstanceId>
             : shop.graph.find_instance(shop.scope.spell_in(shop.scope.instance, name.parts[0], name.offset));
-    if (id != none<InstanceId>)
-      return End{choose_port(shop, line, name, id, instances.ports(id), direction), {}, name.offset};
+    if (id != none<InstanceId>) return End{choose_port(shop, instances, line, name, id, direction), {}, name.offset};
     const auto [element, rest] = shop.scope.element_of(name);
     return End{element, rest, name.offset};
   });

@@ -73,6 +73,13 @@ std::size_t depth_of(const Section& section) {
   return depth;
 }
 
+std::size_t index_depth_of(const Section& section) {
+  std::size_t depth = 0;
+  for (const Use& use : section.uses) depth = std::max(depth, use.component->index_depth);
+  for (const Section& inner : section.repeats) depth = std::max(depth, index_depth_of(inner));
+  return section.loops.size() + depth;
+}
+
 [[noreturn]] void refuse_depth(Node where) {
   fail(where, "components are nested more than " + std::to_string(deepest_components) + " deep", Code::limit);
 }
@@ -120,15 +127,12 @@ const Component& Catalogue::read(Definition& definition, Node user) {
     read_ports(shop_, definition.map, component);
     component.body = read_section(shop_, *this, definition.map, component.places.get());
     component.depth = depth_of(component.body);
+    component.index_depth = index_depth_of(component.body);
     if (component.depth >= deepest_components) refuse_depth(definition.key);
   });
   open_.pop_back();
   component.least_entries = static_cast<double>(1 + component.body.elements.size() + component.body.signals.size());
-  component.has_repeats = !component.body.repeats.empty();
-  for (const Use& use : component.body.uses) {
-    component.least_entries += use.component->least_entries;
-    component.has_repeats = component.has_repeats || use.component->has_repeats;
-  }
+  for (const Use& use : component.body.uses) component.least_entries += use.component->least_entries;
   return component;
 }
 

@@ -22,6 +22,8 @@ class Catalogue {
   /// Whether the model has components, or seems to mean to.
   [[nodiscard]] bool is_involved() const { return !own_.empty() || !built_in_.empty() || has_missed_; }
 
+  /// How many indices the `repeat`s around the entry that is being read have, through all components.
+  std::size_t open_indices = 0;
   /// Those that have been read.
   std::deque<Component>& components() { return components_; }
 

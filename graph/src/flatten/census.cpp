@@ -25,7 +25,7 @@ bool size_depends_on(std::string_view index, const Section& section, std::size_t
     return argument && argument->parsed != nullptr && mentions(argument->parsed->references, index);
   };
   const auto in_use = [&](const Use& use) {
-    return use.component->has_repeats && std::any_of(use.arguments.begin(), use.arguments.end(), in_argument);
+    return use.component->index_depth > 0 && std::any_of(use.arguments.begin(), use.arguments.end(), in_argument);
   };
   const auto in_repeat = [&](const Section& inner) { return size_depends_on(index, inner, 0); };
   const std::span<const Section::Loop> loops = std::span(section.loops).subspan(level);
@@ -42,7 +42,8 @@ bool has_instances(const Section& section) {
 /// at once. A `weight` is the number of copies that the present one is counted for.
 class Counter {
  public:
-  Counter(Workshop& shop, Instances& instances) : shop_(shop), instances_(instances) {}
+  /// With no `instances` it makes none, and counts the least that each can hold.
+  Counter(Workshop& shop, Instances* instances) : shop_(shop), instances_(instances) {}
 
   void count(const Section& section, std::size_t level, double weight) {
     if (level < section.loops.size()) return count_loop(section, level, weight);
@@ -67,13 +68,15 @@ class Counter {
  private:
   struct Traits {
     bool is_uniform;
-    bool has_instances;
+    bool makes_instances;
   };
 
   Traits traits_of(const Section& section, std::size_t level) {
     const Section::Loop& loop = section.loops[level];
     const auto [entry, is_new] = traits_.try_emplace(&loop);
-    if (is_new) entry->second = {!size_depends_on(loop.index, section, level + 1), has_instances(section)};
+    if (is_new)
+      entry->second = {!size_depends_on(loop.index, section, level + 1),
+                       instances_ != nullptr && has_instances(section)};
     return entry->second;
   }
 
@@ -93,7 +96,7 @@ class Counter {
     double own_weight = traits.is_uniform ? weight * turns : weight;
     // A turn of weight 0 only makes its instances.
     for (indices.emplace_back(loop.index, first);
-         indices.back().second <= last && (own_weight > 0 || traits.has_instances); ++indices.back().second) {
+         indices.back().second <= last && (own_weight > 0 || traits.makes_instances); ++indices.back().second) {
       count(section, level + 1, own_weight);
       require_room(loop.range, 0);
       if (traits.is_uniform) own_weight = 0;
@@ -103,8 +106,9 @@ class Counter {
 
   void count(const Use& use, double weight) {
     require_room(use.entry.key, weight * use.component->least_entries);
-    entries_ += weight;
-    const Inside inside(shop_.scope, instances_.add(use));
+    entries_ += instances_ == nullptr ? weight * use.component->least_entries : weight;
+    if (instances_ == nullptr) return;
+    const Inside inside(shop_.scope, instances_->add(use));
     if (!shop_.faults.attempt(use.component->key, [&] { count(use.component->body, 0, weight); })) shop_.faults.raise();
   }
 
@@ -121,7 +125,7 @@ class Counter {
   }
 
   Workshop& shop_;
-  Instances& instances_;
+  Instances* instances_;
   std::unordered_map<const Section::Loop*, Traits> traits_;
   double entries_ = 0;
   double elements_ = 0;
@@ -131,10 +135,22 @@ class Counter {
   double turns_ = 0;
 };
 
+/// Millions of instances take seconds to make.
+void refuse_if_surely_too_large(Workshop& shop, const Section& top) {
+  const Inside top_level(shop.scope, none<InstanceId>);
+  try {
+    Counter(shop, nullptr).count(top, 0, 1);
+  } catch (const Error& error) {
+    // A bound may read the parameter of an instance. The full count knows those, and reports real faults.
+    if (error.findings().front().code == Code::limit) throw;
+  }
+}
+
 }  // namespace
 
 Census take_census(Workshop& shop, Instances& instances, const Section& top) {
-  Counter counter(shop, instances);
+  if (has_instances(top)) refuse_if_surely_too_large(shop, top);
+  Counter counter(shop, &instances);
   counter.count(top, 0, 1);
   counter.require_room(shop.graph.model->document.root(), 0);
   return counter.census();

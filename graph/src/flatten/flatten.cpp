@@ -93,6 +93,7 @@ class Flattener {
     graph_.bonds.reserve(census.bonds);
     shop_.bond_lines.reserve(census.bonds);
     graph_.network.ports.reserve(census.terminals);
+
     graph_.outline.states.reserve(census.states);
     core::Ledger& ledger = graph_.outline.ledger;
     ledger.stores.reserve(census.states);

@@ -105,6 +105,8 @@ void Instances::find_ports(InstanceId id, const Component& component) {
       ports.push_back(owner);
     });
   }
+  is_port_.resize(shop_.graph.elements.size());
+  for (const Owner port : ports) is_port_[port] = true;
   ports_.add(ports);
 }
 

@@ -41,6 +41,7 @@ class Instances {
   void define_varying_values();
 
   [[nodiscard]] std::span<const Owner> ports(InstanceId id) const { return ports_[id]; }
+  [[nodiscard]] bool is_port(Owner element) const { return is_port_[element]; }
 
  private:
   /// A value that reads variables, which do not exist yet when its instance is made.
@@ -62,6 +63,7 @@ class Instances {
   std::vector<Varying> varying_;
   std::map<std::pair<Var, Var>, Var> with_units_;
   Groups<InstanceId, Owner> ports_;
+  Table<Owner, bool> is_port_;
 };
 
 }  // namespace bondsim::graph

@@ -28,36 +28,42 @@ std::optional<double> Scope::index(std::string_view name) const {
   return std::nullopt;
 }
 
-double Scope::whole_number(const core::Formula& formula, std::size_t offset) {
-  std::array<double, 4> few{};
-  std::vector<double> many(formula.references.size() > few.size() ? formula.references.size() : 0);
-  const std::span<double> arguments = many.empty() ? std::span<double>(few) : many;
-  for (std::size_t i = 0; i < formula.references.size(); ++i) {
-    const core::Reference& name = formula.references[i];
-    if (const std::optional<double> value = index(name.bare())) {
-      arguments[i] = *value;
-      continue;
-    }
-    const Var found = parameter(name);
-    if (found == none<Var>) {
-      core::NearestSpelling nearest(name.parts[0].name);
-      suggest_parameters(instance, nearest);
-      throw TextFault{Code::unknown_name,
-                      in_quotes(unmarked(joined(name.parts))) +
-                          " is neither a parameter nor an index of a 'repeat' around this line" + nearest.hint(),
-                      name.offset};
-    }
-    if (!graph_.outline.equations.is_constant(found)) {
-      throw TextFault{
-          Code::invalid_model,
-          in_quotes(joined(name.parts)) + " gives an index or a bound here, so its value cannot change during a run",
-          name.offset};
-    }
-    if (structural_.empty() || structural_.back() != found) structural_.push_back(found);
-    arguments[i] = graph_.outline.equations.value(found);
+/// An index, or a parameter that the structure then depends on.
+double Scope::structural_value(const core::Reference& name) {
+  if (const std::optional<double> value = index(name.bare())) return *value;
+  const Var found = parameter(name);
+  if (found == none<Var>) {
+    core::NearestSpelling nearest(name.parts[0].name);
+    suggest_parameters(instance, nearest);
+    throw TextFault{Code::unknown_name,
+                    in_quotes(unmarked(joined(name.parts))) +
+                        " is neither a parameter nor an index of a 'repeat' around this line" + nearest.hint(),
+                    name.offset};
   }
-  const double value = formula.law.steps.back().op == core::Op::argument ? arguments[formula.law.steps.back().index]
-                                                                         : formula.law.value(arguments);
+  if (!graph_.outline.equations.is_constant(found)) {
+    throw TextFault{
+        Code::invalid_model,
+        in_quotes(joined(name.parts)) + " gives an index or a bound here, so its value cannot change during a run",
+        name.offset};
+  }
+  structural_.insert(found);
+  return graph_.outline.equations.value(found);
+}
+
+double Scope::value_of(const core::Formula& formula) {
+  const std::vector<core::Reference>& names = formula.references;
+  if (names.size() == 1) {
+    const double value = structural_value(names[0]);
+    return formula.law.steps.back().op == core::Op::argument ? value : formula.law.value({&value, 1});
+  }
+  std::vector<double> arguments;
+  for (const core::Reference& name : names) arguments.push_back(structural_value(name));
+  return formula.law.value(arguments);
+}
+
+double Scope::whole_number(const core::Formula& formula, std::size_t offset) {
+  const double value = value_of(formula);
+  if (std::abs(value) <= 1e15 && static_cast<double>(static_cast<std::int64_t>(value)) == value) return value;
   if (std::abs(value) > 1e15)
     throw TextFault{Code::limit, "an index cannot be as large as " + core::number_text(value), offset};
   if (!(std::abs(value - std::round(value)) <= 1e-9)) {
@@ -69,16 +75,23 @@ double Scope::whole_number(const core::Formula& formula, std::size_t offset) {
 
 std::string_view Scope::spell(const core::NamePart& part, std::size_t offset) {
   if (part.indices.empty()) return unmarked(part.name);
+  if (part.indices.size() > core::max_nesting) {
+    throw TextFault{Code::limit, "this name has more than " + std::to_string(core::max_nesting) + " indices", offset};
+  }
   // An index may itself read an indexed parameter, so the text is put together last.
-  std::array<char, 256> text{};
-  char* end = text.data();
-  for (const core::Formula& formula : part.indices) {
-    if (text.data() + text.size() - end < 20) throw TextFault{Code::limit, "this name has too many indices", offset};
+  const std::size_t first = numbers_.size();
+  for (const core::Formula& formula : part.indices) numbers_.push_back(whole_number(formula, offset));
+  constexpr std::size_t longest_index = 20;
+  const std::size_t room = part.name.size() + longest_index * part.indices.size();
+  if (spelling_.size() < room) spelling_.resize(room);
+  char* end = std::copy(part.name.begin(), part.name.end(), spelling_.data());
+  for (const double number : std::span(numbers_).subspan(first)) {
     *end++ = '[';
-    end = std::to_chars(end, end + 18, static_cast<std::int64_t>(whole_number(formula, offset))).ptr;
+    end = std::to_chars(end, end + longest_index - 2, static_cast<std::int64_t>(number)).ptr;
     *end++ = ']';
   }
-  return spelling_.assign(part.name).append(text.data(), end);
+  numbers_.resize(first);
+  return {spelling_.data(), end};
 }
 
 std::string_view Scope::spell_in(InstanceId home, const core::NamePart& part, std::size_t offset) {

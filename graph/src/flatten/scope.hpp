@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <unordered_set>
 
 #include "core/src/expression/parser.hpp"
 #include "graph/src/network/bond_graph.hpp"
@@ -48,9 +49,11 @@ class Scope {
   Var variable(const core::Reference& name, const Reader& reader);
 
   /// The parameters that indices and bounds have read.
-  [[nodiscard]] const std::vector<Var>& structural_parameters() const { return structural_; }
+  [[nodiscard]] const std::unordered_set<Var>& structural_parameters() const { return structural_; }
 
  private:
+  double structural_value(const core::Reference& name);
+  double value_of(const core::Formula& formula);
   /// The instance that the leading parts of a name lead into, and the other parts: at least one.
   std::pair<InstanceId, std::span<const core::NamePart>> descend(const core::Reference& name);
   /// Offers the names in an instance, or at the top level, as they are written there.
@@ -65,7 +68,8 @@ class Scope {
   const BondGraph& graph_;
   std::string spelling_;
   std::string full_spelling_;
-  std::vector<Var> structural_;
+  std::vector<double> numbers_;  ///< The indices of the names that are being spelt.
+  std::unordered_set<Var> structural_;
 };
 
 /// The name of an element, a signal or an instance, without those of the instances around it.

@@ -38,6 +38,7 @@ class SectionReader {
     Section section;
     read_entries(map, "elements", [&](Entry entry) {
       if (const Component* component = catalogue_.find(entry.value)) {
+        require_room_for_indices(entry.key, component->index_depth);
         section.uses.push_back(read_use(shop_, std::move(entry), *component));
       } else {
         section.elements.push_back(std::move(entry));
@@ -67,6 +68,11 @@ class SectionReader {
     for (std::size_t i = 0; i < list->size(); ++i) shop_.faults.attempt(list->value(i), [&] { take(list->value(i)); });
   }
 
+  void require_room_for_indices(Node where, std::size_t count) const {
+    if (catalogue_.open_indices + count <= core::max_nesting) return;
+    fail(where, "more than " + std::to_string(core::max_nesting) + " indices are nested here", Code::limit);
+  }
+
   Section::Loop read_loop(Node key, Node range) {
     if (!core::is_name(key.text())) fail(key, in_quotes(key.text()) + " is no name for an index", Code::syntax);
     require_free_name(key, key.text(), "an index");
@@ -88,13 +94,13 @@ class SectionReader {
     if (!ranges || !ranges->is_map() || ranges->size() == 0) {
       fail(ranges.value_or(map), "an entry of 'repeat' needs its indices, as in 'for: {k: 1..N}'");
     }
-    if (indices_.size() + ranges->size() > core::max_nesting) {
-      fail(*ranges, "more than " + std::to_string(core::max_nesting) + " indices are nested here", Code::limit);
-    }
+    require_room_for_indices(*ranges, ranges->size());
     std::vector<Section::Loop> loops;
     for (std::size_t i = 0; i < ranges->size(); ++i) loops.push_back(read_loop(ranges->key(i), ranges->value(i)));
     for (const Section::Loop& loop : loops) indices_.push_back(loop.index);
+    catalogue_.open_indices += loops.size();
     Section section = read(map);
+    catalogue_.open_indices -= loops.size();
     indices_.resize(indices_.size() - loops.size());
     section.loops = std::move(loops);
     return section;

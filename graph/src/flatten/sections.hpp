@@ -75,9 +75,9 @@ struct Component {
   std::vector<std::uint32_t> order{};  ///< Of the parameters, each after those that its default reads.
   std::vector<Port> ports{};
   Section body{};
-  double least_entries = 0;  ///< Of an instance, written out.
-  std::size_t depth = 0;     ///< Of the components inside it.
-  bool has_repeats = false;  ///< Its own or theirs, so that its size may depend on its parameters.
+  double least_entries = 0;     ///< Of an instance, written out.
+  std::size_t depth = 0;        ///< Of the components inside it.
+  std::size_t index_depth = 0;  ///< Of the `repeat`s inside it, and inside those components.
 };
 
 class Catalogue;

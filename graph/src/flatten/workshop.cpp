@@ -47,7 +47,7 @@ std::optional<double> Workshop::number_from_indices(const Parsed& parsed) {
   for (const core::Reference& name : parsed.references) {
     const std::optional<double> index = scope.index(name.bare());
     if (!index) return std::nullopt;
-    numbers_.push_back(*index + 0.0);  // Never -0.
+    numbers_.push_back(*index == 0 ? 0 : *index);  // Not -0.
   }
   numbers_.insert(numbers_.end(), parsed.numbers.begin(), parsed.numbers.end());
   // The places rise, so nothing is overwritten before it is picked.

@@ -1,18 +1,34 @@
 #include "graph/src/network/name_table.hpp"
 
 #include "bondsim/finding.hpp"
+#include "core/src/support/text.hpp"
 
 namespace bondsim::graph {
+namespace {
+
+/// "cell[12]" as "cell[1" and 2. A name that does not end in a number is whole, with 0.
+std::pair<std::string_view, std::size_t> split_last_digit(std::string_view name) {
+  const std::string_view kept = name.substr(0, name.size() - (name.ends_with(']') ? 1 : 0));
+  if (kept.empty() || !core::is_digit(kept.back())) return {name, 0};
+  return {kept.substr(0, kept.size() - 1), static_cast<std::size_t>(kept.back() - '0')};
+}
+
+}  // namespace
 
 std::string_view NameTable::name(Owner owner) const {
   return {text_.data() + starts_[position(owner)], text_.data() + starts_[position(owner) + 1]};
 }
 
+/// Names that differ only in their last digit lie side by side, and step on together. They are mostly looked up one
+/// after another, which then costs one cache miss in place of ten.
 NameTable::Search NameTable::search(Space space, std::string_view name) const {
-  const std::uint64_t hash = std::hash<std::string_view>{}(name);
+  constexpr std::size_t stride = 16;  // The number of buckets is odd, so it reaches them all.
+  const auto [stem, digit] = split_last_digit(name);
+  const std::uint64_t hash = std::hash<std::string_view>{}(stem);
   const auto tag = static_cast<std::uint8_t>(hash);
-  // Scales 32 bits of the hash to the number of buckets.
-  for (std::size_t at = ((hash & 0xFFFFFFFFU) * buckets_.size()) >> 32U;; at = at + 1 == buckets_.size() ? 0 : at + 1) {
+  const std::size_t start = ((hash & 0xFFFFFFFFU) * buckets_.size()) >> 32U;
+  for (std::size_t at = start + digit;; at += stride) {
+    if (at >= buckets_.size()) at %= buckets_.size();
     const Bucket bucket = buckets_[at];
     const auto owner = id_at<Owner>(bucket.owner);
     if (bucket.owner == vacant || (bucket.tag == tag && this->name(owner) == name && spaces_[owner] == space))
@@ -24,7 +40,7 @@ void NameTable::reserve(std::size_t count) {
   if (3 * count < 2 * buckets_.size()) return;
   starts_.reserve(count + 1);
   spaces_.reserve(count);
-  buckets_.assign(3 * count / 2 + 1, {});
+  buckets_.assign((3 * count / 2 + 1) | 1U, {});
   for (const Owner owner : spaces_.ids()) {
     const auto [bucket, tag] = search(spaces_[owner], name(owner));
     buckets_[bucket] = {narrow(position(owner)) & vacant, tag};
