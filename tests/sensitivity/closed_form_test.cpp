@@ -86,6 +86,11 @@ elements:
 bonds: [node -> a, node -> gear -> j, j -> r, j -> b]
 )") + steady,
        "b.q", [](double) { return -3.0 / 25; }},
+      // y = x² + const along the way, so it ends at 10 − k².
+      {"SteadyWithAnInvariantThatIsNoSum",
+       with_k(3, series({unit_source, unit_r})) +
+           "signals: {x: {rate: -x, initial: k}, y: {rate: -2 * x^2, initial: 10}}\n" + steady,
+       "y", [](double) { return -6.0; }},
   };
 }
 

@@ -8,10 +8,14 @@ namespace bondsim::core {
 enum class StartStage : std::uint8_t {
   placed,      ///< Its coordinates were taken from its previous states; at first, from the given values.
   referenced,  ///< The held values took their initial values.
-  relaxed,     ///< It took a backward Euler step of this length, with time standing still.
+  searching,   ///< The search for a steady state begins here.
+  relaxed,     ///< It took a backward Euler step, with time standing still. The number is the step's length.
+  rewound,     ///< It goes back to where the search began.
+  weighed,     ///< Its state counts in an average. The number is the weight.
+  averaged,    ///< It has moved to that average.
   steady,      ///< It is at rest.
 };
-using StartListener = std::function<void(Machine&, StartStage, double length)>;
+using StartListener = std::function<void(Machine&, StartStage, double number)>;
 
 /// The consistent state at the model's start. Throws Error if there is none.
 Start find_start(const SystemData& system, const StartListener& listener = {});

@@ -9,8 +9,8 @@ Tangents::Tangents(const core::SystemData& system, std::vector<Parameter> parame
                    const std::vector<Output>& columns)
     : system_(system), parameters_(std::move(parameters)), columns_(columns) {
   for (std::size_t k = 0; k < parameters_.size(); ++k) directions_.push_back({.parameter = k});
-  core::find_start(system, [this](core::Machine& machine, core::StartStage stage, double length) {
-    follow_start(machine, stage, length);
+  core::find_start(system, [this](core::Machine& machine, core::StartStage stage, double number) {
+    follow_start(machine, stage, number);
   });
   refuse_jumps_at_start();
 }
@@ -51,7 +51,7 @@ bool Tangents::acts(std::size_t latch, double value) {
          differs(Subject::controls) || differs(Subject::updates);
 }
 
-void Tangents::follow_start(core::Machine& machine, core::StartStage stage, double length) {
+void Tangents::follow_start(core::Machine& machine, core::StartStage stage, double number) {
   const auto take_changes = [&](Subject subject, std::vector<double> Direction::*part) {
     for (Direction& direction : directions_) {
       const std::span<const double> changes = differential_->change(subject, frame_.point(), direction);
@@ -75,8 +75,21 @@ void Tangents::follow_start(core::Machine& machine, core::StartStage stage, doub
   } else {
     frame_ = std::move(next);
     if (stage == core::StartStage::referenced) take_changes(Subject::initial_held, &Direction::held);
-    if (stage == core::StartStage::relaxed) relax(length);
+    if (stage == core::StartStage::searching) unrelaxed_ = directions_;
+    if (stage == core::StartStage::relaxed) relax(number);
+    if (stage == core::StartStage::rewound) directions_ = unrelaxed_;
+    if (stage == core::StartStage::weighed) add_to_average(number);
+    if (stage == core::StartStage::averaged) directions_ = average_;
     if (stage == core::StartStage::steady) come_to_rest();
+  }
+}
+
+void Tangents::add_to_average(double weight) {
+  const double kept = average_.empty() ? 0 : 1;
+  if (average_.empty()) average_ = directions_;
+  for (std::size_t k = 0; k < directions_.size(); ++k) {
+    std::vector<double>& sums = average_[k].coordinates;
+    for (std::size_t i = 0; i < sums.size(); ++i) sums[i] = kept * sums[i] + weight * directions_[k].coordinates[i];
   }
 }
 

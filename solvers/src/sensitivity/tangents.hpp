@@ -58,10 +58,11 @@ class Tangents {
   [[nodiscard]] std::vector<double> common_shifts(std::vector<Cause> causes, double span) const;
   void shift(const std::vector<double>& shifts, const Direction& motion, double sign);
 
-  void follow_start(core::Machine& machine, core::StartStage stage, double length);
+  void follow_start(core::Machine& machine, core::StartStage stage, double number);
   void refuse_jumps_at_start();
   [[nodiscard]] bool acts(std::size_t latch, double value);
   void relax(double length);
+  void add_to_average(double weight);
   [[nodiscard]] bool is_at_rest(const Direction& direction);
   void come_to_rest();
 
@@ -74,6 +75,8 @@ class Tangents {
   std::vector<Direction> directions_;
   /// On the way to a steady start: the largest size of each state, then of its change by each parameter.
   std::vector<core::Table<core::StateId, double>> peaks_;
+  std::vector<Direction> unrelaxed_;  ///< Where the search for it began.
+  std::vector<Direction> average_;
 };
 
 }  // namespace bondsim::solvers

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "core/src/system/steady/relaxer.hpp"
+
+namespace bondsim::core {
+
+/// Takes one very long first step, and gives its length. A series of steps gathers momentum, which may carry a mass
+/// over a crest; one step that grows from the same start only slides downhill. Where that finds no rest in the present
+/// mode, or nothing swings, it gives none, and leaves the machine anywhere on the way.
+std::optional<double> descend(Relaxer& relaxer);
+
+}  // namespace bondsim::core

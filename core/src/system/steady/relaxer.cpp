@@ -1,0 +1,156 @@
+#include "core/src/system/steady/relaxer.hpp"
+
+#include "core/src/system/at_rest.hpp"
+#include "core/src/system/exponentials.hpp"
+
+namespace bondsim::core {
+
+Relaxer::Form::Form(Machine& owner)
+    : machine(owner),
+      matrix(owner.mode_handle()),
+      slopes(owner.mode().jacobian().entries),
+      limiter(owner.mode().jacobian().places) {}
+
+Relaxer::Relaxer(Machine& machine) : machine_(machine), peaks_(machine.outline().states.size()) {
+  if (!coordinates().empty()) restless_ = state(0).owner;
+}
+
+const State& Relaxer::state(std::size_t coordinate) const {
+  return machine_.outline().states[machine_.mode().mode().coordinates[coordinate].state];
+}
+
+double Relaxer::root_capacity(std::size_t coordinate) const {
+  return std::sqrt(std::abs(machine_.system().constant(state(coordinate).capacity)));
+}
+
+double Relaxer::level(std::span<const double> x) const {
+  double largest = 0;
+  for (std::size_t i = 0; i < machine_.now().coordinates.size(); ++i)
+    largest = std::max(largest, std::abs(x[i]) / root_capacity(i));
+  return largest;
+}
+
+bool Relaxer::is_at_rest() {
+  std::vector<double> errors(coordinates().size());
+  for (std::size_t i = 0; i < errors.size(); ++i) errors[i] = 16 * epsilon * peak(i);
+  return core::is_at_rest(coordinates(), errors, [&](std::span<const double> x) {
+    return machine_.evaluator(Purpose::rates)(machine_.at(machine_.now().time, x));
+  });
+}
+
+bool Relaxer::is_held(double length) {
+  follow_mode();
+  Form& form = exposed_ ? *exposed_ : *nested_;
+  form.matrix.update(form.machine.here());
+  if (!form.matrix.factor(length)) return false;
+  std::vector<double> displacement(form.machine.mode().size());
+  for (std::size_t i = 0; i < coordinates().size(); ++i) displacement[i] = root_capacity(i) * scatter(i);
+  form.matrix.solve(displacement);
+  return all_finite(displacement) && level(displacement) < 1e-3 / std::sqrt(static_cast<double>(displacement.size()));
+}
+
+void Relaxer::follow_mode() {
+  if (mode_ == machine_.mode_handle()) return;
+  mode_ = machine_.mode_handle();
+  nested_.emplace(machine_);
+  exposed_.reset();
+  if (solves_for_exponential(*mode_))
+    exposed_.emplace(exposed_machine_.emplace(machine_.system(), in_form(machine_.now(), true)));
+}
+
+std::optional<double> Relaxer::step(std::span<const double> from, double length) {
+  follow_mode();
+  std::vector<double> to = coordinates();
+  if (to.empty()) return 0.0;
+  if (exposed_ && step_exposed(from, length, to)) return accept(to);
+  return solve(*nested_, from, length, to) ? std::optional(accept(to)) : std::nullopt;
+}
+
+/// A step with the unknowns as coordinates, whose values then serve the machine as guesses.
+bool Relaxer::step_exposed(std::span<const double> from, double length, std::vector<double>& to) {
+  Snapshot& now = exposed_machine_->now();
+  now.held = machine_.now().held;
+  std::vector<double> all = now.coordinates;
+  std::copy(to.begin(), to.end(), all.begin());
+  if (!solve(*exposed_, from, length, all)) return false;
+  now.coordinates = all;
+  std::copy_n(all.begin(), to.size(), to.begin());
+  for (std::size_t i = to.size(); i < all.size(); ++i)
+    machine_.now().guesses[mode_->equations().index(exposed_machine_->mode().coordinate(i))] = all[i];
+  return true;
+}
+
+/// Solves x − x₀ = length · f(x), and g = 0 for the coordinates after the states.
+bool Relaxer::solve(Form& form, std::span<const double> from, double length, std::vector<double>& to) {
+  const std::size_t states = from.size();
+  std::vector<double> correction(to.size());
+  double least_defect = infinity;
+  double last_shift = infinity;
+  for (int iteration = 0, idle = 0; idle < (to.size() > states ? 200 : 12); ++iteration) {
+    const Point point = form.machine.at(machine_.now().time, to);
+    form.machine.evaluator(Purpose::rates).run(point, correction);
+    for (std::size_t i = 0; i < to.size(); ++i)
+      correction[i] = i < states ? length * correction[i] - (to[i] - from[i]) : -correction[i];
+    // Down an exponential, an iteration gains only a factor of e, and there may be hundreds of those to go.
+    const double defect = level(correction);
+    idle += defect < least_defect / 2 ? 0 : 1;
+    least_defect = std::min(least_defect, defect);
+    form.matrix.update(point);
+    if (!all_finite(correction) || !form.matrix.factor(length)) return false;
+    form.matrix.solve(correction);
+    if (!all_finite(correction)) return false;
+    advance(form, to, correction);
+    // Rounding may keep a level that only leakage fixes from getting closer.
+    const double shift = algebraic_shift(to, correction);
+    const bool is_still = shift < 1e-9 || (shift < 1e-4 && shift > last_shift / 2);
+    last_shift = shift;
+    if (iteration > 0 && is_still && is_negligible(to, correction)) return true;
+  }
+  return false;
+}
+
+void Relaxer::advance(Form& form, std::vector<double>& to, std::span<const double> correction) const {
+  const auto slopes = [&] { return form.slopes(form.machine.at(machine_.now().time, to)); };
+  if (&form.machine == &machine_) {
+    std::transform(to.begin(), to.end(), correction.begin(), to.begin(), std::plus{});
+    return;
+  }
+  form.limiter.begin(to, correction, slopes());
+  while (!form.limiter.accepts(to, slopes())) {
+  }
+}
+
+/// The largest correction to a coordinate after the states, over the largest of these coordinates.
+double Relaxer::algebraic_shift(std::span<const double> to, std::span<const double> correction) const {
+  double shift = 0;
+  double size = 0;
+  for (std::size_t i = machine_.now().coordinates.size(); i < to.size(); ++i) {
+    shift = std::max(shift, std::abs(correction[i]));
+    size = std::max(size, std::abs(to[i]));
+  }
+  return shift == 0 ? 0 : shift / size;
+}
+
+bool Relaxer::is_negligible(std::span<const double> to, std::span<const double> correction) {
+  // A state that stays at 0 holds only the rounding of the others.
+  const double trace = 1e-7 * level(to);
+  for (std::size_t i = 0; i < machine_.now().coordinates.size(); ++i) {
+    if (std::abs(correction[i]) > 1e-6 * std::max({std::abs(to[i]), peak(i), trace * root_capacity(i)})) return false;
+  }
+  return true;
+}
+
+double Relaxer::accept(const std::vector<double>& to) {
+  double largest = 0;
+  for (std::size_t i = 0; i < to.size(); ++i) {
+    peak(i) = std::max({peak(i), std::abs(to[i]), std::abs(machine_.now().coordinates[i])});
+    const double change = std::abs(to[i] - machine_.now().coordinates[i]) / peak(i);
+    if (!(change > largest)) continue;
+    largest = change;
+    restless_ = state(i).owner;
+  }
+  machine_.now().coordinates = to;
+  return largest;
+}
+
+}  // namespace bondsim::core

@@ -1,0 +1,107 @@
+#include "core/src/system/steady/true_path.hpp"
+
+namespace bondsim::core {
+namespace {
+
+class TruePath {
+ public:
+  TruePath(Relaxer& relaxer, const std::vector<double>& start, double last_length)
+      : relaxer_(relaxer), start_(start), rest_(relaxer.coordinates()) {
+    const auto is_idle = [&](double length) {
+      relaxer_.coordinates() = start_;
+      return relaxer_.step(start_, length) && distance(start_, relaxer_.coordinates()) < 1e-4 * distance(start_, rest_);
+    };
+    double length = Relaxer::shortest;
+    while (length < last_length && is_idle(4 * length)) length *= 4;
+    for (; length < 2 * last_length; length *= 4) lengths_.push_back(length);
+  }
+
+  PathOutcome follow(const StartListener& listener) {
+    constexpr std::size_t most_halvings = 8;
+    std::vector<double> limit;
+    for (std::size_t halvings = 0; halvings <= most_halvings; ++halvings) {
+      if (!walk(halvings, {})) break;
+      ends_.push_back(relaxer_.coordinates());
+      const std::vector<double> last = std::exchange(limit, extrapolated());
+      if (halvings == 0 || distance(limit, last) > 1e-7 * distance(limit, start_) + 1e-12 * relaxer_.level(limit))
+        continue;
+      if (halvings == 1) return stay(PathOutcome::irrelevant);
+      if (listener) repeat_for(listener);
+      relaxer_.coordinates() = limit;
+      if (listener) listener(relaxer_.machine(), StartStage::averaged, 0);
+      return PathOutcome::followed;
+    }
+    return stay(ends_.size() < 2 ? PathOutcome::irrelevant : PathOutcome::lost);
+  }
+
+ private:
+  /// Ends before these few come from steps too long for the series in their length.
+  static constexpr std::size_t most_used = 6;
+
+  PathOutcome stay(PathOutcome outcome) {
+    relaxer_.coordinates() = rest_;
+    return outcome;
+  }
+
+  [[nodiscard]] double distance(std::vector<double> from, std::span<const double> to) const {
+    std::transform(from.begin(), from.end(), to.begin(), from.begin(), std::minus{});
+    return relaxer_.level(from);
+  }
+
+  /// Goes from the start, with each step cut into 2^halvings.
+  bool walk(std::size_t halvings, const StartListener& listener) {
+    const std::size_t parts = std::size_t{1} << halvings;
+    relaxer_.coordinates() = start_;
+    for (const double length : lengths_) {
+      const double part = length / static_cast<double>(parts);
+      for (std::size_t k = 0; k < parts; ++k) {
+        if (!relaxer_.step(relaxer_.coordinates(), part)) return false;
+        if (listener) listener(relaxer_.machine(), StartStage::relaxed, part);
+      }
+    }
+    return true;
+  }
+
+  [[nodiscard]] std::size_t first_used() const { return ends_.size() - std::min(ends_.size(), most_used); }
+
+  /// Lagrange's weight of one end in the value at 0 of the polynomial in the steps' length.
+  [[nodiscard]] double weight(std::size_t which) const {
+    double product = 1;
+    for (std::size_t other = first_used(); other < ends_.size(); ++other) {
+      if (other != which) product /= 1 - std::ldexp(1.0, static_cast<int>(other) - static_cast<int>(which));
+    }
+    return product;
+  }
+
+  [[nodiscard]] std::vector<double> extrapolated() const {
+    std::vector<double> result(start_.size());
+    for (std::size_t which = first_used(); which < ends_.size(); ++which) {
+      const double share = weight(which);
+      for (std::size_t i = 0; i < result.size(); ++i) result[i] += share * ends_[which][i];
+    }
+    return result;
+  }
+
+  void repeat_for(const StartListener& listener) {
+    for (std::size_t which = first_used(); which < ends_.size(); ++which) {
+      listener(relaxer_.machine(), StartStage::rewound, 0);
+      walk(which, listener);
+      listener(relaxer_.machine(), StartStage::weighed, weight(which));
+    }
+  }
+
+  Relaxer& relaxer_;
+  const std::vector<double>& start_;
+  std::vector<double> rest_;
+  std::vector<double> lengths_;
+  std::vector<std::vector<double>> ends_;  ///< By the number of halvings.
+};
+
+}  // namespace
+
+PathOutcome follow_true_path(Relaxer& relaxer, const std::vector<double>& start, double last_length,
+                             const StartListener& listener) {
+  return TruePath(relaxer, start, last_length).follow(listener);
+}
+
+}  // namespace bondsim::core

@@ -1,0 +1,53 @@
+// Steady states that depend on the way to them.
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <cmath>
+
+#include "tests/support/models.hpp"
+
+namespace bondsim::test {
+namespace {
+
+/// Two bodies that share their heat, with their entropies as states.
+std::string two_bodies(const std::string& conductance) {
+  return R"(
+elements:
+  hot: {type: C, energy: 2 * 900 * exp(q / 2)}
+  cold: {type: C, energy: 6 * 100 * exp(q / 6)}
+  wall:
+    type: R
+    ports: [a, b]
+    flow: {a: G * (a.e - b.e) / a.e, b: G * (b.e - a.e) / b.e}
+bonds: [hot -> wall.a, cold -> wall.b]
+simulation: {from: steady}
+parameters: {G: )" +
+         conductance + "}\n";
+}
+
+TEST(SteadyState, KeepsTheEnergyOfBodiesThatShareTheirHeat) {
+  for (const std::string conductance : {"1e-6", "3", "7e5"}) {
+    const double temperature = final_value(compiled(two_bodies(conductance)), "cold.e", {.stop = 1e-12});
+    EXPECT_NEAR(temperature, (2 * 900 + 6 * 100) / 8.0, 1e-4) << conductance;
+  }
+}
+
+TEST(SteadyState, KeepsAnInvariantOfSignals) {
+  // y = x² + const along the way, and x ends at 0.
+  const System system = compiled(series({unit_effort, unit_resistor}) + R"(
+signals:
+  x: {rate: -x, initial: 3}
+  y: {rate: -2 * x^2, initial: 10}
+simulation: {from: steady}
+)");
+  EXPECT_NEAR(final_value(system, "y", {.stop = 1e-12}), 1, 1e-5);
+}
+
+TEST(SteadyState, IsRefusedWhereAThousandSwingsDecideIt) {
+  const std::string yaml = series({moving_mass, unit_capacitor, "r: {type: R, damping: 1e-3}"}) +
+                           "signals: {wear: {rate: m.f^2}}\nsimulation: {from: steady}\n";
+  EXPECT_THAT(described(errors_of([&] { compiled(yaml); })), testing::HasSubstr("no single steady state"));
+}
+
+}  // namespace
+}  // namespace bondsim::test
