@@ -4,6 +4,30 @@
 
 namespace bondsim::core {
 
+namespace {
+
+/// Writes every `period`th value from the first on, then from the second on, and so on.
+void deal_out(std::span<const double> values, std::size_t period, double* __restrict out) {
+  if (period == 1) return static_cast<void>(std::copy(values.begin(), values.end(), out));
+  for (std::size_t phase = 0; phase < period; ++phase) {
+    const std::size_t count = (values.size() - phase + period - 1) / period;
+    for (std::size_t k = 0; k < count; ++k) out[k] = values[phase + k * period];
+    out += count;
+  }
+}
+
+void run_stages(std::span<const Stage> stages, double* values) {
+  for (const Stage& stage : stages) {
+    if (const Rows* rows = std::get_if<Rows>(&stage)) {
+      rows->run(values, values);
+    } else {
+      std::get<Batch>(stage).run(values);
+    }
+  }
+}
+
+}  // namespace
+
 Evaluator::Evaluator(std::shared_ptr<const Program> program)
     : program_(std::move(program)), workspace_(program_->workspace) {
   for (const Program::Phase& phase : program_->phases) {
@@ -23,7 +47,8 @@ std::size_t Evaluator::size() const { return program_->target_count; }
 bool Evaluator::is_linear() const { return program_->is_linear; }
 
 void Evaluator::load(const Point& point) {
-  std::copy_n(point.coordinates.begin(), program_->coordinate_count, workspace_.begin() + program_->first_coordinate);
+  deal_out(point.coordinates.first(program_->coordinate_count), program_->coordinate_period,
+           workspace_.data() + program_->first_coordinate);
   for (const auto [kind, index, slot] : program_->loads) {
     if (kind == Kind::time) {
       workspace_[slot] = point.time;

@@ -5,6 +5,8 @@
 #include <Eigen/LU>
 #include <new>
 
+#include "core/src/program/evaluator.hpp"
+#include "core/src/program/fixed_pivots.hpp"
 #include "core/src/program/symmetric_factors.hpp"
 #include "core/src/support/groups.hpp"
 
@@ -14,6 +16,8 @@ namespace {
 constexpr int largest_dense = 16;
 constexpr int large = 500;
 
+/// Eliminates the last columns first. In the matrix of a step they are the algebraic ones, whose faint slopes would be
+/// lost beside the terms that eliminating a state adds to them.
 class DenseLu final : public Lu {
  public:
   DenseLu(std::size_t size, std::span<const Place> places)
@@ -21,7 +25,7 @@ class DenseLu final : public Lu {
 
   bool factor(std::span<const double> values) override {
     Matrix matrix = Matrix::Zero(size_, size_);
-    for (std::size_t i = 0; i < places_.size(); ++i) matrix(places_[i].row, places_[i].column) += values[i];
+    for (std::size_t i = 0; i < places_.size(); ++i) matrix(places_[i].row, size_ - 1 - places_[i].column) += values[i];
     // Rows are in different units; pivoting must not see that.
     row_scale_ = matrix.cwiseAbs().rowwise().maxCoeff().cwiseInverse();
     factors_.compute(row_scale_.asDiagonal() * matrix);
@@ -32,7 +36,7 @@ class DenseLu final : public Lu {
     Eigen::Map<Eigen::VectorXd> given(b.data(), size_);
     const Vector scaled = given.cwiseProduct(row_scale_);
     const Vector solution = factors_.solve(scaled);
-    given = solution;
+    given = solution.reverse();
   }
 
  private:
@@ -84,7 +88,7 @@ class SparseLu final : public Lu {
   bool factor(std::span<const double> values) override {
     std::fill(values_.begin(), values_.end(), 0.0);
     for (std::size_t i = 0; i < slots_.size(); ++i) values_[slots_[i]] += values[i];
-    if (!std::all_of(values_.begin(), values_.end(), [](double x) { return std::isfinite(x); })) return false;
+    if (!all_finite(values_)) return false;
     if (symmetric_ && symmetric_->factor(values_)) return true;
     symmetric_.reset();
     if (symbolic_ == nullptr) symbolic_ = klu_analyze(size_, starts_.data(), rows_.data(), &common_);
@@ -92,20 +96,16 @@ class SparseLu final : public Lu {
       throw_if_out_of_memory();
       return false;
     }
-    // The last pivots serve, without allocating, until the factors grow much more than they did with them.
-    if (numeric_ != nullptr &&
-        klu_refactor(starts_.data(), rows_.data(), values_.data(), symbolic_, numeric_, &common_) != 0 &&
-        stability() > 1e-3 * fresh_stability_) {
-      return true;
-    }
+
+    if (numeric_ != nullptr && refactor()) return true;
     // In a large matrix, pivots off the diagonal undo the ordering. Mere units make the diagonal look small, and it is
     // that of a passive network, so it is kept unless the factors then grow.
-
     return (size_ > large && factor_afresh(1e-12) && fresh_stability_ > 1e-7) || factor_afresh(0.01);
   }
 
   void solve(std::span<double> b) override {
     if (symmetric_) return symmetric_->solve(b);
+    if (fixed_) return fixed_->solve(b);
     klu_solve(symbolic_, numeric_, size_, 1, b.data(), &common_);
   }
 
@@ -115,8 +115,22 @@ class SparseLu final : public Lu {
     common_.tol = pivot_threshold;
     numeric_ = klu_factor(starts_.data(), rows_.data(), values_.data(), symbolic_, &common_);
     throw_if_out_of_memory();
+    fixed_.reset();
+    refactorings_ = 0;
     if (numeric_ != nullptr) fresh_stability_ = stability();
     return numeric_ != nullptr;
+  }
+
+  /// Factors with the last pivots, and says whether the factors have stayed about as small as they were.
+  bool refactor() {
+    constexpr std::size_t worth_a_plan = 3;
+    if (++refactorings_ == worth_a_plan) {
+      const auto size = static_cast<std::size_t>(size_);
+      fixed_ = FixedPivots::plan({starts_, rows_}, {numeric_->Pnum, size}, {symbolic_->Q, size});
+    }
+    if (fixed_) return fixed_->factor(values_);
+    const int is_done = klu_refactor(starts_.data(), rows_.data(), values_.data(), symbolic_, numeric_, &common_);
+    return is_done != 0 && stability() > 1e-3 * fresh_stability_;
   }
 
   /// The reciprocal of the pivot growth; 0 with a zero pivot.
@@ -141,6 +155,8 @@ class SparseLu final : public Lu {
   klu_symbolic* symbolic_ = nullptr;
   klu_numeric* numeric_ = nullptr;
   double fresh_stability_ = 0;
+  std::size_t refactorings_ = 0;  ///< With the pivots of `numeric_`.
+  std::optional<FixedPivots> fixed_;
 };
 
 }  // namespace

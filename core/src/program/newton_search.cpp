@@ -35,7 +35,9 @@ class NewtonSearch final : public RootSearch {
     largest_magnitude_ = 0;
     for (std::size_t i = 0; i < count_; ++i) {
       const Residual r = residual(block_, i, workspace);
-      residuals_[i] = r.value;
+      // Where the iteration lingers, chasing the rounding of large terms may be what keeps a row of small ones
+      // unsolved.
+      residuals_[i] = trials_ > 10 && r.is_rounding() ? 0 : r.value;
       is_solved = is_solved && r.is_rounding();
       is_nearly_solved_ = is_nearly_solved_ && r.is_rounding(1e3);
       largest_magnitude_ = std::max(largest_magnitude_, r.magnitude);

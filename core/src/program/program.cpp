@@ -1,6 +1,7 @@
 #include "core/src/program/program.hpp"
 
 #include "core/src/program/folding.hpp"
+#include "core/src/program/likeness.hpp"
 
 namespace bondsim::core {
 namespace {
@@ -15,7 +16,9 @@ class Scheduler {
     place_constants();
     place_givens();
     std::map<StageKey, std::vector<NodeId>> stages = group_into_stages();
-    for (const auto& [key, members] : stages) {
+    const Likeness likeness(sorted_.equations, folded_, program_.coordinate_period);
+    for (auto& [key, members] : stages) {
+      if (key.type != Node::Type::unknown) likeness.sort(members);
       for (const NodeId id : members) slots_[id] = reserve(1);
     }
     std::multimap<std::uint32_t, const FoldedBlock*> blocks;
@@ -75,12 +78,13 @@ class Scheduler {
     }
     program_.coordinate_count = 8 * read >= extent ? extent : 0;
     program_.first_coordinate = reserve(program_.coordinate_count);
+    if (program_.coordinate_count > 0) program_.coordinate_period = period_of_coordinates(sorted_.equations, folded_);
     for (const NodeId id : folded_.nodes.ids()) {
       const Node& node = folded_.nodes[id];
       if (node.type != Node::Type::given) continue;
       const std::uint32_t index = narrow(sorted_.equations.index(node.variable));
       if (is_coordinate(node) && program_.coordinate_count > 0) {
-        slots_[id] = program_.first_coordinate + index;
+        slots_[id] = program_.slot_of_coordinate(index);
       } else {
         slots_[id] = reserve(1);
         program_.loads.push_back({sorted_.equations.kind(node.variable), index, slots_[id]});
@@ -181,6 +185,13 @@ class Scheduler {
 };
 
 }  // namespace
+
+Slot Program::slot_of_coordinate(std::size_t index) const {
+  const std::size_t phase = index % coordinate_period;
+  const std::size_t before =
+      phase * (coordinate_count / coordinate_period) + std::min(phase, coordinate_count % coordinate_period);
+  return first_coordinate + narrow(before + index / coordinate_period);
+}
 
 Program::Program(const SortedEquations& sorted, std::span<const Var> targets) : target_count(targets.size()) {
   const Folded folded = fold(sorted, targets);

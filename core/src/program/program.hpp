@@ -1,11 +1,16 @@
 #pragma once
 
+#include <variant>
+
 #include "core/src/equations/blocks.hpp"
+#include "core/src/program/batch.hpp"
 #include "core/src/program/lu.hpp"
-#include "core/src/program/stages.hpp"
 #include "core/src/support/groups.hpp"
 
 namespace bondsim::core {
+
+/// The two kinds of work that a program is made of.
+using Stage = std::variant<Rows, Batch>;
 
 /// Where one block's values are in the workspace.
 struct BlockLayout {
@@ -41,12 +46,16 @@ struct Program {
 
   Program(const SortedEquations& sorted, std::span<const Var> targets);
 
+  [[nodiscard]] Slot slot_of_coordinate(std::size_t index) const;
+
   std::size_t target_count = 0;
   std::vector<double> workspace;  ///< With the constants in place.
   std::vector<Load> loads;
   /// Where most coordinates are read, they are copied as one array, and have no entries in `loads`.
   Slot first_coordinate = 0;
   std::size_t coordinate_count = 0;
+  /// Those that are this far apart are copied side by side.
+  std::size_t coordinate_period = 1;
   std::vector<Phase> phases;
   std::vector<Rows> results;
   /// The targets are affine in the coordinates, with constant coefficients.

@@ -1,6 +1,7 @@
 #include "core/src/system/compiled_mode.hpp"
 
 #include "core/src/support/traversal.hpp"
+#include "core/src/system/saturation.hpp"
 
 namespace bondsim::core {
 namespace {
@@ -25,7 +26,8 @@ CompiledMode::CompiledMode(const CompiledMode& other, const std::map<Var, double
       mode_(other.mode_),
       sorted_(other.sorted_),
       algebraic_(other.algebraic_),
-      undetermined_(other.undetermined_) {
+      undetermined_(other.undetermined_),
+      is_tilted_(other.is_tilted_) {
   if (!parameters.empty()) sorted_.equations.refill(parameters);
   find_timing();
 }
@@ -81,6 +83,7 @@ std::shared_ptr<const CompiledMode> CompiledMode::exposing_unknowns() const {
   const std::vector<Var> unknowns = exposable();
   if (unknowns.empty()) return nullptr;
   auto result = std::make_shared<CompiledMode>(*this, std::map<Var, double>{});
+  result->is_tilted_ = tilt_saturations(result->sorted_);
   for (const Var unknown : unknowns) {
     Equations& changed = result->sorted_.equations;
     changed.set_owner(equations().owner(unknown));

@@ -78,6 +78,8 @@ class CompiledMode {
   [[nodiscard]] JacobianProgram linearise(std::span<const Var> rows) const;
   [[nodiscard]] const Timing& timing() const { return timing_; }
 
+  /// Whether tilt_saturations() has changed it, as it may the DAE form.
+  [[nodiscard]] bool is_tilted() const { return is_tilted_; }
   /// The unknowns that no equation determines.
   [[nodiscard]] const std::vector<Var>& undetermined() const { return undetermined_; }
 
@@ -97,6 +99,7 @@ class CompiledMode {
   SortedEquations sorted_;
   std::vector<Algebraic> algebraic_;
   std::vector<Var> undetermined_;
+  bool is_tilted_ = false;
   Timing timing_;
 
   mutable std::mutex mutex_;

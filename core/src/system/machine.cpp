@@ -109,14 +109,19 @@ void Machine::enter(const ModeKey& key) {
   if (std::optional<Conflict> conflict = try_enter(key)) throw Error(std::move(conflict->findings));
 }
 
+std::vector<double> scattered(std::span<const double> coordinates, std::span<const double> errors, std::size_t trial) {
+  std::vector<double> x(coordinates.begin(), coordinates.end());
+  for (std::size_t i = 0; i < x.size(); ++i)
+    x[i] += (4 * epsilon * std::abs(x[i]) + (i < errors.size() ? errors[i] : 0)) * scatter(trial * x.size() + i);
+  return x;
+}
+
 std::vector<double> Machine::blurred(std::size_t trial) const {
   const std::vector<Coordinate>& coordinates = mode().mode().coordinates;
-  std::vector<double> moved = now_.coordinates;
-  for (std::size_t i = 0; i < coordinates.size(); ++i) {
-    moved[i] +=
-        4 * (resolution_[coordinates[i].state] + 1e-13 * std::abs(moved[i])) * scatter(trial * moved.size() + i);
-  }
-  return moved;
+  std::vector<double> errors(coordinates.size());
+  for (std::size_t i = 0; i < errors.size(); ++i)
+    errors[i] = 4 * (resolution_[coordinates[i].state] + 1e-13 * std::abs(now_.coordinates[i]));
+  return scattered(now_.coordinates, errors, trial);
 }
 
 void Machine::resolve_dependents() {

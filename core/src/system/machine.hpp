@@ -5,6 +5,10 @@
 
 namespace bondsim::core {
 
+/// The coordinates, each moved by its rounding and by about its entry in `errors`, if it has one. The direction depends
+/// on `trial`.
+std::vector<double> scattered(std::span<const double> coordinates, std::span<const double> errors, std::size_t trial);
+
 /// A system at one instant of one run: its mode, coordinates and held values, and the memory to evaluate it.
 class Machine {
  public:

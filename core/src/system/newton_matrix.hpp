@@ -22,11 +22,17 @@ class NewtonMatrix {
   [[nodiscard]] double gamma() const { return gamma_; }
 
  private:
+  /// An entry outside the rows of the states.
+  struct Slope {
+    std::uint32_t entry;
+    double steepest = 0;
+  };
+
   std::shared_ptr<const CompiledMode> mode_;
   const JacobianProgram& jacobian_;
   Evaluator evaluator_;
   std::vector<double> derivatives_;
-  std::vector<double> steepest_;
+  std::vector<Slope> algebraic_;
   std::vector<double> entries_;
   std::vector<double> extended_;
   std::unique_ptr<Lu> lu_;

@@ -1,0 +1,110 @@
+#include "core/src/program/tuned_law.hpp"
+
+#include <cmath>
+
+namespace bondsim::core {
+namespace {
+
+class ExpMinusOne final : public Function {
+ public:
+  [[nodiscard]] double value(std::span<const double> arguments) const override { return std::expm1(arguments[0]); }
+  [[nodiscard]] Term partial(std::span<const Term> arguments, std::size_t /*which*/) const override {
+    return apply(Op::exp, arguments[0]);
+  }
+};
+
+Term whole_power(Term base, int exponent) {
+  if (exponent == 1) return base;
+  const Term half = whole_power(base, exponent / 2);
+  return exponent % 2 == 0 ? half * half : half * half * base;
+}
+
+bool is_power_of_two(double value) {
+  int exponent = 0;
+  return std::abs(std::frexp(value, &exponent)) == 0.5 && std::abs(exponent) < 100;
+}
+
+/// term − level without cancellation, where the term is the level times an exponential or a cosine.
+std::optional<Term> excess(Term term, Term level) {
+  static const std::shared_ptr<const Function> exp_minus_one = std::make_shared<ExpMinusOne>();
+  for (const Op op : {Op::exp, Op::cos}) {
+    const std::optional<Term> x = argument_under(op, term, level);
+    if (!x) continue;
+    if (op == Op::exp) return level * term.builder().call(exp_minus_one, std::array{*x});
+    const Term sine = apply(Op::sin, 0.5 * *x);
+    return level * (-2 * (sine * sine));
+  }
+  return std::nullopt;
+}
+
+/// A better way to compute `a op b`, if there is one.
+std::optional<Term> rewritten(Op op, Term a, Term b) {
+  if (op == Op::subtract) {
+    const std::optional<Term> reversed = excess(b, a);
+    return reversed ? -*reversed : excess(a, b);
+  }
+
+  const double number = b.number().value_or(0);
+  if (op == Op::divide && is_power_of_two(number)) return (1 / number) * a;
+
+  if (op != Op::power || number == 0 || std::abs(number) > 8 || number != std::floor(number)) return std::nullopt;
+  const Term power = whole_power(a, static_cast<int>(std::abs(number)));
+  return number > 0 ? power : 1 / power;
+}
+
+/// Which steps read only numbers and constant arguments. The last never counts, as something must write the result.
+Table<StepId, bool> constant_steps(const Law& law, const std::vector<bool>& is_constant) {
+  Table<StepId, bool> result;
+  for (const Step& step : law.steps) {
+    const std::span<const StepId> operands = law.operands(step);
+    result.add(step.op == Op::argument
+                   ? is_constant[step.index]
+                   : std::all_of(operands.begin(), operands.end(), [&](StepId id) -> bool { return result[id]; }));
+  }
+  result.back() = false;
+  return result;
+}
+
+}  // namespace
+
+std::optional<Term> argument_under(Op op, Term term, Term factor) {
+  if (term.op() == op && factor.is(1)) return term.operand(0);
+  for (std::size_t side = 0; side < 2 && term.op() == Op::multiply; ++side) {
+    if (term.operand(side).op() == op && term.operand(1 - side).id() == factor.id())
+      return term.operand(side).operand(0);
+  }
+  return std::nullopt;
+}
+
+TunedLaw tuned(const Law& law, const std::vector<bool>& is_constant) {
+  const Table<StepId, bool> is_constant_step = constant_steps(law, is_constant);
+  TunedLaw result;
+  LawBuilder builder;
+  const std::vector<Term> arguments = builder.arguments(is_constant.size());
+  // Each step in the law's own arguments, and as `moving` has it, once that needs it.
+  Table<StepId, Term> plain;
+  Table<StepId, std::optional<Term>> moving(law.steps.size());
+  const auto operand = [&](StepId id) {
+    if (!moving[id] && !plain[id].number()) {
+      moving[id] = builder.argument(arguments.size() + result.constants.size());
+      result.constants.push_back(builder.finish(plain[id]));
+    }
+    return moving[id].value_or(plain[id]);
+  };
+  Table<StepId, Term> copies(law.steps.size());
+  for (const StepId id : law.steps.ids()) {
+    const Step& step = law.steps[id];
+    plain.add(builder.copy_step(law, step, plain, arguments));
+    if (is_constant_step[id]) continue;
+    const std::span<const StepId> operands = law.operands(step);
+    for (const StepId each : operands) copies[each] = operand(each);
+    if (operands.size() == 2) moving[id] = rewritten(step.op, copies[operands[0]], copies[operands[1]]);
+    if (!moving[id]) moving[id] = builder.copy_step(law, step, copies, arguments);
+  }
+  const Term last = operand(id_at<StepId>(law.steps.size() - 1));
+  if (last.op() == Op::argument || last.op() == Op::literal) return {law, {}};
+  result.moving = builder.finish(last);
+  return result;
+}
+
+}  // namespace bondsim::core
