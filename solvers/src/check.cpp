@@ -6,44 +6,90 @@
 namespace bondsim {
 namespace {
 
-struct Attempt : solvers::Judgement {
-  std::vector<double> final_values;
-};
+/// Runs the model with ever smaller tolerances, until the solver's error leaves the balance well alone.
+class Attempts {
+ public:
+  Attempts(const System& system, const std::vector<Output>& columns, const Options& options)
+      : system_(system), columns_(columns), settings_(solvers::settings_for(*system.data(), options)) {}
 
-Attempt run_once(const System& system, const std::vector<Output>& columns, const solvers::RunSettings& settings) {
-  solvers::AuditedRun run(system, settings);
-  run.move([&] { run.stepper().advance_to(settings.stop); });
-  Attempt attempt{run.judge(), {}};
-  for (const Output& column : columns) attempt.final_values.push_back(run.value_of(column.variable));
-  return attempt;
-}
+  solvers::Checked run() {
+    double residual = attempt(may_tighten());
+    while (may_tighten() && residual > goal()) {
+      tighten(residual);
+      try {
+        residual = attempt(may_tighten());
+      } catch (const Error& error) {
+        if (error.findings()[0].code != Code::solver_failure) throw;
+        break;
+      }
+    }
+    if (abandoned_ && (!best_ || best_->residual > std::max(goal(), abandoned_->residual))) {
+      settings_.rtol = abandoned_->rtol;
+      attempt(false);
+    }
+    best_->checked.report.solver.attempts = count_;
+    return std::move(best_->checked);
+  }
+
+ private:
+  struct Finished {
+    solvers::Checked checked;
+    double residual;
+  };
+  struct Abandoned {
+    double rtol;
+    double residual;
+  };
+
+  [[nodiscard]] double goal() const { return settings_.tolerance / 10; }
+  [[nodiscard]] bool may_tighten() const { return !settings_.is_rtol_fixed && settings_.rtol > solvers::tightest_rtol; }
+
+  void tighten(double residual) {
+    const double factor = std::clamp(0.2 * goal() / residual, 1e-3, 0.1);
+    settings_.rtol = std::max(solvers::tightest_rtol, std::pow(10.0, std::round(std::log10(settings_.rtol * factor))));
+    if (settings_.log) {
+      settings_.log("the solver's error leaves a relative residual of " + core::number_text(residual) +
+                    ": running again with rtol = " + core::number_text(settings_.rtol));
+    }
+  }
+
+  /// Gives the residual that is the solver's. A long run that has missed the goal after an eighth of its span may end
+  /// there.
+  double attempt(bool may_abandon) {
+    constexpr std::size_t many_steps = 5000;
+    ++count_;
+    solvers::AuditedRun run(system_, settings_);
+    run.move([&] {
+      while (run.time() < settings_.start + settings_.span() / 8) run.stepper().step(settings_.stop);
+    });
+    if (may_abandon && run.time() < settings_.stop && run.stepper().summary().steps >= many_steps) {
+      if (const double residual = run.judge().solver_residual; residual > goal()) {
+        abandoned_ = {settings_.rtol, residual};
+        return residual;
+      }
+    }
+    run.move([&] { run.stepper().advance_to(settings_.stop); });
+    run.stepper().release();
+    solvers::Judgement judgement = run.judge();
+    Finished finished{{std::move(judgement.report), {}}, judgement.solver_residual};
+    for (const Output& column : columns_) finished.checked.final_values.push_back(run.value_of(column.variable));
+    if (!best_ || finished.residual < best_->residual) best_ = std::move(finished);
+    return best_->residual;
+  }
+
+  const System& system_;
+  const std::vector<Output>& columns_;
+  solvers::RunSettings settings_;
+  std::size_t count_ = 0;
+  std::optional<Finished> best_;
+  std::optional<Abandoned> abandoned_;  ///< The last.
+};
 
 }  // namespace
 
 solvers::Checked solvers::check_with_final_values(const System& system, const std::vector<Output>& columns,
                                                   const Options& options) {
-  solvers::RunSettings settings = solvers::settings_for(*system.data(), options);
-  Attempt best = run_once(system, columns, settings);
-  std::size_t attempts = 1;
-  while (!settings.is_rtol_fixed && settings.rtol > solvers::tightest_rtol &&
-         best.solver_residual > settings.tolerance / 10) {
-    const double factor = std::clamp(0.02 * settings.tolerance / best.solver_residual, 1e-3, 0.1);
-    settings.rtol = std::max(solvers::tightest_rtol, std::pow(10.0, std::round(std::log10(settings.rtol * factor))));
-    if (settings.log) {
-      settings.log("the solver's error leaves a relative residual of " + core::number_text(best.solver_residual) +
-                   ": running again with rtol = " + core::number_text(settings.rtol));
-    }
-    ++attempts;
-    try {
-      Attempt next = run_once(system, columns, settings);
-      if (next.solver_residual < best.solver_residual) best = std::move(next);
-    } catch (const Error& error) {
-      if (error.findings()[0].code != Code::solver_failure) throw;
-      break;
-    }
-  }
-  best.report.solver.attempts = attempts;
-  return {std::move(best.report), std::move(best.final_values)};
+  return Attempts(system, columns, options).run();
 }
 
 Report check(const System& system, const Options& options) {

@@ -25,8 +25,19 @@ class TwoWays {
     for (std::size_t i = 0; i < length; ++i) at_once_[z][i] = a * at_once_[x][i] + b * at_once_[y][i];
   }
 
+  bool agree_on(std::size_t x) {
+    backlog_.settle(put_off_[x].data());
+    return put_off_[x] == at_once_[x];
+  }
+
+  /// Writes to a vector behind the backlog's back, as a callback does.
+  void overwrite(std::size_t x, double value) {
+    backlog_.settle(put_off_[x].data());
+    put_off_[x][0] = at_once_[x][0] = value;
+  }
+
   bool agree() {
-    backlog_.settle();
+    for (const std::vector<double>& vector : put_off_) backlog_.settle(vector.data());
     return put_off_ == at_once_;
   }
 
@@ -46,6 +57,21 @@ TEST(Backlog, PredictsAndInterpolatesAtEveryOrder) {
     for (std::size_t j = 2; j <= order; ++j) sums.sum(1, 13, 0.125, j, 13);
     EXPECT_TRUE(sums.agree()) << order;
   }
+}
+
+TEST(Backlog, SettlesAllThatOneVectorDependsOn) {
+  TwoWays sums;
+  std::uint64_t seed = 0;
+  const auto pick = [&] { return static_cast<std::size_t>(std::abs(core::scatter(seed++)) * 1e6) % 14; };
+  for (int round = 0; round < 500; ++round) {
+    for (int count = 0; count < 3; ++count) {
+      const std::array vectors{pick(), pick(), pick()};
+      sums.sum(0.75, vectors[0], -0.5, vectors[1], vectors[2]);
+    }
+    ASSERT_TRUE(sums.agree_on(pick())) << round;
+    sums.overwrite(pick(), round);
+  }
+  EXPECT_TRUE(sums.agree());
 }
 
 TEST(Backlog, KeepsTheOrderOfSumsThatOverlap) {

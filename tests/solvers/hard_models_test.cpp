@@ -66,6 +66,76 @@ TEST(Pole, OfTheMotionStopsEveryMethodAtEveryTolerance) {
   }
 }
 
+TEST(ExponentialDiode, ChargesACapacitorFromAHardStart) {
+  // Without the saturation current, exp((e − U) / Vt) = exp(−U / Vt) + Is t / (C Vt), from 1e36 A on at 3 V.
+  const double drop = -0.025 * std::log(1e-14 * 0.01 / (1e-6 * 0.025));
+  for (const std::string source : {"3", "12", "3 * step(t - 1)", "12 * step(t - 1)"}) {
+    const System system = compiled(series({"u: {type: Se, effort: " + source + "}", "c: {type: C, capacitance: 1e-6}",
+                                           "d: {type: R, flow: 1e-14 * (exp(e / 0.025) - 1)}"}));
+    const double stop = source.size() > 2 ? 1.01 : 0.01;
+    EXPECT_NEAR(final_value(system, "d.e", {.stop = stop}), drop, 1e-5) << source;
+  }
+}
+
+TEST(RepeatedRows, OfSeveralKindsGiveAStandingWave) {
+  // Masses and springs in a ring, where a wave of 10 cells swings at 2 sin(π / 10).  A lone state comes first.
+  const System system = compiled(R"(
+parameters: {N: 300}
+elements:
+  lone: {type: C, capacitance: 1, initial: {e: 1}}
+  leak: {type: R, resistance: 1}
+bonds: [lone -> leak]
+repeat:
+  - for: {k: 0..N-1}
+    elements:
+      v[k]: 1
+      m[k]: {type: I, mass: 2, initial: {f: cos(2 * pi * k / 10)}}
+      link[k]: 0
+      c[k]: {type: C, energy: q^2}
+    bonds:
+      - v[k] -> m[k], link[k]
+      - link[k] -> c[k], v[mod(k + 1, N)]
+)");
+  EXPECT_NEAR(final_value(system, "m[151].f", {.stop = 3}), std::cos(6 * std::sin(pi / 10)) * std::cos(pi / 5), 1e-6);
+  const Report report = check(system, {.stop = 3});
+  EXPECT_EQ(report.verdict, Verdict::pass);
+  EXPECT_NEAR(report.energy.final, 150 + std::exp(-6) / 2, 1e-4);
+}
+
+/// A balanced bridge of orifices, so that nothing flows across it, from a pump to a tank.
+std::string orifice_bridge(const std::string& pressure) {
+  return "elements:\n  pump: {type: Se, effort: \"" + pressure + R"yaml("}
+  top: 0
+  side[1]: 0
+  side[2]: 0
+  bottom: 0
+  tank: {type: C, capacitance: 1e-7}
+repeat:
+  - for: {k: 1..5}
+    elements:
+      pipe[k]: 1
+      orifice[k]: {type: R, effort: 1e8 * f * abs(f)}
+    bonds: ["pipe[k] -> orifice[k]"]
+bonds:
+  - pump -> top -> pipe[1], pipe[2]
+  - pipe[1] -> side[1] -> pipe[3] -> side[2]
+  - pipe[2] -> side[2] -> pipe[5] -> bottom
+  - side[1] -> pipe[4] -> bottom -> tank
+)yaml";
+}
+
+TEST(OrificeBridge, FillsATankAndComesToRest) {
+  const Report report = checked(orifice_bridge("1e5 * min(t, 1)"), 10);
+  EXPECT_EQ(report.verdict, Verdict::pass) << described(report.findings);
+  EXPECT_NEAR(report.energy.final, 500, 1e-4);
+}
+
+TEST(OrificeBridge, StartsFromAPressureThatIsAllCancellation) {
+  // Each half is f = sqrt(Δp / 2e8). A tank at k t² needs Δp = 5e7 (2e-7 k t)², so 5e4 = k + 2e-6 k².
+  const double k = (std::sqrt(1 + 8e-6 * 5e4) - 1) / 4e-6;
+  EXPECT_NEAR(final_value(compiled(orifice_bridge("1e5 * (1 - cos(t))")), "tank.e", {.stop = 0.01}), k * 1e-4, 1e-4);
+}
+
 TEST(ExponentialDiode, BlocksAnInductorsCurrent) {
   const System system =
       compiled(series({"u: {type: Se, effort: 10 * sin(t)}", "d: {type: R, flow: 1e-14 * (exp(e / 0.026) - 1)}",

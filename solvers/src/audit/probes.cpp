@@ -41,7 +41,7 @@ void Audit::probe(double length) {
   const std::vector<double>& x = machine_.now().coordinates;
   core::Evaluator& ledger = machine_.evaluator(Purpose::ledger);
   inner_values_.resize(values_.size());
-  ledger.run(machine_.at(time, perturbed(x, {}, evidence_.steps)), inner_values_);
+  ledger.run(machine_.at(time, core::scattered(x, {}, evidence_.steps)), inner_values_);
   double noise = 0;
   for (const core::FlowId id : ledger_.flows.ids()) {
     const Booking booking = ledger_.flows[id].booking;

@@ -13,16 +13,6 @@ BONDSIM_VECTORISED std::size_t count_negative(const double* values, const double
 
 }  // namespace
 
-std::vector<double> perturbed(std::span<const double> coordinates, std::span<const double> uncertainty,
-                              std::size_t trial) {
-  std::vector<double> x(coordinates.begin(), coordinates.end());
-  for (std::size_t i = 0; i < x.size(); ++i) {
-    x[i] += (4 * core::epsilon * std::abs(x[i]) + (uncertainty.empty() ? 0 : uncertainty[i])) *
-            core::scatter(trial * x.size() + i);
-  }
-  return x;
-}
-
 SignTest::SignTest(core::Machine& machine) : machine_(machine) {
   using Booking = core::Flow::Booking;
   const core::Ledger& ledger = machine.outline().ledger;
@@ -40,7 +30,7 @@ void SignTest::measure_noise(const core::Point& point, std::span<const double> v
   std::fill(noise_.begin(), noise_.end(), 0.0);
   moved_values_.resize(values.size());
   for (std::size_t trial = 0; trial < 3; ++trial) {
-    const std::vector<double> x = perturbed(point.coordinates, uncertainty, trial);
+    const std::vector<double> x = core::scattered(point.coordinates, uncertainty, trial);
     core::Point moved = point;
     moved.coordinates = x;
     moved.time += core::instant_width(point.time) * (static_cast<double>(trial) - 1);

@@ -45,8 +45,4 @@ class SignTest {
   std::map<std::size_t, Offence> offences_;
 };
 
-/// The coordinates, each moved by its rounding and by about `uncertainty`, in a direction that depends on `trial`.
-std::vector<double> perturbed(std::span<const double> coordinates, std::span<const double> uncertainty,
-                              std::size_t trial);
-
 }  // namespace bondsim::solvers

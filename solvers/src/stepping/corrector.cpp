@@ -99,7 +99,7 @@ void Corrector::correct_states() {
     const double size = find_correction(machine_, matrix, matrix.gamma(), false);
     // Where the matrix damps nothing, nothing is stiff, and the interpolant is better left continuous.
     if (size > last_size || (round == 0 && defect_ < 4 * size)) return;
-    std::transform(corrected_.begin(), corrected_.end(), correction_.begin(), corrected_.begin(), std::plus{});
+    apply_correction();
     last_size = size;
   }
 }
@@ -115,10 +115,22 @@ void Corrector::find_ends() {
   if (!fresh_matrix_) fresh_matrix_.emplace(form(true).mode_handle());
 }
 
+bool Corrector::is_end_solved() {
+  core::NewtonMatrix& matrix = *integrator_->matrix();
+  if (matrix.gamma() == 0 || !(find_correction(machine_, matrix, matrix.gamma(), false) < negligible)) return false;
+  apply_correction();
+  return true;
+}
+
+void Corrector::apply_correction() {
+  std::transform(corrected_.begin(), corrected_.end(), correction_.begin(), corrected_.begin(), std::plus{});
+}
+
 void Corrector::correct_all() {
   if (step_end_.empty()) find_ends();
   tolerances_.weights(step_end_, weights_);
   const bool has_algebraic = interpolated_.size() > states_;
+  if (has_algebraic && clock_ == integrator_->clock() && is_end_solved()) return;
   if (has_algebraic) {
     // Across a corner, a polynomial overshoots, and a diode's law overflows.
     for (std::size_t i = states_; i < corrected_.size(); ++i) {
@@ -144,7 +156,6 @@ double Corrector::find_dae_correction(bool refresh) {
 
 bool Corrector::converges_from(std::span<const double> start) {
   constexpr int max_rounds = 60;
-  constexpr double negligible = 1e-3;
   base_.assign(start.begin(), start.end());
   std::copy_n(interpolated_.begin(), states_, base_.begin());
   corrected_ = base_;
@@ -159,7 +170,7 @@ bool Corrector::converges_from(std::span<const double> start) {
       if (next_size == core::infinity || (is_slight && next_size > size / 2)) break;
       if (next_size >= negligible || next_size > size / 100) continue;
     }
-    std::transform(corrected_.begin(), corrected_.end(), correction_.begin(), corrected_.begin(), std::plus{});
+    apply_correction();
     return true;
   }
   corrected_ = base_;

@@ -24,6 +24,9 @@ class Corrector {
   bool is_step_solved();
 
  private:
+  /// A correction of this many tolerances needs no other after it.
+  static constexpr double negligible = 1e-3;
+
   /// The machine, or one in the other form of its mode.
   core::Machine& form(bool is_dae);
   core::Point point_of(core::Machine& machine, double clock, std::span<const double> x);
@@ -35,6 +38,9 @@ class Corrector {
   double find_dae_correction(bool refresh);
   void correct_states();
   void correct_all();
+  /// Tries the integrator's own factors, which have just led it to the step's end.
+  bool is_end_solved();
+  void apply_correction();
   void find_ends();
   /// Iterates from the algebraic coordinates of `start`, and says whether that has led to a solution.
   bool converges_from(std::span<const double> start);

@@ -45,16 +45,21 @@ void Engine::restart(double stop) {
   }
   tolerances_.follow_mode();
   origin_ = machine_.now().time;
-  const bool is_recovering = recoveries_ > 0 && origin_ == recovered_at_;
-  if (tolerances_.lacks_scale()) tolerances_.look_ahead(stop - origin_);
+  const double duration = stop - origin_;
+  const double shortest = tolerances_.lacks_scale() ? tolerances_.look_ahead(duration) : last_length_;
+  // The integrator's own estimate of a first step is never below the rounding of the duration.
+  double first_step = recoveries_ > 0 && origin_ == recovered_at_ ? 1e-20 * duration : 0;
+  if (shortest > 0 && shortest < 1e-19 * duration) first_step = 1e-4 * shortest;
   if (integrators_.size() > core::mode_cache_size(machine_.outline())) integrators_.clear();
+  // No run goes back to a method that it has left.
+  std::erase_if(integrators_, [&](const auto& entry) { return entry.first.second != method_; });
   std::unique_ptr<Integrator>& integrator = integrators_[{machine_.mode_handle(), method_}];
   if (!integrator) integrator = Integrator::create(method_, *this, machine_.mode_handle());
 
   integrator_ = integrator.get();
   rates_ = &machine_.evaluator(Purpose::rates);
   if (settings_.companion != nullptr) settings_.companion->restart(machine_, *integrator_);
-  integrator_->restart(machine_.now().coordinates, is_recovering ? 1e-20 * (stop - origin_) : 0);
+  integrator_->restart(machine_.now().coordinates, first_step);
   needs_restart_ = false;
   steps_since_restart_ = 0;
   rejections_seen_ = {};
@@ -123,6 +128,12 @@ Engine::Stretch Engine::step(double stop) {
     if (std::has_single_bit(++steps_since_restart_)) tolerances_.refresh();
     return {origin_, from, to, to >= target};
   }
+}
+
+void Engine::release() {
+  integrator_ = nullptr;
+  integrators_.clear();
+  needs_restart_ = true;
 }
 
 std::span<const double> Engine::at(double clock) {

@@ -14,6 +14,8 @@ class Engine final : private Problem {
 
   /// The next step starts afresh from the machine, whose mode or state has changed.
   void interrupt() { needs_restart_ = true; }
+  /// The same, and gives back the integrators' memory.
+  void release();
 
   struct Stretch {
     double origin;

@@ -35,8 +35,13 @@ RunSettings settings_for(const core::SystemData& system, const Options& options)
   run.start = system.start().time;
   const auto stop = pick("stop", options.stop, model.stop, "after the start, " + core::number_text(run.start),
                          [&](double value) { return value > run.start && std::isfinite(value - run.start); });
-  const auto points = pick("points", options.points, model.points, "a whole number from 2 to 1e12",
-                           [](double value) { return value >= 2 && value <= 1e12 && value == std::floor(value); });
+  const auto points = pick("points", options.points, model.points, "a whole number, 2 or more",
+                           [](double value) { return value >= 2 && value == std::floor(value); });
+  if (points > 1e12) {
+    throw Error(Finding{.code = Code::limit,
+                        .message = "'points' is over the limit of 1e12 rows; ask for fewer",
+                        .location = options.points ? Location{} : model.places.find("points")->second});
+  }
   const auto rtol = pick("rtol", options.rtol, model.rtol, "from 1e-14 to 0.1",
                          [](double value) { return value >= 1e-14 && value <= 0.1; });
   const auto tolerance = pick("tolerance", options.tolerance, model.tolerance, "above 0 and below 1",

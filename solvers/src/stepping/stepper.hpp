@@ -22,6 +22,8 @@ class Stepper {
   /// One step towards `limit`, and the jumps at its end. Throws Error if the run cannot go on.
   void step(double limit);
   void advance_to(double limit);
+  /// Gives back the memory that only further steps need.
+  void release() { engine_.release(); }
   /// Changes a held value now.
   void set_held(std::size_t index, double value);
   /// Makes the jumps that are due now. `change` may set held values, or the states in machine().previous().

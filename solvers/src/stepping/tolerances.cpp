@@ -29,6 +29,7 @@ Tolerances::Tolerances(core::Machine& machine, const RunSettings& settings)
       atol_(settings.atol),
       opening_ends_(settings.start + 1e-15 * settings.span()),
       islands_(machine.outline().island_count + 1) {
+  scales_.reserve(machine.outline().states.size());
   for (const core::State& state : machine.outline().states) {
     ++islands_[state.island].members;
     scales_.add({.root_capacity = std::sqrt(std::abs(machine.system().constant(state.capacity)))});
@@ -145,41 +146,67 @@ void Tolerances::publish() {
   machine_.resolve_dependents();
 }
 
-void Tolerances::look_ahead(double duration) {
-  // Too small a scale costs a few steps, and too large a one costs accuracy. So each rate acts only for the shortest
-  // time constant, and the look ends where the rates shoot up, as a diode's current would with the states held.
-  const double now = machine_.now().time;
+double Tolerances::level(std::span<const double> values) const {
+  double largest = 0;
+  for (std::size_t i = 0; i < states_.size(); ++i)
+    largest = std::max(largest, std::abs(values[i]) / scales_[states_[i]].root_capacity);
+  return largest;
+}
+
+/// The look ends where the rates shoot up, as a diode's current would with the states held.
+Tolerances::Drive Tolerances::drive_ahead(core::Machine& machine, double duration) const {
+  Drive drive{.rates = std::vector<double>(states_.size())};
+  for (const double part : {1e-12, 1e-9, 1e-6, 1e-3, 1.0}) {
+    const auto point = machine.at(machine.now().time + part * duration, machine.now().coordinates);
+    const std::span<const double> rates = machine.evaluator(core::Purpose::rates)(point);
+    const double largest = level(rates);
+    if (!core::all_finite(rates) || (drive.level > 0 && largest > 2e6 * drive.level)) break;
+    for (std::size_t i = 0; i < states_.size(); ++i) drive.rates[i] = std::max(drive.rates[i], std::abs(rates[i]));
+    if (largest > drive.level) drive.strongest_at = point.time;
+    drive.level = std::max(drive.level, largest);
+    drive.duration = part * duration;
+  }
+  return drive;
+}
+
+/// A capacitor that a diode joins to a few volts starts with 1e36 A, which last for 1e-44 s. No derivative that is
+/// taken on a plausible scale shows that.
+double Tolerances::time_to_fade(core::Machine& machine, const Drive& drive, double longest) const {
+  const std::vector<double>& x = machine.now().coordinates;
+  std::vector<double> rates(x.size());
+  std::vector<double> moved(x.size());
+  core::Evaluator& evaluator = machine.evaluator(core::Purpose::rates);
+  evaluator.run(machine.at(drive.strongest_at, x), rates);
+  double time = longest;
+  while (time > 0) {
+    for (std::size_t i = 0; i < x.size(); ++i) moved[i] = x[i] + 1e-3 * time * rates[i];
+    const std::span<const double> later = evaluator(machine.at(drive.strongest_at, moved));
+    if (!core::all_finite(later) || level(later) > drive.level / 2) break;
+    time *= 1e-3;
+  }
+  return time;
+}
+
+double Tolerances::look_ahead(double duration) {
   // With its unknowns held as coordinates, a mode's rates would not follow the sources.
   std::optional<core::Machine> nested;
   core::Machine& machine =
       machine_.now().key.is_dae ? nested.emplace(machine_.system(), core::in_form(machine_.now(), false)) : machine_;
-  std::vector<double> drive(states_.size());
-  double strongest = 0;
-  double time = 0;
-  for (const double part : {1e-12, 1e-9, 1e-6, 1e-3, 1.0}) {
-    const auto point = machine.at(now + part * duration, machine.now().coordinates);
-    const std::span<const double> rates = machine.evaluator(core::Purpose::rates)(point);
-    double largest = 0;
-    for (std::size_t i = 0; i < drive.size(); ++i) {
-      largest = std::max(largest, std::abs(rates[i]) / scales_[states_[i]].root_capacity);
-    }
-    if (!core::all_finite(rates) || (strongest > 0 && largest > 2e6 * strongest)) break;
-    for (std::size_t i = 0; i < drive.size(); ++i) drive[i] = std::max(drive[i], std::abs(rates[i]));
-    strongest = std::max(strongest, largest);
-    time = part * duration;
-  }
-  if (strongest == 0) return;
-  time = std::min(time, 1 / fastest_wave(machine_, now));
+  const Drive drive = drive_ahead(machine, duration);
+  if (drive.level == 0) return duration;
+  // Too small a scale costs a few steps, and too large a one costs accuracy. So each rate acts only for the shortest
+  // time constant.
+  double time = std::min(drive.duration, 1 / fastest_wave(machine_, machine_.now().time));
   std::vector<double> sizes = allowed();
+  for (std::size_t i = 0; i < states_.size(); ++i)
+    sizes[i] = std::max(sizes[i], 1e-12 * time * drive.level * scales_[states_[i]].root_capacity);
+  time = time_to_fade(machine, drive, std::clamp(1 / fastest_rate(machine, sizes), 1e-18 * time, time));
   for (std::size_t i = 0; i < states_.size(); ++i) {
-    sizes[i] = std::max(sizes[i], 1e-12 * time * strongest * scales_[states_[i]].root_capacity);
-  }
-  time = std::clamp(1 / fastest_rate(machine, sizes), 1e-18 * time, time);
-  for (std::size_t i = 0; i < drive.size(); ++i) {
     Scale& scale = scales_[states_[i]];
-    scale.expected = std::max(scale.expected, drive[i] * time);
+    scale.expected = std::max(scale.expected, drive.rates[i] * time);
   }
   refresh();
+  return time;
 }
 
 bool Tolerances::loosen() {

@@ -30,8 +30,8 @@ class Tolerances {
 
   /// Whether some island has had no motion to take a scale from.
   [[nodiscard]] bool lacks_scale() const { return lacks_scale_; }
-  /// Takes scales from the rates between now and `duration` ahead.
-  void look_ahead(double duration);
+  /// Takes scales from the rates between now and `duration` ahead. Gives about how long those rates last.
+  double look_ahead(double duration);
   /// Brings the peaks and the floors up to date. With `may_fade`, there have been many steps since the last time.
   void refresh(bool may_fade = false);
   /// Raises the floors by a decade, in case rounding in the linear algebra reaches them. False once they may rise no
@@ -70,7 +70,20 @@ class Tolerances {
     double highest_level = 0;
   };
 
+  /// The rates that the sources are about to cause, with the states held.
+  struct Drive {
+    std::vector<double> rates;  ///< The largest size of each.
+    double level = 0;
+    double strongest_at = 0;
+    double duration = 0;  ///< Of the look.
+  };
+
   [[nodiscard]] Rule rule() const;
+  /// The largest of these values of the coordinates, as the root of an energy.
+  [[nodiscard]] double level(std::span<const double> values) const;
+  Drive drive_ahead(core::Machine& machine, double duration) const;
+  /// How long the drive keeps most of its strength as the states follow it; `longest` at most.
+  double time_to_fade(core::Machine& machine, const Drive& drive, double longest) const;
 
   core::Machine& machine_;
   double rtol_;

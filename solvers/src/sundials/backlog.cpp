@@ -5,6 +5,13 @@
 
 #include "core/src/support/numbers.hpp"
 
+// No pass of the next loop reads what another writes.
+#if defined(__GNUC__) && !defined(__clang__)
+#define BONDSIM_INDEPENDENT _Pragma("GCC ivdep")
+#else
+#define BONDSIM_INDEPENDENT
+#endif
+
 // Each kernel rounds exactly as its sums would, one after the other.
 namespace bondsim::solvers {
 namespace {
@@ -18,11 +25,13 @@ constexpr std::size_t highest_order = 12;
 
 BONDSIM_VECTORISED void one_sum(Sums sums, std::size_t first, std::size_t count) {
   const auto [a, x, b, y, z] = sums[0];
-  if (y == nullptr) {
-#pragma GCC ivdep
+  if (x == nullptr) {
+    std::fill_n(z + first, count, a);
+  } else if (y == nullptr) {
+    BONDSIM_INDEPENDENT
     for (std::size_t i = first; i < first + count; ++i) z[i] = a * x[i];
   } else {
-#pragma GCC ivdep
+    BONDSIM_INDEPENDENT
     for (std::size_t i = first; i < first + count; ++i) z[i] = a * x[i] + b * y[i];
   }
 }
@@ -32,7 +41,7 @@ template <std::size_t Count>
 BONDSIM_VECTORISED void combination(Sums sums, std::size_t first, std::size_t count) {
   std::array<Sum, Count> terms{};
   std::copy_n(sums.begin(), Count, terms.begin());
-#pragma GCC ivdep
+  BONDSIM_INDEPENDENT
   for (std::size_t i = first; i < first + count; ++i) {
     double total = terms[0].a * terms[0].x[i];
 #pragma GCC unroll 12
@@ -47,7 +56,7 @@ BONDSIM_VECTORISED void prediction(Sums sums, std::size_t first, std::size_t cou
   const double* highest = sums[0].y;
   std::array<double*, Order> rows{};
   for (std::size_t k = 0; k < Order; ++k) rows[k] = sums[k].z;
-#pragma GCC ivdep
+  BONDSIM_INDEPENDENT
   for (std::size_t i = first; i < first + count; ++i) {
     std::array<double, Order + 1> values{highest[i]};
 #pragma GCC unroll 12
@@ -111,6 +120,26 @@ void Backlog::put_off(const Sum& sum) {
   if (length_ <= block / 4) return one_sum({&sum, 1}, 0, length_);
   if (sums_.size() == most_sums) run_all();
   sums_.push_back(sum);
+}
+
+// The end of a step is read while the update of its higher derivatives is still owed. That can then join the next
+// prediction or interpolation, which goes through the same vectors.
+bool Backlog::run_few_for(const double* vector) {
+  const auto touches = [](const Sum& sum, const double* any) { return sum.x == any || sum.y == any || sum.z == any; };
+  std::array<std::size_t, 2> needed{};
+  std::size_t count = 0;
+  for (std::size_t at = sums_.size(); at-- > 0;) {
+    const auto must_precede = [&](std::size_t later) {
+      return touches(sums_[later], sums_[at].z) || touches(sums_[at], sums_[later].z);
+    };
+    if (!touches(sums_[at], vector) && std::none_of(needed.begin(), needed.begin() + count, must_precede)) continue;
+    if (count == needed.size()) return false;
+    needed.at(count++) = at;
+  }
+  if (count == sums_.size()) return false;
+  for (std::size_t k = count; k-- > 0;) one_sum({&sums_[needed.at(k)], 1}, 0, length_);
+  for (std::size_t k = 0; k < count; ++k) sums_.erase(sums_.begin() + static_cast<std::ptrdiff_t>(needed.at(k)));
+  return true;
 }
 
 void Backlog::run_all() {

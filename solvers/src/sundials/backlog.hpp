@@ -11,7 +11,7 @@ namespace bondsim::solvers {
 /// vectors; done together, a block at a time, they read each from memory once, and many never leave the registers.
 class Backlog {
  public:
-  /// z = a x + b y, or a x where y is null. z may be x or y.
+  /// z = a x + b y, or a x where y is null, or a where both are. z may be x or y.
   struct Sum {
     double a;
     const double* x;
@@ -23,16 +23,15 @@ class Backlog {
   explicit Backlog(std::size_t length);
 
   void add(const Sum& sum) {
-    if (length_ > tiny) return put_off(sum);
+    if (length_ > tiny || sum.x == nullptr) return put_off(sum);
     for (std::size_t i = 0; i < length_; ++i)
       sum.z[i] = sum.y == nullptr ? sum.a * sum.x[i] : sum.a * sum.x[i] + sum.b * sum.y[i];
   }
 
-  void settle() {
-    if (!sums_.empty()) run_all();
+  /// Does at least the sums that must come before this vector is read or written.
+  void settle(const double* vector) {
+    if (!sums_.empty() && !run_few_for(vector)) run_all();
   }
-
-  std::size_t next_offset() { return offset_ += 13 * 64; }
 
  private:
   static constexpr std::size_t tiny = 8;
@@ -46,11 +45,12 @@ class Backlog {
   static Job next_job(std::span<const Sum> sums);
   void put_off(const Sum& sum);
   void run_all();
+  /// False, with nothing done, if the vector needs more than a few sums.
+  bool run_few_for(const double* vector);
 
   std::size_t length_;
   std::vector<Sum> sums_;
   std::vector<Job> jobs_;
-  std::size_t offset_ = 0;
 };
 
 }  // namespace bondsim::solvers

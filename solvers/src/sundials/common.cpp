@@ -20,9 +20,9 @@ void SundialsIntegrator::rethrow() {
   if (thrown_) std::rethrow_exception(std::exchange(thrown_, nullptr));
 }
 
-void SundialsIntegrator::require(int status) {
+void SundialsIntegrator::require(int status) const {
   // With the arguments that it is given here, setting up can only fail for lack of memory.
-  if (status != 0) throw std::bad_alloc();
+  if (status != 0 || has_run_out(state_.get())) throw std::bad_alloc();
 }
 
 int SundialsIntegrator::fill_weights(N_Vector x, N_Vector weights) {

@@ -4,7 +4,7 @@
 #include <sundials/sundials_matrix.h>
 
 #include "solvers/src/sundials/integrator.hpp"
-#include "solvers/src/sundials/newton.hpp"
+#include "solvers/src/sundials/iteration.hpp"
 #include "solvers/src/sundials/vector.hpp"
 #include "solvers/src/sundials/versions.hpp"
 
@@ -39,7 +39,7 @@ class SundialsIntegrator : public Integrator {
     }
   }
   void rethrow();
-  static void require(int status);
+  void require(int status) const;
 
   int fill_weights(N_Vector x, N_Vector weights);
   bool evaluate(double clock, N_Vector x, N_Vector out);

@@ -29,8 +29,7 @@ class Cvode final : public SundialsIntegrator {
       if (mode_->jacobian().is_constant()) require(CVodeSetLSetupFrequency(memory(), std::numeric_limits<int>::max()));
       require(CVodeSetNonlinConvCoef(memory(), iteration_ ? 0.01 : 0.1));
     } else {
-      iteration_.reset(SUNNonlinSol_FixedPoint(state_.get(), 0, context_.get()));
-      require(iteration_ ? 0 : -1);
+      iteration_ = make_fixed_point(state_.get(), context_.get());
       // With no matrix to factor, a small gain in the step is worth taking.
       require(CVodeSetEtaFixedStepBounds(memory(), 0, 1.15));
     }

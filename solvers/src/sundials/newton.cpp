@@ -1,16 +1,16 @@
-#include "solvers/src/sundials/newton.hpp"
-
 #include <cmath>
 
+#include "solvers/src/sundials/iteration.hpp"
 #include "solvers/src/sundials/vector.hpp"
 
 namespace bondsim::solvers {
 namespace {
 
-class DampedNewton {
+class DampedNewton final : public IterationHandle<DampedNewton> {
  public:
   DampedNewton(N_Vector like, std::size_t states, bool is_cheap, SUNContext context)
-      : states_(states),
+      : IterationHandle(context),
+        states_(states),
         is_cheap_(is_cheap),
         residual_(make_vector_like(like)),
         step_(make_vector_like(like)),
@@ -18,10 +18,7 @@ class DampedNewton {
         base_(make_vector_like(like)),
         weights_(make_vector_like(like)) {
     operations_.gettype = [](SUNNonlinearSolver) { return SUNNONLINEARSOLVER_ROOTFIND; };
-    operations_.free = [](SUNNonlinearSolver solver) {
-      std::unique_ptr<DampedNewton>(&of(solver)).reset();
-      return 0;
-    };
+
     operations_.setsysfn = keep<&DampedNewton::evaluate_>;
     operations_.setlsetupfn = keep<&DampedNewton::factor_>;
     operations_.setlsolvefn = keep<&DampedNewton::solve_>;
@@ -31,22 +28,9 @@ class DampedNewton {
       of(solver).call_ = {correction, weights, integrator};
       return of(solver).iterate(tolerance, must_factor != 0);
     };
-    handle_.content = this;
-    handle_.ops = &operations_;
-    handle_.sunctx = context;
   }
-
-  SUNNonlinearSolver handle() { return &handle_; }
 
  private:
-  static DampedNewton& of(SUNNonlinearSolver solver) { return *static_cast<DampedNewton*>(solver->content); }
-
-  template <auto Member, typename Callback>
-  static int keep(SUNNonlinearSolver solver, Callback callback) {
-    of(solver).*Member = callback;
-    return 0;
-  }
-
   // These give SUNDIALS's statuses: above 0 to try a shorter step, below 0 to give up.
 
   int evaluate() { return evaluate_(call_.correction, residual_.get(), call_.integrator); }
@@ -69,9 +53,16 @@ class DampedNewton {
       return std::abs(entries(call_.correction)[i]) + std::abs(entries(step_.get())[i]);
     };
     double furthest = 0;
-    for (std::size_t i = states_; i < weights.size(); ++i) furthest = std::max(furthest, travel(i));
+    double loosest = 0;
+    for (std::size_t i = states_; i < weights.size(); ++i) {
+      furthest = std::max(furthest, travel(i));
+      loosest = std::max(loosest, 1 / weights[i]);
+    }
+    // Its rounding reaches the others. But far up an exponential, rounding throws one out by a hundred decades, and
+    // that must not make the rest look solved. From rest, there is no size to go by.
+    const double shared = loosest > 1e-90 ? std::min(1e-10 * furthest, loosest) : 1e-10 * furthest;
     for (std::size_t i = states_; i < weights.size(); ++i)
-      weights[i] = 1 / (1 / weights[i] + 1e-6 * travel(i) + 1e-10 * furthest);
+      weights[i] = 1 / (1 / weights[i] + 1e-6 * travel(i) + shared);
   }
 
   /// Whether the next step would take back much of this one.
@@ -141,8 +132,6 @@ class DampedNewton {
     void* integrator = nullptr;
   };
 
-  std::remove_pointer_t<SUNNonlinearSolver> handle_{};
-  std::remove_pointer_t<SUNNonlinearSolver_Ops> operations_{};
   SUNNonlinSolSysFn evaluate_ = nullptr;
   SUNNonlinSolLSetupFn factor_ = nullptr;
   SUNNonlinSolLSolveFn solve_ = nullptr;
@@ -159,7 +148,7 @@ class DampedNewton {
 }  // namespace
 
 Iteration make_damped_newton(N_Vector like, std::size_t states, bool is_cheap, SUNContext context) {
-  return Iteration(std::make_unique<DampedNewton>(like, states, is_cheap, context).release()->handle());
+  return DampedNewton::own(std::make_unique<DampedNewton>(like, states, is_cheap, context));
 }
 
 }  // namespace bondsim::solvers

@@ -24,27 +24,37 @@ BONDSIM_VECTORISED double weighted_squares(const double* x, const double* weight
   return sum;
 }
 
+/// What a vector and its clones share.
+struct Family {
+  explicit Family(std::size_t length) : backlog(length) {}
+
+  Backlog backlog;
+  std::size_t members = 0;
+  bool has_run_out = false;
+};
+
 /// A vector with its operations and its storage.
 struct Storage {
   std::remove_pointer_t<N_Vector> handle{};
   std::remove_pointer_t<N_Vector_Ops> operations{};
-  std::vector<double> memory;
+  Eigen::ArrayXd memory;  ///< Not initialised, so that what SUNDIALS never uses takes no room.
   std::span<double> values;
-  std::shared_ptr<Backlog> backlog;
+  std::shared_ptr<Family> family;
+  std::size_t stand_ins = 0;  ///< The clones that are this vector itself, for lack of memory.
 };
 
 Storage& storage(N_Vector vector) { return *static_cast<Storage*>(vector->content); }
 std::size_t length(N_Vector vector) { return storage(vector).values.size(); }
 
 Eigen::Map<Eigen::ArrayXd> values(N_Vector vector) {
-  storage(vector).backlog->settle();
+  storage(vector).family->backlog.settle(storage(vector).values.data());
   return {storage(vector).values.data(), std::ssize(storage(vector).values)};
 }
 
 double* data(N_Vector vector) { return values(vector).data(); }
 
 void add_sum(double a, N_Vector x, double b, N_Vector y, N_Vector z) {
-  storage(z).backlog->add(
+  storage(z).family->backlog.add(
       {a, storage(x).values.data(), b, y == nullptr ? nullptr : storage(y).values.data(), storage(z).values.data()});
 }
 
@@ -65,8 +75,8 @@ void set_operations(std::remove_pointer_t<N_Vector_Ops>& ops) {
   ops.nvgetvectorid = [](N_Vector) { return SUNDIALS_NVEC_CUSTOM; };
   ops.nvclone = clone;
   ops.nvdestroy = [](N_Vector x) {
-    storage(x).backlog->settle();
-    std::unique_ptr<Storage>(&storage(x)).reset();
+    storage(x).family->backlog.settle(storage(x).values.data());
+    if (storage(x).stand_ins-- == 0) std::unique_ptr<Storage>(&storage(x)).reset();
   };
   ops.nvgetarraypointer = data;
   ops.nvgetlength = [](N_Vector x) { return static_cast<sunindextype>(length(x)); };
@@ -78,7 +88,9 @@ void set_operations(std::remove_pointer_t<N_Vector_Ops>& ops) {
   ops.nvlinearcombination = linear_combination;
   ops.nvscaleaddmulti = scale_add_multi;
 
-  ops.nvconst = [](double value, N_Vector z) { values(z).setConstant(value); };
+  ops.nvconst = [](double value, N_Vector z) {
+    storage(z).family->backlog.add({value, nullptr, 0, nullptr, storage(z).values.data()});
+  };
   ops.nvprod = [](N_Vector x, N_Vector y, N_Vector z) { values(z) = values(x) * values(y); };
   ops.nvdiv = [](N_Vector x, N_Vector y, N_Vector z) { values(z) = values(x) / values(y); };
   ops.nvabs = [](N_Vector x, N_Vector z) { values(z) = values(x).abs(); };
@@ -92,16 +104,18 @@ void set_operations(std::remove_pointer_t<N_Vector_Ops>& ops) {
   };
 }
 
-N_Vector create(std::size_t size, SUNContext context, std::shared_ptr<Backlog> backlog) {
+N_Vector create(std::size_t size, SUNContext context, std::shared_ptr<Family> family) {
   auto made = std::make_unique<Storage>();
   // Long vectors start on a cache line, each at another place in its page, or they would evict each other.
   constexpr std::size_t page = 4096;
-  made->memory.resize(size + (size > page ? 2 * page / sizeof(double) : 0));
+  constexpr std::size_t stagger = std::size_t{13} * 64;
+  made->memory.resize(static_cast<Eigen::Index>(size + (size > page ? 2 * page / sizeof(double) : 0)));
   void* start = made->memory.data();
-  std::size_t room = made->memory.size() * sizeof(double);
-  if (size > page) start = static_cast<std::byte*>(std::align(page, page, start, room)) + backlog->next_offset() % page;
+  std::size_t room = static_cast<std::size_t>(made->memory.size()) * sizeof(double);
+  if (size > page)
+    start = static_cast<std::byte*>(std::align(page, page, start, room)) + ++family->members * stagger % page;
   made->values = {static_cast<double*>(start), size};
-  made->backlog = std::move(backlog);
+  made->family = std::move(family);
   set_operations(made->operations);
   made->handle.content = made.get();
   made->handle.ops = &made->operations;
@@ -109,24 +123,39 @@ N_Vector create(std::size_t size, SUNContext context, std::shared_ptr<Backlog> b
   return &made.release()->handle;
 }
 
-/// Null if there is no memory: an exception must not pass through SUNDIALS.
+/// An exception must not pass through SUNDIALS, and its N_VClone writes through a null pointer. So where there is no
+/// memory, the original stands in until has_run_out() is asked.
 N_Vector clone(N_Vector original) {
   try {
-    return create(length(original), original->sunctx, storage(original).backlog);
+    return create(length(original), original->sunctx, storage(original).family);
   } catch (const std::bad_alloc&) {
-    return nullptr;
+    storage(original).family->has_run_out = true;
+    ++storage(original).stand_ins;
+    return original;
   }
+}
+
+Vector zeroed(N_Vector vector) {
+  values(vector).setZero();
+  return Vector(vector);
 }
 
 }  // namespace
 
 Vector make_vector(std::size_t size, SUNContext context) {
-  return Vector(create(size, context, std::make_shared<Backlog>(size)));
+  return zeroed(create(size, context, std::make_shared<Family>(size)));
 }
 
 Vector make_vector_like(N_Vector original) {
-  return Vector(create(length(original), original->sunctx, storage(original).backlog));
+  return zeroed(create(length(original), original->sunctx, storage(original).family));
 }
+
+void exchange_entries(N_Vector first, N_Vector second) {
+  storage(first).memory.swap(storage(second).memory);
+  std::swap(storage(first).values, storage(second).values);
+}
+
+bool has_run_out(N_Vector vector) { return storage(vector).family->has_run_out; }
 
 std::span<double> entries(N_Vector vector) { return {data(vector), length(vector)}; }
 

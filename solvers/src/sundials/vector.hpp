@@ -17,6 +17,10 @@ using Vector = std::unique_ptr<std::remove_pointer_t<N_Vector>, VectorDeleter>;
 Vector make_vector(std::size_t size, SUNContext context);
 /// Vectors that meet in an operation must be alike: they put off their sums together.
 Vector make_vector_like(N_Vector original);
+/// Whether SUNDIALS has asked in vain for a clone of this vector or one like it. They must then not be used.
+bool has_run_out(N_Vector vector);
+/// Costs nothing, as the two only change their storage.
+void exchange_entries(N_Vector first, N_Vector second);
 /// Valid until the next operation on this vector or one like it.
 std::span<double> entries(N_Vector vector);
 

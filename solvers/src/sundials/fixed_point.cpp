@@ -1,0 +1,51 @@
+#include "solvers/src/sundials/iteration.hpp"
+#include "solvers/src/sundials/vector.hpp"
+
+namespace bondsim::solvers {
+namespace {
+
+class FixedPoint final : public IterationHandle<FixedPoint> {
+ public:
+  FixedPoint(N_Vector like, SUNContext context) : IterationHandle(context), change_(make_vector_like(like)) {
+    operations_.gettype = [](SUNNonlinearSolver) { return SUNNONLINEARSOLVER_FIXEDPOINT; };
+    operations_.setsysfn = keep<&FixedPoint::map_>;
+    operations_.setctestfn = [](SUNNonlinearSolver solver, SUNNonlinSolConvTestFn test, void*) {
+      return keep<&FixedPoint::test_>(solver, test);
+    };
+    operations_.getcuriter = [](SUNNonlinearSolver solver, int* iteration) {
+      *iteration = of(solver).iteration_;
+      return 0;
+    };
+    operations_.solve = [](SUNNonlinearSolver solver, N_Vector, N_Vector correction, N_Vector weights, double tolerance,
+                           sunbooleantype, void* integrator) {
+      FixedPoint& self = of(solver);
+      constexpr int max_iterations = 3;
+      for (self.iteration_ = 0; self.iteration_ < max_iterations; ++self.iteration_) {
+        // The correction starts at 0, so the first is its own change.
+        N_Vector change = self.iteration_ == 0 ? correction : self.change_.get();
+        if (const int status = self.map_(correction, change, integrator); status != 0) return status;
+        if (self.iteration_ > 0) {
+          exchange_entries(correction, change);
+          N_VLinearSum(1, correction, -1, change, change);
+        }
+        const int status = self.test_(solver, correction, change, tolerance, weights, integrator);
+        if (status != SUN_NLS_CONTINUE) return status;
+      }
+      return SUN_NLS_CONV_RECVR;
+    };
+  }
+
+ private:
+  SUNNonlinSolSysFn map_ = nullptr;
+  SUNNonlinSolConvTestFn test_ = nullptr;
+  int iteration_ = 0;
+  Vector change_;
+};
+
+}  // namespace
+
+Iteration make_fixed_point(N_Vector like, SUNContext context) {
+  return FixedPoint::own(std::make_unique<FixedPoint>(like, context));
+}
+
+}  // namespace bondsim::solvers
