@@ -78,13 +78,15 @@ TEST(ExponentialDiode, ChargesACapacitorFromAHardStart) {
 }
 
 TEST(RepeatedRows, OfSeveralKindsGiveAStandingWave) {
-  // Masses and springs in a ring, where a wave of 10 cells swings at 2 sin(π / 10).  A lone state comes first.
+  // Masses and springs in a ring, where a wave of 10 cells swings at 2 sin(π / 10). A lone state comes first.
   const System system = compiled(R"(
 parameters: {N: 300}
 elements:
   lone: {type: C, capacitance: 1, initial: {e: 1}}
+  node: 0
   leak: {type: R, resistance: 1}
-bonds: [lone -> leak]
+bonds:
+  - node -> lone, leak
 repeat:
   - for: {k: 0..N-1}
     elements:

@@ -19,7 +19,11 @@ elements:
     type: R
     ports: [a, b]
     flow: {a: G * (a.e - b.e) / a.e, b: G * (b.e - a.e) / b.e}
-bonds: [hot -> wall.a, cold -> wall.b]
+  left: 0
+  right: 0
+bonds:
+  - left -> hot, wall.a
+  - right -> cold, wall.b
 simulation: {from: steady}
 parameters: {G: )" +
          conductance + "}\n";

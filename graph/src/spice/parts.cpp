@@ -88,13 +88,12 @@ DiodeModel read_diode_model(const Instance& instance, const Word& name) {
 }
 
 /// ngspice's law at 27 °C: below −3 N Vt, the exponential gives way to a cubic. Above 1 MA it goes on along its
-/// tangent, so that no trial state overflows. expm1 keeps its digits near 0, where exp(x) − 1 is all rounding.
+/// tangent, so that no trial state overflows.
 void define_diode_law(Circuit& circuit) {
   circuit.functions["diode(volts, IS, N)"] =
       "IS * junction(volts / (N * 0.025864917), log(1e6 / IS)) + " + (circuit.gmin * Formula::variable("volts")).text();
   circuit.functions["junction(x, top)"] =
-      "expm1(clamp(x, -3, top)) + exp(top) * max(x - top, 0) - exp(-3) * (1 + (3 / min(x, -3))^3)";
-  circuit.functions["expm1(x)"] = "2 * exp(x / 2) * sinh(x / 2)";
+      "exp(clamp(x, -3, top)) - 1 + exp(top) * max(x - top, 0) - exp(-3) * (1 + (3 / min(x, -3))^3)";
 }
 
 void read_diode(CardReader& card, const Instance& instance, PartId id, Circuit& circuit) {

@@ -55,7 +55,6 @@ void Engine::restart(double stop) {
   std::erase_if(integrators_, [&](const auto& entry) { return entry.first.second != method_; });
   std::unique_ptr<Integrator>& integrator = integrators_[{machine_.mode_handle(), method_}];
   if (!integrator) integrator = Integrator::create(method_, *this, machine_.mode_handle());
-
   integrator_ = integrator.get();
   rates_ = &machine_.evaluator(Purpose::rates);
   if (settings_.companion != nullptr) settings_.companion->restart(machine_, *integrator_);

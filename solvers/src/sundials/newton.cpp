@@ -18,7 +18,6 @@ class DampedNewton final : public IterationHandle<DampedNewton> {
         base_(make_vector_like(like)),
         weights_(make_vector_like(like)) {
     operations_.gettype = [](SUNNonlinearSolver) { return SUNNONLINEARSOLVER_ROOTFIND; };
-
     operations_.setsysfn = keep<&DampedNewton::evaluate_>;
     operations_.setlsetupfn = keep<&DampedNewton::factor_>;
     operations_.setlsolvefn = keep<&DampedNewton::solve_>;
