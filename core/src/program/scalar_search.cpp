@@ -84,7 +84,9 @@ class ScalarSearch final : public RootSearch {
       return goes_on ? z + correction : scan();
     }
     const auto [low, high] = std::minmax(now_.below, now_.above);
-    if (!has_stalled && z + correction > low && z + correction < high) return z + correction;
+    // Towards a root at 0 that rounding flattens, Newton's steps only halve, and would never reach it.
+    const bool splits = has_stalled || (now_.trials > 20 && now_.trials % 2 == 0);
+    if (!splits && z + correction > low && z + correction < high) return z + correction;
     const double middle = split(low, high);
     if (middle > low && middle < high && high - low > 1e-200) return middle;
     // The sign changes here, through 0 or through a pole.
