@@ -31,7 +31,8 @@ class Quadrature {
     const double width = std::abs(to - from);
     scale_ = std::max(scale_, size * width);
     // The estimate belongs to the coarse rule: where that is good to 1e-9, the fine one is exact to rounding.
-    const bool is_smooth = std::abs(error) <= 1e-9 * size || std::abs(error) * width <= 1e-14 * scale_;
+    const bool is_smooth =
+        std::abs(error) <= 1e-9 * size || std::abs(error) * width <= 1e-14 * scale_ || is_rounding(error, from, to);
     if (is_smooth && (depth > 40 || !may_hide_a_step(from, to, seen))) return sum * (to - from);
     if (depth == 0) mean_size_ = size;
     // Out of effort, what is left is the rounding of the law itself, or else a pole.
@@ -43,6 +44,15 @@ class Quadrature {
   }
 
  private:
+  /// It takes two points, since one may lie on a jump.
+  bool is_rounding(double error, double from, double to) {
+    const auto is_so_at = [&](double share) {
+      arguments_[variable_] = from + share * (to - from);
+      return std::abs(error) <= law_.rounding(arguments_);
+    };
+    return is_so_at(0.3) && is_so_at(0.7);
+  }
+
   /// Whether a law with jumps may leave the range that its samples have shown.
   [[nodiscard]] bool may_hide_a_step(double from, double to, Interval seen) const {
     if (!law_.has_jump()) return false;

@@ -1,6 +1,9 @@
 #include "core/src/expression/law.hpp"
 
+#include <functional>
+
 #include "core/src/expression/operations.hpp"
+#include "core/src/support/shaker.hpp"
 
 namespace bondsim::core {
 namespace {
@@ -18,6 +21,31 @@ class Scratch {
   std::vector<T> heap_;
   std::size_t size_;
 };
+
+/// The law's value, where each operation's result goes through `pass`.
+template <typename Pass>
+double compute(const Law& law, std::span<const double> arguments, Pass pass) {
+  Scratch<double> scratch(law.steps.size());
+  const std::span<double> values = scratch.span();
+  const auto of = [&](StepId id) { return values[position(id)]; };
+  for (const StepId id : law.steps.ids()) {
+    const Step& step = law.steps[id];
+    double& value = values[position(id)];
+    if (step.op == Op::literal) {
+      value = step.literal;
+    } else if (step.op == Op::argument) {
+      value = arguments[step.index];
+    } else if (step.op == Op::call) {
+      const Call& call = law.calls[step.index];
+      Scratch<double> passed(call.arguments.size());
+      std::transform(call.arguments.begin(), call.arguments.end(), passed.span().begin(), of);
+      value = pass(call.function->value(passed.span()));
+    } else {
+      value = pass(operation(step.op).value(of(step.operands[0]), of(step.operands[1]), of(step.operands[2])));
+    }
+  }
+  return values.back();
+}
 
 /// The derivative of a step that yields one of its operands: that operand's. The other's may be NaN.
 std::optional<Term> chosen_slope(Op op, std::span<const Term> x, std::span<const Term> slopes) {
@@ -70,27 +98,15 @@ bool Law::holds(Op op) const {
   return std::any_of(steps.begin(), steps.end(), [op](const Step& step) { return step.op == op; });
 }
 
-double Law::value(std::span<const double> arguments) const {
-  Scratch<double> scratch(steps.size());
-  const std::span<double> values = scratch.span();
-  const auto of = [&](StepId id) { return values[position(id)]; };
-  for (const StepId id : steps.ids()) {
-    const Step& step = steps[id];
-    double& value = values[position(id)];
-    if (step.op == Op::literal) {
-      value = step.literal;
-    } else if (step.op == Op::argument) {
-      value = arguments[step.index];
-    } else if (step.op == Op::call) {
-      const Call& call = calls[step.index];
-      Scratch<double> passed(call.arguments.size());
-      std::transform(call.arguments.begin(), call.arguments.end(), passed.span().begin(), of);
-      value = call.function->value(passed.span());
-    } else {
-      value = operation(step.op).value(of(step.operands[0]), of(step.operands[1]), of(step.operands[2]));
-    }
-  }
-  return values.back();
+double Law::value(std::span<const double> arguments) const { return compute(*this, arguments, std::identity{}); }
+
+double Law::rounding(std::span<const double> arguments) const {
+  const double plain = value(arguments);
+  Shaker shaker;
+  double largest = 0;
+  for (int run = 0; run < Shaker::runs; ++run)
+    largest = std::max(largest, Shaker::rounding(plain, compute(*this, arguments, std::ref(shaker))));
+  return largest;
 }
 
 Interval Law::bounds(std::span<const Interval> arguments) const {

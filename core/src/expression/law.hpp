@@ -109,6 +109,8 @@ struct Law {
   [[nodiscard]] bool is_zero() const { return steps.back().op == Op::literal && steps.back().literal == 0; }
 
   [[nodiscard]] double value(std::span<const double> arguments) const;
+  /// About the most by which rounding has moved that value.
+  [[nodiscard]] double rounding(std::span<const double> arguments) const;
   [[nodiscard]] Interval bounds(std::span<const Interval> arguments) const;
   /// The exact derivative, in the same arguments. That of a jump is 0.
   [[nodiscard]] Law partial(std::size_t argument) const;

@@ -74,7 +74,8 @@ Batch::Batch(const Law& law, std::span<const std::vector<Slot>> arguments, Slot 
   for (const Call& call : moving.calls) workspace.resize(workspace.size() + call.arguments.size());
 }
 
-void Batch::run(double* values) const {
+template <typename Finish>
+void Batch::run_with(double* values, const Finish& finish) const {
   for (std::size_t first = 0; first < count_; first += chunk_) {
     const std::size_t count = std::min(chunk_, count_ - first);
     const auto array = [&](Operand operand) { return values + operand.first + (operand.is_per_chunk ? 0 : first); };
@@ -84,15 +85,26 @@ void Batch::run(double* values) const {
     for (const auto& [kernel, function, x, result] : instructions_) {
       if (kernel != nullptr) {
         kernel(array(x[0]), array(x[1]), array(x[2]), array(result), count);
-        continue;
+      } else {
+        const std::span<double> passed(values + call_arguments_, x.size());
+        for (std::size_t k = 0; k < count; ++k) {
+          for (std::size_t i = 0; i < x.size(); ++i) passed[i] = array(x[i])[k];
+          array(result)[k] = function->value(passed);
+        }
       }
-      const std::span<double> passed(values + call_arguments_, x.size());
-      for (std::size_t k = 0; k < count; ++k) {
-        for (std::size_t i = 0; i < x.size(); ++i) passed[i] = array(x[i])[k];
-        array(result)[k] = function->value(passed);
-      }
+      finish(std::span(array(result), count));
     }
   }
+}
+
+void Batch::run(double* values) const {
+  run_with(values, [](std::span<double> /*results*/) {});
+}
+
+void Batch::run_shaken(double* values, Shaker& shaker) const {
+  run_with(values, [&](std::span<double> results) {
+    for (double& result : results) result = shaker(result);
+  });
 }
 
 }  // namespace bondsim::core

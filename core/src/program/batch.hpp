@@ -14,6 +14,7 @@ class Batch {
         std::vector<double>& workspace);
 
   void run(double* values) const;
+  void run_shaken(double* values, Shaker& shaker) const;
 
  private:
   /// An array with an entry for each instance, or for each instance of the current chunk.
@@ -32,6 +33,9 @@ class Batch {
     Operand result{};
   };
 
+  /// `finish` is given the results of each operation.
+  template <typename Finish>
+  void run_with(double* values, const Finish& finish) const;
   Operand chunk_of(double value, std::vector<double>& workspace) const;
   /// The argument that each instance reads from these slots.
   Operand bind(const std::vector<Slot>& slots, std::vector<double>& workspace);

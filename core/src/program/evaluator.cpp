@@ -26,6 +26,10 @@ void run_stages(std::span<const Stage> stages, double* values) {
   }
 }
 
+void run_shaken(std::span<const Stage> stages, double* values, Shaker& shaker) {
+  for (const Stage& stage : stages) std::visit([&](const auto& each) { each.run_shaken(values, shaker); }, stage);
+}
+
 }  // namespace
 
 Evaluator::Evaluator(std::shared_ptr<const Program> program)
@@ -62,26 +66,71 @@ void Evaluator::load(const Point& point) {
 
 void Evaluator::run(const Point& point, std::span<double> targets) {
   load(point);
-  for (std::size_t i = 0; i < searches_.size(); ++i) {
-    const Program::Phase& phase = program_->phases[i];
-    run_stages(phase.stages, workspace_.data());
-    unfinished_.clear();
-    for (const std::unique_ptr<RootSearch>& search : searches_[i]) {
-      search->start(workspace_, point.guesses);
-      unfinished_.push_back(search.get());
-    }
-    while (!unfinished_.empty()) {
-      run_stages(phase.body, workspace_.data());
-      std::erase_if(unfinished_, [&](RootSearch* search) { return search->step(workspace_); });
-    }
-    for (const BlockLayout& block : phase.blocks) {
-      if (block.is_linear || std::isnan(workspace_[block.first_unknown])) continue;
-      for (std::size_t k = 0; k < block.guesses.size(); ++k) {
-        point.guesses[block.guesses[k]] = workspace_[block.first_unknown + k];
-      }
-    }
+  for (std::size_t phase = 0; phase < searches_.size(); ++phase) {
+    run_stages(program_->phases[phase].stages, workspace_.data());
+    if (!searches_[phase].empty()) solve_blocks(phase, point.guesses);
   }
   for (const Rows& rows : program_->results) rows.run(workspace_.data(), targets.data());
+}
+
+void Evaluator::solve_blocks(std::size_t phase, std::span<double> guesses) {
+  const std::vector<BlockLayout>& blocks = program_->phases[phase].blocks;
+  unfinished_.clear();
+  for (std::size_t block = 0; block < blocks.size(); ++block) {
+    searches_[phase][block]->start(workspace_, guesses);
+    unfinished_.push_back(block);
+  }
+  for (std::size_t round = 1; !unfinished_.empty(); ++round) {
+    run_stages(program_->phases[phase].body, workspace_.data());
+    if (round % 8 == 0) finish_at_rounding(phase);
+    std::erase_if(unfinished_, [&](std::size_t block) { return searches_[phase][block]->step(workspace_); });
+  }
+  for (const BlockLayout& block : blocks) {
+    if (block.is_linear || std::isnan(workspace_[block.first_unknown])) continue;
+    for (std::size_t k = 0; k < block.guesses.size(); ++k)
+      guesses[block.guesses[k]] = workspace_[block.first_unknown + k];
+  }
+}
+
+void Evaluator::finish_at_rounding(std::size_t phase) {
+  const Program::Phase& work = program_->phases[phase];
+  std::array<std::vector<double>, Shaker::runs> shaken;
+  Shaker shaker;
+  for (std::vector<double>& residuals : shaken) {
+    run_shaken(work.body, workspace_.data(), shaker);
+    for (const std::size_t block : unfinished_) {
+      for (std::size_t row = 0; row < work.blocks[block].guesses.size(); ++row)
+        residuals.push_back(residual(work.blocks[block], row, workspace_).value);
+    }
+  }
+  run_stages(work.body, workspace_.data());
+  std::size_t at = 0;
+  std::erase_if(unfinished_, [&](std::size_t block) {
+    bool is_solved = true;
+    for (std::size_t row = 0; row < work.blocks[block].guesses.size(); ++row, ++at) {
+      const Residual r = residual(work.blocks[block], row, workspace_);
+      const auto explains = [&](const auto& each) { return std::abs(r.value) <= Shaker::rounding(r.value, each[at]); };
+      is_solved = is_solved && (r.is_rounding() || std::any_of(shaken.begin(), shaken.end(), explains));
+    }
+    return is_solved;
+  });
+}
+
+std::vector<double> Evaluator::rounding(const Point& point) {
+  std::vector<double> plain(size());
+  std::vector<double> shaken(size());
+  std::vector<double> largest(size());
+  run(point, plain);
+  Shaker shaker;
+  for (int count = 0; count < Shaker::runs; ++count) {
+    for (const Program::Phase& phase : program_->phases) {
+      run_shaken(phase.stages, workspace_.data(), shaker);
+      run_shaken(phase.body, workspace_.data(), shaker);
+    }
+    for (const Rows& rows : program_->results) rows.run(workspace_.data(), shaken.data());
+    for (std::size_t i = 0; i < size(); ++i) largest[i] = std::max(largest[i], Shaker::rounding(plain[i], shaken[i]));
+  }
+  return largest;
 }
 
 std::span<const double> Evaluator::operator()(const Point& point) {

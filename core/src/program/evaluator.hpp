@@ -19,7 +19,7 @@ struct Point {
   std::span<double> guesses{};
 };
 
-/// Runs a program in memory of its own, without allocating.
+/// Runs a program in memory of its own. It allocates only where a search lingers.
 class Evaluator {
  public:
   explicit Evaluator(std::shared_ptr<const Program> program);
@@ -33,6 +33,8 @@ class Evaluator {
   void run(const Point& point, std::span<double> targets);
   /// The same, into an array that is valid until the next call.
   std::span<const double> operator()(const Point& point);
+  /// About the most by which rounding moves each target.
+  std::vector<double> rounding(const Point& point);
 
   [[nodiscard]] std::size_t size() const;
   /// The targets are affine in the coordinates, with constant coefficients.
@@ -40,12 +42,15 @@ class Evaluator {
 
  private:
   void load(const Point& point);
+  void solve_blocks(std::size_t phase, std::span<double> guesses);
+  /// Ends the searches whose residuals are no more than the rounding inside their laws, which they cannot see.
+  void finish_at_rounding(std::size_t phase);
 
   std::shared_ptr<const Program> program_;
   std::vector<double> workspace_;
   std::vector<double> targets_;
   std::vector<std::vector<std::unique_ptr<RootSearch>>> searches_;  ///< By phase and block.
-  std::vector<RootSearch*> unfinished_;
+  std::vector<std::size_t> unfinished_;                             ///< Blocks of the present phase.
 };
 
 bool all_finite(std::span<const double> values);

@@ -144,4 +144,15 @@ void Rows::run(const double* values, double* destination) const {
   }
 }
 
+void Rows::run_shaken(double* values, Shaker& shaker) const {
+  run(values, values);
+  for (const Slot output : outputs) values[output] = shaker(values[output]);
+  for (const Run& each : runs) {
+    for (std::ptrdiff_t i = 0; i < static_cast<std::ptrdiff_t>(each.count); ++i) {
+      double& value = (values + each.output)[i * each.output_stride];
+      value = shaker(value);
+    }
+  }
+}
+
 }  // namespace bondsim::core

@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "core/src/support/shaker.hpp"
+
 namespace bondsim::core {
 
 /// A place in the workspace, the one array of doubles that a program reads and writes.
@@ -33,6 +35,7 @@ struct Rows {
   /// Moves what it can from the arrays to `runs`.
   void compress();
   void run(const double* values, double* destination) const;
+  void run_shaken(double* values, Shaker& shaker) const;
 };
 
 }  // namespace bondsim::core

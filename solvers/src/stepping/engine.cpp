@@ -23,6 +23,12 @@ Engine::Engine(core::Machine& machine, const RunSettings& settings, SolverSummar
 bool Engine::rates(double clock, std::span<const double> x, std::span<double> out) {
   ++summary_.rhs_evaluations;
   rates_->run(machine_.at(origin_ + clock, x), out);
+  if (ignores_rounding_) {
+    const std::vector<double> rounding = rates_->rounding(machine_.at(origin_ + clock, x));
+    for (std::size_t i = machine_.mode().mode().coordinates.size(); i < out.size(); ++i) {
+      if (std::abs(out[i]) <= rounding[i]) out[i] = 0;
+    }
+  }
   if (core::all_finite(out)) return true;
   ++window_.undefined;
   if (core::all_finite(x)) undefined_at_.emplace(origin_ + clock, std::vector(x.begin(), x.end()));

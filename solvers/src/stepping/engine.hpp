@@ -80,6 +80,8 @@ class Engine final : private Problem {
   std::optional<std::pair<double, std::vector<double>>> undefined_at_;
   double faded_at_ = -core::infinity;
   int recoveries_ = 0;
+  /// IDA keeps failing, so residuals that are only the rounding inside their laws count as 0.
+  bool ignores_rounding_ = false;
   double recovered_at_ = -core::infinity;
   int stalled_steps_ = 0;
   double calmest_ = core::infinity;  ///< The least relative speed since the steps became tiny.

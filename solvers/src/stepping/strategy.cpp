@@ -82,7 +82,9 @@ void Engine::review(double stop) {
   const bool is_stuck = window.longest < 1e-5 * integrator_->clock() && window.rejections >= 3;
   const bool struggles =
       method_ != Method::adams && (window.unconverged >= 8 || is_stuck) && steps_since_restart_ >= window.steps;
-  if ((struggles && tolerances_.loosen()) || settings_.method != Method::automatic) return;
+  if (struggles && tolerances_.loosen()) return;
+  ignores_rounding_ = ignores_rounding_ || (struggles && method_ == Method::ida);
+  if (settings_.method != Method::automatic) return;
 
   if (method_ == Method::bdf && window.rejections >= 15 && !machine_.mode().jacobian().is_constant() && can_expose())
     return switch_to(Method::ida, "an implicit law is too steep");
@@ -125,6 +127,7 @@ void Engine::recover(Integrator::Outcome outcome) {
   needs_restart_ = true;
   if (window_.undefined > 0 && can_expose()) return review(now);
   if (settings_.method == Method::automatic && method_ == Method::adams) return switch_to(Method::bdf, "adams fails");
+  ignores_rounding_ = ignores_rounding_ || (method_ == Method::ida && recoveries_ > 0);
   if (++recoveries_ <= 2) return;
   if (!can_expose()) {
     give_up(outcome == Integrator::Outcome::error_test_failed

@@ -1,0 +1,77 @@
+// Laws that are a difference of nearly equal terms at rest, so that rounding makes stairs of them there.
+#include <gtest/gtest.h>
+
+#include <cmath>
+
+#include "tests/support/models.hpp"
+
+namespace bondsim::test {
+namespace {
+
+struct CancellingLaw {
+  std::string text;  ///< In x.
+  double (*value)(double);
+};
+
+const std::vector<CancellingLaw> cancelling_laws{
+    {"log(x + sqrt(x^2 + 1))", [](double x) { return std::asinh(x); }},
+    {"9 * log(1 + x / 9)", [](double x) { return 9 * std::log1p(x / 9); }},
+    {"10 * (sqrt(1 + x / 5) - 1)", [](double x) { return 10 * std::expm1(std::log1p(x / 5) / 2); }},
+    {"5 * ((1 - x / 9)^(-1.4) - 1)", [](double x) { return 5 * std::expm1(-1.4 * std::log1p(-x / 9)); }},
+    {"1 / (1 - x / 10) - 1", [](double x) { return x / (10 - x); }},
+};
+
+/// The source fills the elements from rest, with 2 (1 − cos t) in all.
+std::string filled(const CancellingLaw& law, const std::string& elements, const std::string& bonds) {
+  return "functions:\n  law(x): " + law.text + "\nelements:\n  feed: {type: Sf, flow: 2 * sin(t)}\n" + elements +
+         "bonds:\n  - " + bonds + "\n";
+}
+
+void expect_to_end_at(const std::string& model, const std::string& variable, double expected) {
+  const System system = compiled(model);
+  for (const Method method : {Method::automatic, Method::bdf, Method::ida}) {
+    EXPECT_NEAR(final_value(system, variable, {.stop = 2, .method = method}), expected, 1e-5)
+        << to_string(method) << '\n'
+        << model;
+  }
+  const Report report = checked(model, 2);
+  EXPECT_EQ(report.verdict, Verdict::pass) << described(report.findings) << model;
+}
+
+TEST(CancellingLaw, IsSharedByThreeStoragesFromRest) {
+  for (const CancellingLaw& law : cancelling_laws) {
+    const std::string elements = R"(  node: 0
+  a: {type: C, effort: law(q)}
+  b: {type: C, effort: law(q / 2)}
+  c: {type: C, effort: law(q / 4)}
+)";
+    expect_to_end_at(filled(law, elements, "feed -> node -> a, b, c"), "node.e", law.value(2 * (1 - std::cos(2)) / 7));
+  }
+}
+
+TEST(CancellingLaw, IsInvertedBesideALinearStorageFromRest) {
+  for (const CancellingLaw& law : cancelling_laws) {
+    // This capacitance leaves 1 for the other.
+    const double capacitance = (2 * (1 - std::cos(2)) - 1) / law.value(1);
+    const std::string elements =
+        "  node: 0\n  a: {type: C, effort: law(q)}\n  b: {type: C, capacitance: " + std::to_string(capacitance) + "}\n";
+    expect_to_end_at(filled(law, elements, "feed -> node -> a, b"), "a.q", 1);
+  }
+}
+
+TEST(CancellingLaw, SharesAFlowBetweenResistors) {
+  for (const CancellingLaw& law : cancelling_laws) {
+    const std::string elements = R"(  line: 1
+  tank: {type: C, effort: law(q)}
+  node: 0
+  a: {type: R, effort: law(f)}
+  b: {type: R, effort: law(f / 2)}
+  c: {type: R, effort: law(f / 4)}
+)";
+    expect_to_end_at(filled(law, elements, "feed -> line -> tank, node\n  - node -> a, b, c"), "node.e",
+                     law.value(2 * std::sin(2) / 7));
+  }
+}
+
+}  // namespace
+}  // namespace bondsim::test
