@@ -43,7 +43,9 @@ class Scratch {
   }
 
   [[nodiscard]] std::filesystem::path path(std::string_view name) const { return folder_ / name; }
-  void write(std::string_view name, std::string_view text) const { std::ofstream(path(name), std::ios::binary) << text; }
+  void write(std::string_view name, std::string_view text) const {
+    std::ofstream(path(name), std::ios::binary) << text;
+  }
 
  private:
   std::filesystem::path folder_ = std::filesystem::temp_directory_path() / ("bondsim_fuzz_" + std::to_string(getpid()));
