@@ -222,6 +222,17 @@ const std::vector<Refusal> unit_refusals{
 
 INSTANTIATE_TEST_SUITE_P(Units, Refusals, testing::ValuesIn(unit_refusals), testing::PrintToStringParamName());
 
+TEST(Units, ThatMayBeAForgottenProductGetAWarning) {
+  const auto with = [](const std::string& parameters) {
+    return series({unit_effort, unit_resistor}) + "parameters: {" + parameters + "}\n";
+  };
+  const std::string doubtful = with("L: 3, x: 2L");
+  EXPECT_THAT(described(compiled(doubtful).warnings()), testing::HasSubstr("Write '2 * L' for the product"));
+  EXPECT_THAT(codes_of(checked(doubtful, 1).findings), testing::ElementsAre("warning unit-mismatch"));
+  for (const char* parameters : {"L: 3, x: 2 L", "x: 2L", "V: 5V", "L: 3, x: 2 * L"})
+    EXPECT_EQ(described(compiled(with(parameters)).warnings()), "") << parameters;
+}
+
 TEST(Dimensions, APlainNumberFitsAnything) {
   for (const char* law : {"0.3 * f", "f^3", "f + t", "b * f + 2", "b * f * exp(-(f / 0.1)^2)", "2 * x0 * f",
                           "b * f * step(t - 1)", "b * f * (1 + f^2)", "'b * f * min(t, 1)'"}) {

@@ -73,5 +73,40 @@ TEST(CancellingLaw, SharesAFlowBetweenResistors) {
   }
 }
 
+TEST(CancellingLaw, GivesNoRootWhereALimiterIsOverloaded) {
+  for (const std::string law : {"0.5 * (abs(e + 1) - abs(e - 1))", "0.5 * (e + 1 - sqrt((e - 1)^2 + 1e-4))",
+                                "tanh(e) + 0.1 * sin(e)", "e + 1 - sqrt(e^2 + 1)"}) {
+    for (const std::string flow : {"2 * t", "2 * step(t - 0.5)", "0.5 + 7 * step(t - 0.5)"}) {
+      const System system =
+          compiled(parallel({"s: {type: Sf, flow: " + flow + "}", "r: {type: R, flow: " + law + "}"}));
+      EXPECT_THAT(codes_of(errors_of([&] { final_value(system, "r.e", {.stop = 1}); })),
+                  testing::ElementsAre("error solver-failure"))
+          << law << " at " << flow;
+    }
+  }
+}
+
+/// A litre of air at 1 bar, behind a piston of 0.01 m² and 10 kg.
+std::string air_spring(const std::string& force, const std::string& law) {
+  return series({"s: {type: Se, effort: " + force + "}", "air: {type: C, " + law + "}", "m: {type: I, mass: 10}",
+                 "d: {type: R, damping: 50}"});
+}
+
+TEST(CancellingLaw, RestsUnderASmallLoad) {
+  for (const double force : {1.0, 0.1, 1e-4}) {
+    const System system = compiled(air_spring(std::to_string(force), "effort: 1000 * ((1 - 10 * q)^(-1.4) - 1)") +
+                                   "simulation: {from: steady}\n");
+    const double expected = -std::expm1(-std::log1p(force / 1000) / 1.4) / 10;
+    EXPECT_NEAR(final_value(system, "air.q", {.stop = 1}), expected, 1e-6 * expected);
+    EXPECT_LT(check(system, {.stop = 1}).solver.steps, 10'000);
+  }
+}
+
+TEST(CancellingLaw, IsNoHiddenSourceAsAnEnergy) {
+  const Report report =
+      checked(air_spring("0.1 * sin(20 * t)", "energy: 250 * ((1 - 10 * q)^(-0.4) - 1) - 1000 * q"), 1);
+  EXPECT_EQ(report.verdict, Verdict::pass) << described(report.findings);
+}
+
 }  // namespace
 }  // namespace bondsim::test

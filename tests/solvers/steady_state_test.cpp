@@ -36,6 +36,16 @@ TEST(SteadyState, KeepsTheEnergyOfBodiesThatShareTheirHeat) {
   }
 }
 
+TEST(SteadyState, WaitsForTheLastTrickleThroughADiode) {
+  for (const std::string leakage : {"1e-14", "1e-18"}) {
+    const System system =
+        compiled(series({"u: {type: Se, effort: 5}", "d: {type: R, flow: " + leakage + " * (exp(e / 0.026) - 1)}",
+                         "l: {type: I, inductance: 1e-3}", "c: {type: C, capacitance: 1e-3}"}) +
+                 "simulation: {from: steady}\n");
+    EXPECT_NEAR(final_value(system, "c.e", {.stop = 1e-3}), 5, 1e-6) << leakage;
+  }
+}
+
 TEST(SteadyState, KeepsAnInvariantOfSignals) {
   // y = x² + const along the way, and x ends at 0.
   const System system = compiled(series({unit_effort, unit_resistor}) + R"(

@@ -33,8 +33,8 @@ class Evaluator {
   void run(const Point& point, std::span<double> targets);
   /// The same, into an array that is valid until the next call.
   std::span<const double> operator()(const Point& point);
-  /// About the most by which rounding moves each target.
-  std::vector<double> rounding(const Point& point);
+  /// About the most by which cancellation inside the laws moves each target, however small the coordinates are.
+  std::vector<double> hidden_rounding(const Point& point);
 
   [[nodiscard]] std::size_t size() const;
   /// The targets are affine in the coordinates, with constant coefficients.
@@ -45,6 +45,8 @@ class Evaluator {
   void solve_blocks(std::size_t phase, std::span<double> guesses);
   /// Ends the searches whose residuals are no more than the rounding inside their laws, which they cannot see.
   void finish_at_rounding(std::size_t phase);
+  /// A limiter such as |e + 1| − |e − 1| takes any value at 1e16, by rounding alone. That is no solution.
+  void reject_roots_of_rounding(std::size_t phase, std::span<const double> guesses);
 
   std::shared_ptr<const Program> program_;
   std::vector<double> workspace_;

@@ -31,7 +31,7 @@ class ScalarSearch final : public RootSearch {
       z = block_.is_linear && std::isfinite(correction) ? correction : not_a_number;
       return false;
     }
-    const std::optional<double> next = std::isnan(r.value) ? retreat(z) : advance(z, r.value, correction);
+    const std::optional<double> next = std::isnan(r.value) ? retreat(z) : advance(z, r, correction);
     if (!next) return true;
     now_.last_move = std::abs(*next - z);
     z = *next;
@@ -70,10 +70,22 @@ class ScalarSearch final : public RootSearch {
     return now_.scans % 2 == 0 ? now_.guess + stride : now_.guess - stride;
   }
 
+  /// Whether a negligible correction needs a change of sign to confirm it. Far enough out, any correction is
+  /// negligible beside z, as where a ripple lies on a law that has levelled off.
+  [[nodiscard]] bool is_doubtful(Residual r) const {
+    const double size = std::abs(r.value);
+    return std::isnan(now_.below + now_.above) && (r.magnitude > size || now_.trials > 1) &&
+           size > 1e-6 * std::max(r.magnitude, now_.largest_size);
+  }
+
   /// The next trial; none if z will do.
-  std::optional<double> advance(double z, double value, double correction) {
+  std::optional<double> advance(double z, Residual r, double correction) {
+    const double value = r.value;
     const bool has_stalled = std::abs(correction) > now_.last_move / 2;
-    if (std::abs(correction) <= (has_stalled ? 1e-11 : 1e-15) * std::abs(z)) return std::nullopt;
+    if (std::abs(correction) <= (has_stalled ? 1e-11 : 1e-15) * std::abs(z)) {
+      if (!is_doubtful(r)) return std::nullopt;
+      correction = 2 * correction + std::copysign(4 * epsilon * z, correction);
+    }
     if (std::isnan(now_.below + now_.above)) now_.largest_size = std::max(now_.largest_size, std::abs(value));
     const bool has_shrunk = std::abs(value) < now_.last_size;
     (value < 0 ? now_.below : now_.above) = now_.last = z;

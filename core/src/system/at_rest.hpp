@@ -9,14 +9,15 @@
 
 namespace bondsim::core {
 
-/// Whether each of rates_at(x) is no larger than what moving x by about `errors` changes it by. Entries of x past
-/// those of `errors` stay as they are.
+/// Whether each of rates_at(x) is no larger than what moving x by about `errors` changes it by, or than its
+/// `noise`. Entries of x past those of `errors` stay as they are.
 template <typename RatesAt>
-bool is_at_rest(std::span<const double> x, std::span<const double> errors, const RatesAt& rates_at) {
+bool is_at_rest(std::span<const double> x, std::span<const double> errors, const RatesAt& rates_at,
+                std::vector<double> noise = {}) {
   constexpr std::size_t trials = 3;
   const std::span<const double> exact = rates_at(x);
   const std::vector<double> rates(exact.begin(), exact.end());
-  std::vector<double> noise(rates.size());
+  noise.resize(rates.size());
   std::vector<double> moved(x.begin(), x.end());
   for (std::size_t trial = 0; trial < trials; ++trial) {
     for (std::size_t i = 0; i < errors.size(); ++i) moved[i] = x[i] + errors[i] * scatter(trials * i + trial);

@@ -12,6 +12,7 @@
 #include "graph/src/flatten/review.hpp"
 #include "graph/src/flatten/signals.hpp"
 #include "graph/src/model/includes.hpp"
+#include "graph/src/units/forgotten_products.hpp"
 
 namespace bondsim::graph {
 namespace {
@@ -189,6 +190,7 @@ class Flattener {
     mark_feedback(outline, graph_.network, shop_.supplies);
     find_streams(graph_);
     warn_of_absolute_zero(graph_, domains);
+    warn_of_forgotten_products(graph_);
     pin_ratios_in_loops(shop_);
     for (const Var parameter : shop_.scope.structural_parameters()) shop_.pin(parameter, false);
     std::sort(outline.pins.begin(), outline.pins.end());

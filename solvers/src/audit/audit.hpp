@@ -57,6 +57,7 @@ class Audit {
   std::size_t inspected_ = 0;
   std::size_t jumps_measured_ = 0;
   double unprobed_time_ = 0;
+  std::optional<Eigen::ArrayXd> energy_rounding_;  ///< What cancellation in its law does to each store's energy.
   core::Table<core::SwitchId, core::Conduction> switches_;
 };
 

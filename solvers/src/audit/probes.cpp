@@ -50,6 +50,11 @@ void Audit::probe(double length) {
   }
   if (std::isfinite(noise)) evidence_.rounding += duration * noise;
 
+  if (!energy_rounding_) {
+    energy_rounding_ = energies_in(ledger.hidden_rounding(machine_.here()));
+    evidence_.rounding += energy_rounding_->sum();
+  }
+
   const std::span<const double> powers = machine_.evaluate(Purpose::port_powers);
   evidence_.exchanged +=
       duration * Eigen::Map<const Eigen::ArrayXd>(powers.data() + ledger_.stores.size(), std::ssize(ledger_.stores));
@@ -77,9 +82,9 @@ void Audit::probe(double length) {
     const double now = evidence_.energies[at(id)];
     const double after = energies[1][at(id)];
     const double leak = (after - before) / (2 * moment) - claimed;
-    const double doubt = 1e-6 * std::abs(claimed) + (1e-12 * std::abs(now) + 1e-14 * std::sqrt(std::abs(now) * shared) +
-                                                     std::abs(after - 2 * now + before)) /
-                                                        moment;
+    const double rounding =
+        1e-12 * std::abs(now) + 1e-14 * std::sqrt(std::abs(now) * shared) + (*energy_rounding_)[at(id)];
+    const double doubt = 1e-6 * std::abs(claimed) + (rounding + std::abs(after - 2 * now + before)) / moment;
     if (!(std::abs(leak) > doubt)) continue;
     Evidence::Leak& record = evidence_.leaks.try_emplace(id, Evidence::Leak{.first_time = time}).first->second;
     record.energy += std::abs(leak) * duration;

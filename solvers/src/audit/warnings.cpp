@@ -13,11 +13,12 @@ void Judge::add_findings_of_laws() {
   std::vector<Finding> findings = structure_.outline().findings;
   findings.insert(findings.end(), proofs_.findings.begin(), proofs_.findings.end());
   for (Finding& finding : findings) {
+    const bool is_of_model = finding.elements.empty();
     // What the trajectory has shown needs no warning.
     std::erase_if(finding.elements, [&](const std::string& each) {
       return !solvers::is_inside(ledger_, each) || (finding.code == Code::not_passive && named.contains(each));
     });
-    if (!finding.elements.empty()) report_.findings.push_back(std::move(finding));
+    if (is_of_model || !finding.elements.empty()) report_.findings.push_back(std::move(finding));
   }
   const std::vector<Finding>& floating = system_.data()->mode(system_.data()->start().key)->mode().warnings;
   report_.findings.insert(report_.findings.end(), floating.begin(), floating.end());

@@ -24,7 +24,7 @@ bool Engine::rates(double clock, std::span<const double> x, std::span<double> ou
   ++summary_.rhs_evaluations;
   rates_->run(machine_.at(origin_ + clock, x), out);
   if (ignores_rounding_) {
-    const std::vector<double> rounding = rates_->rounding(machine_.at(origin_ + clock, x));
+    const std::vector<double> rounding = rates_->hidden_rounding(machine_.at(origin_ + clock, x));
     for (std::size_t i = machine_.mode().mode().coordinates.size(); i < out.size(); ++i) {
       if (std::abs(out[i]) <= rounding[i]) out[i] = 0;
     }

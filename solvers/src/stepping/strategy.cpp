@@ -28,7 +28,8 @@ bool Engine::can_expose() const {
          machine_.mode().program(Purpose::exposed)->target_count > 0;
 }
 
-/// A third difference over a very short stretch leaves nothing of the rates but their rounding.
+/// A third difference over a very short stretch leaves nothing of the rates but their rounding, unless the stretch
+/// lies on one stair of a law that cancels.
 void Engine::measure_noise() {
   constexpr std::array<double, 4> stencil{1, -3, 3, -1};
   const std::vector<double>& x = machine_.now().coordinates;
@@ -46,6 +47,8 @@ void Engine::measure_noise() {
     const std::span<const double> rates = (*rates_)(machine_.at(now + times * moment, moved));
     for (std::size_t i = 0; i < states; ++i) noise[i] += stencil.at(k) * rates[i];
   }
+  const std::vector<double> hidden = rates_->hidden_rounding(machine_.here());
+  for (std::size_t i = 0; i < states; ++i) noise[i] += std::copysign(hidden[i] / 4, noise[i]);
   core::NewtonMatrix* matrix = integrator_->matrix();
   const bool is_implicit = matrix != nullptr && matrix->gamma() != 0;
   for (double& entry : noise) entry *= 30 * (is_implicit ? matrix->gamma() : last_length_);

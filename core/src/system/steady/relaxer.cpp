@@ -33,9 +33,9 @@ double Relaxer::level(std::span<const double> x) const {
 bool Relaxer::is_at_rest() {
   std::vector<double> errors(coordinates().size());
   for (std::size_t i = 0; i < errors.size(); ++i) errors[i] = 16 * epsilon * peak(i);
-  return core::is_at_rest(coordinates(), errors, [&](std::span<const double> x) {
-    return machine_.evaluator(Purpose::rates)(machine_.at(machine_.now().time, x));
-  });
+  Evaluator& rates = machine_.evaluator(Purpose::rates);
+  const auto rates_at = [&](std::span<const double> x) { return rates(machine_.at(machine_.now().time, x)); };
+  return core::is_at_rest(coordinates(), errors, rates_at, rates.hidden_rounding(machine_.here()));
 }
 
 bool Relaxer::is_held(double length) {
@@ -91,6 +91,10 @@ bool Relaxer::solve(Form& form, std::span<const double> from, double length, std
     form.machine.evaluator(Purpose::rates).run(point, correction);
     for (std::size_t i = 0; i < to.size(); ++i)
       correction[i] = i < states ? length * correction[i] - (to[i] - from[i]) : -correction[i];
+    if (idle > 3) {
+      const std::vector<double> rounding = form.machine.evaluator(Purpose::rates).hidden_rounding(point);
+      for (std::size_t i = 0; i < states; ++i) correction[i] *= std::abs(correction[i]) < length * rounding[i] ? 0 : 1;
+    }
     // Down an exponential, an iteration gains only a factor of e, and there may be hundreds of those to go.
     const double defect = level(correction);
     idle += defect < least_defect / 2 ? 0 : 1;

@@ -39,9 +39,11 @@ class SteadySearch {
   }
 
   /// Rounding in the rates makes a conserved quantity creep in proportion to the step, so this ends as soon as the
-  /// rates are rounding, however short the steps still are.
+  /// rates are rounding, however short the steps still are. What moves on by no more in a longer step is no such creep,
+  /// but a slow approach, as through a diode.
   void relax() {
     constexpr int max_steps = 2000;
+    double last_change = infinity;
     for (int steps = 0; steps < max_steps && length_ > 1e-30; ++steps) {
       const std::optional<double> change = relaxer_->step(machine_.now().coordinates, length_);
       if (!change) {
@@ -49,11 +51,13 @@ class SteadySearch {
         continue;
       }
       if (listener_) listener_(machine_, StartStage::relaxed, length_);
+      const bool approaches =
+          *change < 2 * std::exchange(last_change, *change) && *change > 1e-9 && length_ < Relaxer::longest;
       if (switches()) {
         // Short steps would follow every bounce, and long ones alone may go round the same positions for ever.
         length_ = steps % 16 == 0 ? length_ / 64 : 2 * length_;
         has_switched_ = true;
-      } else if (relaxer_->is_at_rest() || (length_ >= Relaxer::longest && *change < 1e-10)) {
+      } else if ((!approaches && relaxer_->is_at_rest()) || (length_ >= Relaxer::longest && *change < 1e-10)) {
         return;
       } else {
         length_ = std::min(4 * length_, Relaxer::longest);
