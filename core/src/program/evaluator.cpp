@@ -1,6 +1,7 @@
 #include "core/src/program/evaluator.hpp"
 
 #include "core/src/program/root_search.hpp"
+#include "core/src/program/stages.hpp"
 
 namespace bondsim::core {
 
@@ -14,50 +15,6 @@ void deal_out(std::span<const double> values, std::size_t period, double* __rest
     for (std::size_t k = 0; k < count; ++k) out[k] = values[phase + k * period];
     out += count;
   }
-}
-
-void run_stages(std::span<const Stage> stages, double* values, Shaker* shaker = nullptr) {
-  for (const Stage& stage : stages) {
-    if (shaker != nullptr) {
-      std::visit([&](const auto& each) { each.run_shaken(values, *shaker); }, stage);
-    } else if (const Rows* rows = std::get_if<Rows>(&stage)) {
-      rows->run(values, values);
-    } else {
-      std::get<Batch>(stage).run(values);
-    }
-  }
-}
-
-void clear_unknowns(const Program::Phase& phase, std::vector<double>& workspace) {
-  for (const BlockLayout& block : phase.blocks)
-    std::fill_n(workspace.begin() + block.first_unknown, block.guesses.size(), 0.0);
-}
-
-/// The rounding of each value of compute(workspace, shaker).
-template <typename Compute>
-std::vector<double> rounding_of(const Compute& compute, std::vector<double>& workspace) {
-  const std::vector<double> plain = compute(workspace, nullptr);
-  std::vector<double> largest(plain.size());
-  Shaker shaker;
-  for (int run = 0; run < Shaker::runs; ++run) {
-    const std::vector<double> shaken = compute(workspace, &shaker);
-    for (std::size_t i = 0; i < plain.size(); ++i)
-      largest[i] = std::max(largest[i], Shaker::rounding(plain[i], shaken[i]));
-  }
-  return largest;
-}
-
-/// That rounding in the workspace that `here` gives, as far as it is also there at the origin; empty if none is. The
-/// rest must excuse nothing: a search for a root that does not exist goes out to where rounding is as large as any
-/// residual.
-template <typename Compute, typename Here>
-std::vector<double> lasting_rounding(const Compute& compute, std::vector<double>& origin, const Here& here) {
-  const std::vector<double> at_origin = rounding_of(compute, origin);
-  if (std::all_of(at_origin.begin(), at_origin.end(), [](double each) { return each == 0; })) return {};
-  std::vector<double> workspace = here();
-  std::vector<double> rounding = rounding_of(compute, workspace);
-  for (std::size_t i = 0; i < rounding.size(); ++i) rounding[i] = std::min(rounding[i], 2 * at_origin[i]);
-  return rounding;
 }
 
 }  // namespace
@@ -122,81 +79,6 @@ void Evaluator::solve_blocks(std::size_t phase, std::span<double> guesses) {
     for (std::size_t k = 0; k < block.guesses.size(); ++k)
       guesses[block.guesses[k]] = workspace_[block.first_unknown + k];
   }
-}
-
-void Evaluator::finish_at_rounding(std::size_t phase) {
-  const Program::Phase& work = program_->phases[phase];
-  const auto residuals = [&](std::vector<double>& workspace, Shaker* shaker) {
-    run_stages(work.body, workspace.data(), shaker);
-    std::vector<double> values;
-    for (const std::size_t block : unfinished_) {
-      for (std::size_t row = 0; row < work.blocks[block].guesses.size(); ++row)
-        values.push_back(residual(work.blocks[block], row, workspace).value);
-    }
-    return values;
-  };
-  std::vector<double> origin = workspace_;
-  clear_unknowns(work, origin);
-  const std::vector<double> rounding = lasting_rounding(residuals, origin, [&] { return workspace_; });
-  if (rounding.empty()) return;
-  std::size_t at = 0;
-  std::erase_if(unfinished_, [&](std::size_t block) {
-    bool is_solved = true;
-    for (std::size_t row = 0; row < work.blocks[block].guesses.size(); ++row, ++at) {
-      const Residual r = residual(work.blocks[block], row, workspace_);
-      is_solved = is_solved && (r.is_rounding() || std::abs(r.value) <= rounding[at]);
-    }
-    return is_solved;
-  });
-}
-
-void Evaluator::reject_roots_of_rounding(std::size_t phase, std::span<const double> guesses) {
-  const Program::Phase& work = program_->phases[phase];
-  std::vector<const BlockLayout*> far;
-  for (const BlockLayout& block : work.blocks) {
-    if (block.size == 1 && !block.is_linear &&
-        std::abs(workspace_[block.first_unknown]) > 1e3 * std::abs(guesses[block.guesses[0]]))
-      far.push_back(&block);
-  }
-  if (far.empty()) return;
-  const auto residuals = [&](std::vector<double>& workspace, Shaker* shaker) {
-    run_stages(work.body, workspace.data(), shaker);
-    std::vector<double> values(far.size());
-    for (std::size_t i = 0; i < far.size(); ++i) values[i] = residual(*far[i], 0, workspace).value;
-    return values;
-  };
-  std::vector<double> scratch = workspace_;
-  const std::vector<double> at_root = rounding_of(residuals, scratch);
-  for (const BlockLayout* block : far) scratch[block->first_unknown] = guesses[block->guesses[0]];
-  const std::vector<double> at_guess = rounding_of(residuals, scratch);
-  const std::vector<double> first = residuals(scratch, nullptr);
-  for (std::size_t i = 0; i < far.size(); ++i) {
-    if (at_root[i] > 0.1 * std::abs(first[i]) + 1e6 * at_guess[i] + 1e-3 * residual(*far[i], 0, workspace_).magnitude)
-      workspace_[far[i]->first_unknown] = not_a_number;
-  }
-  run_stages(work.body, workspace_.data());
-}
-
-std::vector<double> Evaluator::hidden_rounding(const Point& point) {
-  const auto targets = [&](std::vector<double>& workspace, Shaker* shaker) {
-    for (const Program::Phase& phase : program_->phases) {
-      run_stages(phase.stages, workspace.data(), shaker);
-      run_stages(phase.body, workspace.data(), shaker);
-    }
-    std::vector<double> values(size());
-    for (const Rows& rows : program_->results) rows.run(workspace.data(), values.data());
-    return values;
-  };
-  const std::vector<double> zeros(point.coordinates.size());
-  load({point.time, zeros, point.held, point.previous});
-  for (const Program::Phase& phase : program_->phases) clear_unknowns(phase, workspace_);
-  std::vector<double> rounding = lasting_rounding(targets, workspace_, [&] {
-    std::vector<double> values(size());
-    run(point, values);
-    return workspace_;
-  });
-  rounding.resize(size());
-  return rounding;
 }
 
 std::span<const double> Evaluator::operator()(const Point& point) {
