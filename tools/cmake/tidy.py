@@ -8,10 +8,13 @@ private names clash with an earlier one's are read again without it. The order i
 source that only compiles thanks to those before it fails here.
 """
 import itertools
+import json
 import os
 import re
+import shlex
 import subprocess
 import sys
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -19,19 +22,28 @@ MOST_AT_ONCE = 16
 DIAGNOSTIC = re.compile(r"^(\S.*?):\d+:\d+: (?:error|warning): .*\[([\w.-]+)[^\]]*\]$", re.M)
 
 
-def tidy(build, files):
+def commands_by_source(build):
+    """The build's compile commands, with that of each unity file given to the sources in it."""
+    for entry in json.loads(Path(build, "compile_commands.json").read_text()):
+        unit = Path(entry["file"])
+        sources = re.findall(r'#include "(.*)"', unit.read_text()) if unit.parent.name == "Unity" else [str(unit)]
+        for source in sources:
+            yield {**entry, "file": source, "arguments": [*shlex.split(entry["command"])[:-1], source]}
+
+
+def tidy(database, files):
     """The faults in these files, as lines of text."""
     # Compiler warnings are left to the compiler.
     flags = ["-w", "-ferror-limit=0", "-fno-caret-diagnostics", *(f"-include{file}" for file in files[:-1])]
-    command = ["clang-tidy", "-p", build, "--quiet", *(f"--extra-arg={flag}" for flag in flags), files[-1]]
+    command = ["clang-tidy", "-p", database, "--quiet", *(f"--extra-arg={flag}" for flag in flags), files[-1]]
     done = subprocess.run(command, capture_output=True, text=True)
     found = list(DIAGNOSTIC.finditer(done.stdout))
     broken = {Path(each[1]) for each in found if each[2] == "clang-diagnostic-error"}
     if not broken or len(files) == 1:
         return [each[0] for each in found] or ([done.stdout + done.stderr] if done.returncode != 0 else [])
     if broken < set(files):
-        return [each[0] for each in found if Path(each[1]) not in broken] + tidy(build, sorted(broken))
-    return tidy(build, files[:len(files) // 2]) + tidy(build, files[len(files) // 2:])
+        return [each[0] for each in found if Path(each[1]) not in broken] + tidy(database, sorted(broken))
+    return tidy(database, files[:len(files) // 2]) + tidy(database, files[len(files) // 2:])
 
 
 def main():
@@ -40,8 +52,9 @@ def main():
     folders = [list(files) for _, files in itertools.groupby(sources, key=lambda file: file.parent)]
     groups = [files[first:first + MOST_AT_ONCE] for files in folders for first in range(0, len(files), MOST_AT_ONCE)]
     is_clean = True
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        for faults in pool.map(lambda group: tidy(sys.argv[1], group), groups):
+    with tempfile.TemporaryDirectory() as database, ThreadPoolExecutor(os.cpu_count()) as pool:
+        Path(database, "compile_commands.json").write_text(json.dumps(list(commands_by_source(sys.argv[1]))))
+        for faults in pool.map(lambda group: tidy(database, group), groups):
             print(*faults, sep="\n", end="\n" if faults else "", flush=True)
             is_clean &= not faults
     sys.exit(0 if is_clean else 1)

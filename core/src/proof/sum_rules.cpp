@@ -1,4 +1,5 @@
 // The rules that take a value as a sum, and split or regroup its terms.
+#include "core/src/proof/cases.hpp"
 #include "core/src/proof/proof_task.hpp"
 #include "core/src/proof/rewriting.hpp"
 

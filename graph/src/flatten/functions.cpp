@@ -128,10 +128,10 @@ void Functions::compile_with_callees(Named& root) {
     while (!stack.empty()) {
       const auto [named, level] = stack.back();
       require_depth(named->second.where, level);
-      const std::vector<Named*> missing =
-          compiled_.contains(named->first) ? std::vector<Named*>() : try_compile(*named);
+      std::vector<Named*> missing = compiled_.contains(named->first) ? std::vector<Named*>() : try_compile(*named);
       if (missing.empty()) stack.pop_back();
-      for (auto callee = missing.rbegin(); callee != missing.rend(); ++callee) stack.emplace_back(*callee, level + 1);
+      std::reverse(missing.begin(), missing.end());
+      for (Named* callee : missing) stack.emplace_back(callee, level + 1);
     }
   } catch (const Error&) {
     callees_.reset();
