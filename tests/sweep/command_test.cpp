@@ -89,7 +89,9 @@ TEST_F(Sweep, ALauncherWithoutTheModuleIsRefused) {
 TEST_F(Sweep, TwoRanksGiveTheSameRows) {
   if (shell("test -e \"${0%/*}/bondsim-mpi.so\" && mpirun --version | grep 'Open MPI'").exit_code != 0)
     GTEST_SKIP() << "needs the MPI module and Open MPI";
+  // Open MPI does not free what it allocates.
   std::string launcher =
+      "LSAN_OPTIONS=detect_leaks=0 "
       "timeout 60 mpirun -n 2 --mca btl self,tcp --mca btl_tcp_if_include lo --mca oob_tcp_if_include lo";
   if (geteuid() == 0) launcher += " --allow-run-as-root";
   // Open MPI counts cores, which may have two hardware threads each.

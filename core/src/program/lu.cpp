@@ -16,6 +16,13 @@ namespace {
 constexpr int largest_dense = 16;
 constexpr int large = 500;
 
+/// For a model without states. Eigen cannot factor an empty matrix.
+class EmptyLu final : public Lu {
+ public:
+  bool factor(std::span<const double> /*values*/) override { return true; }
+  void solve(std::span<double> /*b*/) override {}
+};
+
 /// Eliminates the last columns first. In the matrix of a step they are the algebraic ones, whose faint slopes would be
 /// lost beside the terms that eliminating a state adds to them.
 class DenseLu final : public Lu {
@@ -162,6 +169,7 @@ class SparseLu final : public Lu {
 }  // namespace
 
 std::unique_ptr<Lu> Lu::create(std::size_t size, std::span<const Place> places) {
+  if (size == 0) return std::make_unique<EmptyLu>();
   if (size <= largest_dense) return std::make_unique<DenseLu>(size, places);
   return std::make_unique<SparseLu>(size, places);
 }
