@@ -128,6 +128,13 @@ void compare_with_scrambled(const LinearGraph& graph, const ScrambledGraph& scra
   for (std::size_t i = 0; i < columns.size(); ++i) compare(other_columns[i], columns[i].rows, 2 * allowed[i]);
 }
 
+/// The sanitizers make a graph take five times as long, so they get every fifth.
+#ifdef BONDSIM_SANITIZED
+constexpr std::uint64_t thinning = 5;
+#else
+constexpr std::uint64_t thinning = 1;
+#endif
+
 class Agreement : public FamilyTest {
  protected:
   /// Shows the first few graphs for which `test` throws, and the seeds of all of them.
@@ -137,7 +144,7 @@ class Agreement : public FamilyTest {
     const std::uint64_t end = chosen_seed != nullptr ? first + 1 : GetParam().size;
     std::size_t failures = 0;
     std::string failed_seeds;
-    for (std::uint64_t seed = first; seed < end; seed += stride) {
+    for (std::uint64_t seed = first; seed < end; seed += stride * thinning) {
       const LinearGraph graph = random_graph(GetParam(), seed);
       try {
         test(graph, seed);

@@ -246,8 +246,8 @@ TEST(Contact, ThatStartsPenetratedGetsAWarning) {
 }
 
 TEST(Chatter, IsReportedForARattlingContact) {
-  const std::string rattle =
-      series({"u: {type: Se, effort: 10}", unit_mass, "wall: {type: contact, stiffness: 1e12, initial: {q: -1e-6}}"});
+  const std::string rattle = series({"u: {type: Se, effort: 10 - 20 * step(t - 0.05)}", unit_mass,
+                                     "wall: {type: contact, stiffness: 1e12, initial: {q: -1e-6}}"});
   EXPECT_THAT(codes_of(checked(rattle, 1).findings), Contains("warning chatter"));
 }
 
