@@ -133,6 +133,26 @@ TEST(Methods, AutoTakesAdamsUntilARunTurnsStiff) {
   EXPECT_NEAR(final_value(compiled(yaml), "c.e", {.stop = 10}), sin(10), 1e-6);
 }
 
+/// The source is what holds the capacitor at 1e5 + tanh(k sin t). Each edge is allowed some errors of 10 rtol times
+/// the range; an error of rtol times the offset would be 1e-3.
+TEST(Ripple, OnAnOffsetStaysAccurateAfterManySharpEdges) {
+  const Model model =
+      parse_model(series({"u: {type: Se, effort: 1e5 + tanh(k * sin(t)) + k * cos(t) * (1 - tanh(k * sin(t))^2)}",
+                          unit_resistor, "c: {type: C, capacitance: 1, initial: {e: 1e5}}"}) +
+                  "parameters: {k: 1}\n");
+  for (const auto& [sharpness, stop] : {std::pair{100.0, 400.0}, {1e3, 60.0}, {1e7, 30.0}}) {
+    const System system = compile(model, {{"k", sharpness}});
+    for (const Method method : {Method::bdf, Method::ida}) {
+      double worst = 0;
+      const auto compare = [&, k = sharpness](double t, std::span<const double> values) {
+        worst = std::max(worst, std::abs(values[0] - 1e5 - std::tanh(k * sin(t))));
+      };
+      simulate(system, {{"e", system.variable("c.e")}}, compare, {.stop = stop, .method = method});
+      EXPECT_LT(worst, 1e-4) << to_string(method) << " with k = " << sharpness;
+    }
+  }
+}
+
 TEST(Span, ComesFromTheTimeConstants) {
   for (const double size : {1e-9, 1e6}) {
     const Model model =

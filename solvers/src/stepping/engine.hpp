@@ -73,7 +73,12 @@ class Engine final : private Problem {
     int highest_order = 0;
   };
   [[nodiscard]] bool is_stiff(const Window& window);
+  [[nodiscard]] bool struggles(const Window& window);
+  void regain_accuracy(const Window& window);
   Window window_;
+  std::size_t crawling_windows_ = 0;  ///< In a row.
+  std::size_t calm_windows_ = 0;      ///< Since the tolerances were last loosened or tightened.
+  std::size_t patience_ = 1;          ///< The calm windows after which they are tightened.
   Integrator::Rejections rejections_seen_;
 
   /// Where the rates were last not finite, since the last good step.

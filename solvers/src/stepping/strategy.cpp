@@ -81,18 +81,38 @@ void Engine::review(double stop) {
     milestone_ = {summary_.steps, now};
   }
 
-  // A fast transient takes tiny steps too, but soon after a jump.
-  const bool is_stuck = window.longest < 1e-5 * integrator_->clock() && window.rejections >= 3;
-  const bool struggles =
-      method_ != Method::adams && (window.unconverged >= 8 || is_stuck) && steps_since_restart_ >= window.steps;
-  if (struggles && tolerances_.loosen()) return;
-  ignores_rounding_ = ignores_rounding_ || (struggles && method_ == Method::ida);
+  if (!struggles(window)) {
+    regain_accuracy(window);
+  } else {
+    calm_windows_ = 0;
+    if (tolerances_.loosen()) return;
+    ignores_rounding_ = ignores_rounding_ || method_ == Method::ida;
+  }
   if (settings_.method != Method::automatic) return;
 
   if (method_ == Method::bdf && window.rejections >= 15 && !machine_.mode().jacobian().is_constant() && can_expose())
     return switch_to(Method::ida, "an implicit law is too steep");
   if (method_ == Method::adams && left > 100 * window.longest && is_stiff(window))
     switch_to(Method::bdf, "the model is stiff");
+}
+
+/// Whether rounding seems to hold an implicit method back. A sharp pulse takes tiny steps too, but only some hundreds;
+/// and beside the time since its last jump, all steps of a long run are tiny.
+bool Engine::struggles(const Window& window) {
+  const double elapsed = integrator_->clock();
+  const double pace = elapsed / static_cast<double>(steps_since_restart_);
+  const bool crawls = window.longest < 1e-5 * elapsed && (window.longest < 0.01 * pace || window.rejections >= 15);
+  crawling_windows_ = crawls ? crawling_windows_ + 1 : 0;
+  const bool is_stuck = crawling_windows_ >= 10 && window.rejections >= 3;
+  return method_ != Method::adams && (window.unconverged >= 8 || is_stuck) && steps_since_restart_ >= window.steps;
+}
+
+/// Takes back what a struggle has cost, a piece at a time. The wait doubles, so a run that needs it loses few steps.
+void Engine::regain_accuracy(const Window& window) {
+  if (window.unconverged > 0 || crawling_windows_ > 0 || ++calm_windows_ < patience_) return;
+  if (!std::exchange(ignores_rounding_, false) && !tolerances_.tighten()) return;
+  calm_windows_ = 0;
+  patience_ *= 2;
 }
 
 /// Adams's steps are stable only up to a few tenths of the shortest time constant, and less at a high order. The model

@@ -217,6 +217,13 @@ bool Tolerances::loosen() {
   return true;
 }
 
+bool Tolerances::tighten() {
+  if (slack_ == 1) return false;
+  slack_ /= 10;
+  refresh();
+  return true;
+}
+
 void Tolerances::accept_noise(std::span<const double> noise) {
   for (std::size_t i = 0; i < states_.size(); ++i) {
     if (std::isfinite(noise[i]))

@@ -37,6 +37,8 @@ class Tolerances {
   /// Raises the floors by a decade, in case rounding in the linear algebra reaches them. False once they may rise no
   /// more.
   bool loosen();
+  /// Takes one such decade back. False if there is none.
+  bool tighten();
   /// No coordinate need be more accurate than this, which is what rounding does to it in a step.
   void accept_noise(std::span<const double> noise);
 
