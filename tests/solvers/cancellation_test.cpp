@@ -98,7 +98,9 @@ TEST(CancellingLaw, RestsUnderASmallLoad) {
                                    "simulation: {from: steady}\n");
     const double expected = -std::expm1(-std::log1p(force / 1000) / 1.4) / 10;
     EXPECT_NEAR(final_value(system, "air.q", {.stop = 1}), expected, 1e-6 * expected);
-    EXPECT_LT(check(system, {.stop = 1}).solver.steps, 10'000);
+    const Report report = check(system, {.stop = 1});
+    EXPECT_EQ(report.verdict, Verdict::pass) << described(report.findings);
+    EXPECT_LT(report.solver.steps, 10'000);
   }
 }
 

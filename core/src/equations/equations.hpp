@@ -98,6 +98,7 @@ class Equations {
   [[nodiscard]] std::size_t index(Var variable) const { return records_[variable].index; }
   [[nodiscard]] LawId law_id(Var variable) const { return id_at<LawId>(index(variable)); }
   [[nodiscard]] const Law& law(LawId id) const { return *laws_[id]; }
+  [[nodiscard]] const Table<LawId, std::shared_ptr<const Law>>& laws() const { return laws_; }
   [[nodiscard]] std::span<const Var> operands(Var variable) const {
     const Record& record = records_[variable];
     return operands_.at(record.first, record.count);

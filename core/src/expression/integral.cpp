@@ -1,3 +1,5 @@
+#include <numbers>
+
 #include "core/src/expression/functions.hpp"
 #include "core/src/expression/table.hpp"
 #include "core/src/support/clenshaw_curtis.hpp"
@@ -85,6 +87,17 @@ class Integral final : public Function {
     thread_local std::vector<double> arguments;
     arguments.assign(x.begin(), x.end());
     return x.back() == x[variable_] ? 0 : Quadrature(law_, arguments, variable_).over(x.back(), x[variable_]);
+  }
+
+  /// That of a law which cancels at the lower end. It takes a second point, since one may lie on a jump.
+  [[nodiscard]] double rounding(std::span<const double> x) const override {
+    std::vector<double> arguments(x.begin(), x.end());
+    const double width = x[variable_] - x.back();
+    const auto at_share = [&](double share) {
+      arguments[variable_] = x.back() + share * width;
+      return law_.rounding(arguments);
+    };
+    return std::abs(width) * std::min(at_share(0), at_share(std::numbers::inv_pi));
   }
 
   [[nodiscard]] Term partial(std::span<const Term> x, std::size_t which) const override {

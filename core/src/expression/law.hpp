@@ -76,6 +76,8 @@ class Function {
   [[nodiscard]] virtual double value(std::span<const double> arguments) const = 0;
   /// ∂value/∂arguments[which].
   [[nodiscard]] virtual Term partial(std::span<const Term> arguments, std::size_t which) const = 0;
+  /// About the most by which rounding inside it moves that value, where this is more than the value's last digits.
+  [[nodiscard]] virtual double rounding(std::span<const double> /*arguments*/) const { return 0; }
   /// Encloses its values, as Law::bounds() does.
   [[nodiscard]] virtual Interval bounds(std::span<const Interval> /*arguments*/) const { return {}; }
   /// As equations show it.

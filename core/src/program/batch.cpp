@@ -74,8 +74,7 @@ Batch::Batch(const Law& law, std::span<const std::vector<Slot>> arguments, Slot 
   for (const Call& call : moving.calls) workspace.resize(workspace.size() + call.arguments.size());
 }
 
-template <typename Finish>
-void Batch::run_with(double* values, const Finish& finish) const {
+void Batch::run(double* values, Shaker* shaker) const {
   for (std::size_t first = 0; first < count_; first += chunk_) {
     const std::size_t count = std::min(chunk_, count_ - first);
     const auto array = [&](Operand operand) { return values + operand.first + (operand.is_per_chunk ? 0 : first); };
@@ -90,21 +89,13 @@ void Batch::run_with(double* values, const Finish& finish) const {
         for (std::size_t k = 0; k < count; ++k) {
           for (std::size_t i = 0; i < x.size(); ++i) passed[i] = array(x[i])[k];
           array(result)[k] = function->value(passed);
+          if (shaker != nullptr) array(result)[k] += shaker->offset(function->rounding(passed));
         }
       }
-      finish(std::span(array(result), count));
+      if (shaker == nullptr) continue;
+      for (double& value : std::span(array(result), count)) value = (*shaker)(value);
     }
   }
-}
-
-void Batch::run(double* values) const {
-  run_with(values, [](std::span<double> /*results*/) {});
-}
-
-void Batch::run_shaken(double* values, Shaker& shaker) const {
-  run_with(values, [&](std::span<double> results) {
-    for (double& result : results) result = shaker(result);
-  });
 }
 
 }  // namespace bondsim::core

@@ -13,8 +13,8 @@ class Batch {
   Batch(const Law& law, std::span<const std::vector<Slot>> arguments, Slot first_output, Slot first_variable,
         std::vector<double>& workspace);
 
-  void run(double* values) const;
-  void run_shaken(double* values, Shaker& shaker) const;
+  /// With a shaker, each operation is put off a little.
+  void run(double* values, Shaker* shaker) const;
 
  private:
   /// An array with an entry for each instance, or for each instance of the current chunk.
@@ -33,9 +33,6 @@ class Batch {
     Operand result{};
   };
 
-  /// `finish` is given the results of each operation.
-  template <typename Finish>
-  void run_with(double* values, const Finish& finish) const;
   Operand chunk_of(double value, std::vector<double>& workspace) const;
   /// The argument that each instance reads from these slots.
   Operand bind(const std::vector<Slot>& slots, std::vector<double>& workspace);

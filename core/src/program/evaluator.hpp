@@ -33,7 +33,9 @@ class Evaluator {
   void run(const Point& point, std::span<double> targets);
   /// The same, into an array that is valid until the next call.
   std::span<const double> operator()(const Point& point);
-  /// About the most by which cancellation inside the laws moves each target, however small the coordinates are.
+  /// About the most by which rounding moves each target.
+  std::vector<double> rounding(const Point& point);
+  /// The part of it that is there however small the coordinates are, from cancellation inside the laws.
   std::vector<double> hidden_rounding(const Point& point);
 
   [[nodiscard]] std::size_t size() const;

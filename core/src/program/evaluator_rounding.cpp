@@ -39,6 +39,19 @@ std::vector<double> lasting_rounding(const Compute& compute, std::vector<double>
   return rounding;
 }
 
+/// Computes the targets from a workspace, with its unknowns as they stand.
+auto targets_of(const Program& program) {
+  return [&program](std::vector<double>& workspace, Shaker* shaker) {
+    for (const Program::Phase& phase : program.phases) {
+      run_stages(phase.stages, workspace.data(), shaker);
+      run_stages(phase.body, workspace.data(), shaker);
+    }
+    std::vector<double> values(program.target_count);
+    for (const Rows& rows : program.results) rows.run(workspace.data(), values.data());
+    return values;
+  };
+}
+
 }  // namespace
 
 void Evaluator::finish_at_rounding(std::size_t phase) {
@@ -94,20 +107,17 @@ void Evaluator::reject_roots_of_rounding(std::size_t phase, std::span<const doub
   run_stages(work.body, workspace_.data());
 }
 
+std::vector<double> Evaluator::rounding(const Point& point) {
+  std::vector<double> values(size());
+  run(point, values);
+  return rounding_of(targets_of(*program_), workspace_);
+}
+
 std::vector<double> Evaluator::hidden_rounding(const Point& point) {
-  const auto targets = [&](std::vector<double>& workspace, Shaker* shaker) {
-    for (const Program::Phase& phase : program_->phases) {
-      run_stages(phase.stages, workspace.data(), shaker);
-      run_stages(phase.body, workspace.data(), shaker);
-    }
-    std::vector<double> values(size());
-    for (const Rows& rows : program_->results) rows.run(workspace.data(), values.data());
-    return values;
-  };
   const std::vector<double> zeros(point.coordinates.size());
   load({point.time, zeros, point.held, point.previous});
   for (const Program::Phase& phase : program_->phases) clear_unknowns(phase, workspace_);
-  std::vector<double> rounding = lasting_rounding(targets, workspace_, [&] {
+  std::vector<double> rounding = lasting_rounding(targets_of(*program_), workspace_, [&] {
     std::vector<double> values(size());
     run(point, values);
     return workspace_;

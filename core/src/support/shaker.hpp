@@ -15,15 +15,18 @@ class Shaker {
   static constexpr int runs = 2;
 
   double operator()(double value) { return value * (1 + gain * epsilon * scatter(count_++)); }
+  /// What to add to a result that is known to be off by up to `rounding`.
+  double offset(double rounding) { return gain * rounding / margin * scatter(count_++); }
 
   /// How far rounding may have moved a result that the shaking has changed so; 0 if that is unknown.
   static double rounding(double plain, double shaken) {
     const double change = std::abs(shaken - plain);
-    return change < infinity ? 8 * change / gain : 0;
+    return change < infinity ? margin * change / gain : 0;
   }
 
  private:
   static constexpr double gain = 1e3;
+  static constexpr double margin = 8;
   std::uint64_t count_ = 0;
 };
 

@@ -29,6 +29,7 @@ class Audit {
   /// After a step, or else after a jump. True if the residual has changed by far more than ever before.
   bool close_books(const Step* step);
   void inspect_reversal(const Step& step);
+  void measure_energy_rounding();
   void probe(double length);
   void measure_least_energy();
   void book_supply(core::Owner cause, double energy);
@@ -58,6 +59,7 @@ class Audit {
   std::size_t jumps_measured_ = 0;
   double unprobed_time_ = 0;
   std::optional<Eigen::ArrayXd> energy_rounding_;  ///< What cancellation in its law does to each store's energy.
+  double booked_energy_rounding_ = 0;              ///< The largest sum of that so far.
   core::Table<core::SwitchId, core::Conduction> switches_;
 };
 

@@ -1,7 +1,18 @@
 // Measurements that an audit makes beside the trajectory.
+#include "core/src/expression/functions.hpp"
 #include "solvers/src/audit/audit.hpp"
 
 namespace bondsim::solvers {
+namespace {
+
+bool holds_quadrature(const core::Equations& equations) {
+  return std::any_of(equations.laws().begin(), equations.laws().end(), [](const auto& law) {
+    return std::any_of(law->calls.begin(), law->calls.end(),
+                       [](const core::Call& call) { return core::integrand_of(*call.function).has_value(); });
+  });
+}
+
+}  // namespace
 
 using core::none;
 using core::Purpose;
@@ -34,6 +45,17 @@ void Audit::inspect_reversal(const Step& step) {
   }
 }
 
+/// Cancellation in a formula leaves the same rounding at every state. In an integral, it grows with the range.
+void Audit::measure_energy_rounding() {
+  const bool varies = holds_quadrature(machine_.mode().equations());
+  if (energy_rounding_ && !varies) return;
+  core::Evaluator& ledger = machine_.evaluator(Purpose::ledger);
+  energy_rounding_ = energies_in(varies ? ledger.rounding(machine_.here()) : ledger.hidden_rounding(machine_.here()));
+  const double growth = std::max(energy_rounding_->sum() - booked_energy_rounding_, 0.0);
+  booked_energy_rounding_ += growth;
+  evidence_.rounding += growth;
+}
+
 /// Measures rounding, and compares each storage's change of energy along the motion with the power at its ports.
 void Audit::probe(double length) {
   const double duration = std::exchange(unprobed_time_, 0);
@@ -50,10 +72,7 @@ void Audit::probe(double length) {
   }
   if (std::isfinite(noise)) evidence_.rounding += duration * noise;
 
-  if (!energy_rounding_) {
-    energy_rounding_ = energies_in(ledger.hidden_rounding(machine_.here()));
-    evidence_.rounding += energy_rounding_->sum();
-  }
+  measure_energy_rounding();
 
   const std::span<const double> powers = machine_.evaluate(Purpose::port_powers);
   evidence_.exchanged +=
