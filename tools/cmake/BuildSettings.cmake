@@ -31,6 +31,10 @@ function(bondsim_apply_build_settings target)
   if(BONDSIM_SANITIZE)
     target_compile_options(${target} PRIVATE
       -fsanitize=${BONDSIM_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g1)
+    # This check of an object's bounds repeats AddressSanitizer's, and is slow to compile.
+    if(BONDSIM_SANITIZE MATCHES "address")
+      target_compile_options(${target} PRIVATE -fno-sanitize=object-size)
+    endif()
     # An index past a vector's size but within its capacity is no fault to AddressSanitizer.
     target_compile_definitions(${target} PRIVATE _GLIBCXX_ASSERTIONS)
     # Public, as whatever links the library needs the sanitizer's runtime.
