@@ -153,6 +153,20 @@ TEST(Ripple, OnAnOffsetStaysAccurateAfterManySharpEdges) {
   }
 }
 
+/// Until t = 1 the source is rounded to four decimals. By t = 40, what that did to the capacitor has decayed.
+TEST(Noise, ThatHasEndedCostsNoAccuracy) {
+  const System system = compiled(series(
+      {"u: {type: Se, effort: 'if(t < 1, (1e12 + sin(5 * t)) - 1e12, sin(t))'}", unit_resistor, unit_capacitor}));
+  for (const Method method : {Method::adams, Method::bdf}) {
+    double worst = 0;
+    const auto compare = [&](double t, std::span<const double> values) {
+      if (t > 40) worst = std::max(worst, std::abs(values[0] - (sin(t) - cos(t)) / 2));
+    };
+    simulate(system, {{"e", system.variable("c.e")}}, compare, {.stop = 100, .method = method});
+    EXPECT_LT(worst, 1e-6) << to_string(method);
+  }
+}
+
 TEST(Span, ComesFromTheTimeConstants) {
   for (const double size : {1e-9, 1e6}) {
     const Model model =

@@ -67,7 +67,9 @@ void Engine::review(double stop) {
   const bool may_fade = now - faded_at_ > 0.03 * (now - settings_.start);
   if (may_fade) faded_at_ = now;
   tolerances_.refresh(may_fade);
-  if (window.rejections >= 5 && last_length_ > 1e4 * core::instant_width(now)) measure_noise();
+  // Noise that has raised the tolerances may since have gone.
+  if ((window.rejections >= 5 || tolerances_.is_set_by_noise()) && last_length_ > 1e4 * core::instant_width(now))
+    measure_noise();
 
   // A fast transient takes many steps too, but few of them are rejected.
   milestone_.rejections += window.rejections >= 10 ? window.rejections : 0;

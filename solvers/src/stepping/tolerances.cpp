@@ -226,10 +226,20 @@ bool Tolerances::tighten() {
 
 void Tolerances::accept_noise(std::span<const double> noise) {
   for (std::size_t i = 0; i < states_.size(); ++i) {
-    if (std::isfinite(noise[i]))
-      scales_[states_[i]].noise = std::max(scales_[states_[i]].noise / 2, std::abs(noise[i]));
+    if (!std::isfinite(noise[i])) continue;
+    // One measurement may be low by chance, but hardly by four decades.
+    double& kept = scales_[states_[i]].noise;
+    kept = std::max(kept / (std::abs(noise[i]) < 1e-4 * kept ? 30 : 2), std::abs(noise[i]));
   }
   refresh();
+}
+
+bool Tolerances::is_set_by_noise() const {
+  const std::vector<double> errors = allowed();
+  for (std::size_t i = 0; i < states_.size(); ++i) {
+    if (!atol_ && scales_[states_[i]].noise > errors[i] / 2) return true;
+  }
+  return false;
 }
 
 }  // namespace bondsim::solvers

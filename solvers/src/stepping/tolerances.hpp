@@ -41,6 +41,8 @@ class Tolerances {
   bool tighten();
   /// No coordinate need be more accurate than this, which is what rounding does to it in a step.
   void accept_noise(std::span<const double> noise);
+  /// Whether that is most of the error allowed in some coordinate.
+  [[nodiscard]] bool is_set_by_noise() const;
 
   struct Rule {
     double rtol;
