@@ -57,6 +57,47 @@ simulation: {from: steady}
   EXPECT_NEAR(final_value(system, "y", {.stop = 1e-12}), 1, 1e-5);
 }
 
+TEST(SteadyState, LiesAtTheCutOffThatEndsAFilling) {
+  for (const std::string rate : {"1e-7", "0.3", "4e5"}) {
+    const System system = compiled(R"(
+elements:
+  first: {type: Sf, flow: 'if(a.e < 1, F, 0)'}
+  second: {type: Sf, flow: 'if(a.e >= 0.5 and b.e < 2, F / (1 + b.e), 0)'}
+  a: {type: C, capacitance: 3}
+  b: {type: C, effort: q + q^3}
+bonds: [first -> a, second -> b]
+simulation: {from: steady}
+parameters: {F: )" + rate + "}\n");
+    EXPECT_NEAR(final_value(system, "a.e", {.stop = 1}), 1, 1e-8) << rate;
+    EXPECT_NEAR(final_value(system, "b.e", {.stop = 1}), 2, 1e-8) << rate;
+    EXPECT_THAT(system.warnings(), testing::IsEmpty());
+  }
+}
+
+/// The inductor's momentum would carry the capacitor to 2, and any voltage above 1 is a steady state.
+TEST(SteadyState, ThatASwingDecidesComesWithAWarning) {
+  const System system =
+      compiled(series({unit_effort, "d: {type: diode}", "l: {type: I, inductance: 1}", unit_capacitor}) +
+               "simulation: {from: steady}\n");
+  EXPECT_THAT(finding_with(Code::path_dependent, system.warnings()).elements, testing::ElementsAre("c"));
+  EXPECT_THAT(codes_of(check(system, {.stop = 1}).findings), testing::Contains("warning path-dependent"));
+}
+
+TEST(SteadyState, BehindASwitchHasNoWarningWhereOnlyASumIsKept) {
+  const System system = compiled(R"(
+elements:
+  u: {type: Se, effort: 'if(a.e < 0.1, 5, 3)'}
+  j: 1
+  r: {type: R, resistance: 1}
+  a: {type: C, capacitance: 1}
+  b: {type: C, capacitance: 2}
+bonds: ['u -> j -> r, a, b']
+simulation: {from: steady}
+)");
+  EXPECT_NEAR(final_value(system, "a.e", {.stop = 1}), 2, 1e-8);
+  EXPECT_THAT(system.warnings(), testing::IsEmpty());
+}
+
 TEST(SteadyState, IsRefusedWhereAThousandSwingsDecideIt) {
   const std::string yaml = series({moving_mass, unit_capacitor, "r: {type: R, damping: 1e-3}"}) +
                            "signals: {wear: {rate: m.f^2}}\nsimulation: {from: steady}\n";

@@ -43,6 +43,7 @@ enum class Code {
   poor_fit,
   unused_column,
   ignored,
+  path_dependent,
 };
 
 /// A place in an input. Lines and columns count from 1; 0 means unknown, as in a model built in code.

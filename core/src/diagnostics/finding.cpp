@@ -56,6 +56,7 @@ std::string_view to_string(Code code) {
     case Code::poor_fit: return "poor-fit";
     case Code::unused_column: return "unused-column";
     case Code::ignored: return "ignored";
+    case Code::path_dependent: return "path-dependent";
   }
   // clang-format on
   return "unknown";

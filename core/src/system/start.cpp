@@ -134,7 +134,7 @@ Start solve_start(const SystemData& system, const StartListener& listener) {
   });
   if (!is_plain || !outline.samplers.empty() || !outline.events.empty()) open_run(machine, settler);
   if (outline.settings.from_steady) {
-    find_steady_state(machine, settler, listener);
+    start.warning = find_steady_state(machine, settler, listener);
     tell(listener, machine, StartStage::steady);
     machine.now().conditions.assign(outline.events.size(), true);
     settler.settle_start();

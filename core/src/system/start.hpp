@@ -13,6 +13,7 @@ enum class StartStage : std::uint8_t {
   rewound,     ///< It goes back to where the search began.
   weighed,     ///< Its state counts in an average. The number is the weight.
   averaged,    ///< It has moved to that average.
+  cut_short,   ///< It has moved to the end of another search, whose steps stopped where switches change.
   steady,      ///< It is at rest.
 };
 using StartListener = std::function<void(Machine&, StartStage, double number)>;
@@ -24,7 +25,8 @@ Start find_start(const SystemData& system, const StartListener& listener = {});
 void open_run(Machine& machine, Settler& settler);
 
 /// Moves the machine to a state in which nothing changes, with time standing still. Throws Error if it finds none.
-void find_steady_state(Machine& machine, Settler& settler, const StartListener& listener = {});
+/// Gives a warning if the model's own motion may end in another.
+std::optional<Finding> find_steady_state(Machine& machine, Settler& settler, const StartListener& listener = {});
 
 /// Where a dependent storage has come to outweigh one that it follows, lets the two change places. True if it did.
 bool rechoose_coordinates(Machine& machine);

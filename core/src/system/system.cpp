@@ -97,7 +97,7 @@ Causality System::causality() const {
 std::vector<BondCausality> System::bonds() const { return data_->structure().bonds(data_->start().key); }
 
 std::vector<Finding> System::warnings() const {
-  std::vector<Finding> found = data_->mode(data_->start().key)->mode().warnings;
+  std::vector<Finding> found = data_->start_warnings();
   const std::vector<Finding>& of_laws = data_->outline().findings;
   std::copy_if(of_laws.begin(), of_laws.end(), std::back_inserter(found), [](const Finding& finding) {
     return finding.code == Code::absolute_zero || finding.code == Code::ignored || finding.code == Code::unit_mismatch;

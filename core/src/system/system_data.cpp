@@ -52,6 +52,12 @@ System SystemData::create(std::shared_ptr<const Structure> structure) {
   return started(std::make_shared<SystemData>(std::move(structure)));
 }
 
+std::vector<Finding> SystemData::start_warnings() const {
+  std::vector<Finding> warnings = mode(start().key)->mode().warnings;
+  if (start_.warning) warnings.push_back(*start_.warning);
+  return warnings;
+}
+
 Var SystemData::parameter(std::string_view name) const {
   const auto found = outline().parameters.find(name);
   if (found != outline().parameters.end()) return found->second;

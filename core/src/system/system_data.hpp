@@ -20,7 +20,8 @@ struct Snapshot {
 struct Start {
   Snapshot settled;
   /// The initial values, where a diode or a first sample makes them jump at once.
-  std::optional<Snapshot> before_jump;
+  std::optional<Snapshot> before_jump{};
+  std::optional<Finding> warning{};
 };
 
 /// What a System holds: a structure, parameter values, the modes met so far, and the consistent start.
@@ -40,6 +41,8 @@ class SystemData : public std::enable_shared_from_this<SystemData> {
   [[nodiscard]] const Outline& outline() const { return structure_->outline(); }
   [[nodiscard]] const Snapshot& start() const { return start_.settled; }
   [[nodiscard]] const std::optional<Snapshot>& before_first_jump() const { return start_.before_jump; }
+  /// What is doubtful about the start and its mode.
+  [[nodiscard]] std::vector<Finding> start_warnings() const;
 
   /// The parameter values that replace the structure's own.
   [[nodiscard]] const std::map<std::string, double>& named_values() const { return named_values_; }

@@ -20,8 +20,7 @@ void Judge::add_findings_of_laws() {
     });
     if (is_of_model || !finding.elements.empty()) report_.findings.push_back(std::move(finding));
   }
-  const std::vector<Finding>& floating = system_.data()->mode(system_.data()->start().key)->mode().warnings;
-  report_.findings.insert(report_.findings.end(), floating.begin(), floating.end());
+  for (Finding& warning : system_.data()->start_warnings()) report_.findings.push_back(std::move(warning));
 }
 
 void Judge::warn_of_jumps() {

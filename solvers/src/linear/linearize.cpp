@@ -33,14 +33,15 @@ core::Snapshot state_at(const System& system, const LinearizeOptions& options) {
   return stepper.machine().now();
 }
 
-void settle(core::Machine& machine) {
+/// Gives the search's warning, if it has one.
+std::optional<Finding> settle(core::Machine& machine) {
   core::ModeKey nested = machine.now().key;
   nested.is_dae = false;
   machine.remember_states();
   machine.enter(nested);
   core::Settler settler(machine);
   try {
-    core::find_steady_state(machine, settler);
+    return core::find_steady_state(machine, settler);
   } catch (const Error& error) {
     Finding finding = error.findings().front();
     if (finding.code != Code::invalid_model || finding.elements.empty()) throw;
@@ -214,8 +215,10 @@ LinearModel linearize_at(const System& system, core::Machine& machine, const Lin
 LinearModel linearize(const System& system, const LinearizeOptions& options) {
   const std::vector<Output> outputs = solvers::choose_outputs(system, options.outputs);
   core::Machine machine(*system.data(), solvers::state_at(system, options));
-  if (options.steady) solvers::settle(machine);
-  return solvers::linearize_at(system, machine, options, outputs);
+  const std::optional<Finding> warning = options.steady ? solvers::settle(machine) : std::nullopt;
+  LinearModel linear = solvers::linearize_at(system, machine, options, outputs);
+  if (warning) linear.notes.push_back("The operating point is in doubt: " + warning->message + ".");
+  return linear;
 }
 
 }  // namespace bondsim

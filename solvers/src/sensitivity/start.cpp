@@ -80,6 +80,11 @@ void Tangents::follow_start(core::Machine& machine, core::StartStage stage, doub
     if (stage == core::StartStage::rewound) directions_ = unrelaxed_;
     if (stage == core::StartStage::weighed) add_to_average(number);
     if (stage == core::StartStage::averaged) directions_ = average_;
+    if (stage == core::StartStage::cut_short && !parameters_.empty()) {
+      throw refusal(0, {},
+                    "the steady start lies where a switch or a comparison has stopped the motion. Give initial values "
+                    "in place of 'from: steady'");
+    }
     if (stage == core::StartStage::steady) come_to_rest();
   }
 }

@@ -78,7 +78,8 @@ class Descent {
   std::vector<double> reach_;  ///< The width of all that each coordinate has been.
 };
 
-/// Whether the switches and latches would stay as they are.
+}  // namespace
+
 bool keeps_mode(const Machine& machine) {
   if (machine.outline().switches.empty() && machine.outline().jumps.latches.empty()) return true;
   try {
@@ -90,8 +91,6 @@ bool keeps_mode(const Machine& machine) {
     return false;
   }
 }
-
-}  // namespace
 
 std::optional<double> descend(Relaxer& relaxer) {
   const std::optional<double> length = Descent(relaxer).grow_step();

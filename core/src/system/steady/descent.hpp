@@ -4,6 +4,9 @@
 
 namespace bondsim::core {
 
+/// Whether the switches and latches would stay as they are.
+bool keeps_mode(const Machine& machine);
+
 /// Takes one very long first step, and gives its length. A series of steps gathers momentum, which may carry a mass
 /// over a crest; one step that grows from the same start only slides downhill. Where that finds no rest in the present
 /// mode, or nothing swings, it gives none, and leaves the machine anywhere on the way.

@@ -1,4 +1,5 @@
-// Ever longer steps, which end as Newton's method, and pass through the switches' positions on the way.
+#include "core/src/system/steady/search.hpp"
+
 #include "core/src/diagnostics/wording.hpp"
 #include "core/src/system/steady/descent.hpp"
 #include "core/src/system/steady/true_path.hpp"
@@ -8,16 +9,17 @@ namespace {
 
 class SteadySearch {
  public:
-  SteadySearch(Machine& machine, Settler& settler, const StartListener& listener)
-      : machine_(machine), settler_(settler), listener_(listener), relaxer_(std::in_place, machine) {}
+  SteadySearch(Machine& machine, Settler& settler, const StartListener& listener, Pace pace)
+      : machine_(machine), settler_(settler), listener_(listener), pace_(pace), relaxer_(std::in_place, machine) {}
 
-  void run() {
+  bool run() {
     const Snapshot start = machine_.now();
     const bool is_linear = start.coordinates.empty() || machine_.mode().jacobian().is_constant();
     if (listener_) listener_(machine_, StartStage::searching, 0);
     if (!is_linear) try_descent(start);
     relax();
-    if (is_linear || has_switched_ || relaxer_->is_held(1e3 * length_)) return;
+    if ((is_linear && switchings_ == 0) || relaxer_->is_held(1e3 * length_)) return true;
+    if (switchings_ > 0) return false;
     const PathOutcome outcome = follow_true_path(*relaxer_, start.coordinates, length_, listener_);
     if (outcome == PathOutcome::lost) {
       refuse("single steady state",
@@ -25,6 +27,7 @@ class SteadySearch {
              "follow. Simulate until it is at rest instead; 'linearize' takes such a time with --at");
     }
     if (outcome == PathOutcome::followed) relax();
+    return switchings_ == 0;
   }
 
  private:
@@ -45,7 +48,7 @@ class SteadySearch {
     constexpr int max_steps = 2000;
     double last_change = infinity;
     for (int steps = 0; steps < max_steps && length_ > 1e-30; ++steps) {
-      const std::optional<double> change = relaxer_->step(machine_.now().coordinates, length_);
+      const std::optional<double> change = step();
       if (!change) {
         length_ /= 8;
         continue;
@@ -56,16 +59,34 @@ class SteadySearch {
       if (switches()) {
         // Short steps would follow every bounce, and long ones alone may go round the same positions for ever.
         length_ = steps % 16 == 0 ? length_ / 64 : 2 * length_;
-        has_switched_ = true;
+        ++switchings_;
       } else if ((!approaches && relaxer_->is_at_rest()) || (length_ >= Relaxer::longest && *change < 1e-10)) {
         return;
       } else {
-        length_ = std::min(4 * length_, Relaxer::longest);
+        length_ = std::min(pace_.growth * length_, Relaxer::longest);
       }
     }
     refuse("steady state",
            "keeps changing under the sources' values at the start. Give it a path that loses what it is fed. If it has "
            "a steady state, give an 'initial' near that");
+  }
+
+  std::optional<double> step() {
+    constexpr int most_located = 50;
+    const std::vector<double> from = machine_.now().coordinates;
+    const auto step_by = [&](double length) {
+      machine_.now().coordinates = from;
+      return relaxer_->step(from, length);
+    };
+    const std::optional<double> change = step_by(length_);
+    if (!change || !pace_.stops_at_switches || switchings_ >= most_located || keeps_mode(machine_)) return change;
+    double before = 0;
+    double after = length_;
+    for (int round = 0; round < 40; ++round) {
+      const double middle = (before + after) / 2;
+      (step_by(middle) && keeps_mode(machine_) ? before : after) = middle;
+    }
+    return step_by(after);
   }
 
   /// Lets the switches and latches follow the state, and says whether any has changed.
@@ -88,15 +109,16 @@ class SteadySearch {
   Machine& machine_;
   Settler& settler_;
   const StartListener& listener_;
+  Pace pace_;
   std::optional<Relaxer> relaxer_;
   double length_ = Relaxer::shortest;
-  bool has_switched_ = false;
+  int switchings_ = 0;
 };
 
 }  // namespace
 
-void find_steady_state(Machine& machine, Settler& settler, const StartListener& listener) {
-  SteadySearch(machine, settler, listener).run();
+bool search_for_rest(Machine& machine, Settler& settler, const StartListener& listener, Pace pace) {
+  return SteadySearch(machine, settler, listener, pace).run();
 }
 
 }  // namespace bondsim::core

@@ -1,0 +1,76 @@
+// Where a switch changes on the way to one of many states of rest, a long step goes past the change: a tank is filled
+// beyond its cut-off, and rests there. Searches with other steps show whether that has happened.
+#include "core/src/diagnostics/wording.hpp"
+#include "core/src/system/steady/search.hpp"
+
+namespace bondsim::core {
+namespace {
+
+struct Rest {
+  Snapshot snapshot;
+  std::vector<double> states;
+};
+
+Rest rest_of(Machine& machine) {
+  const std::span<const double> states = machine.evaluate(Purpose::states);
+  return {machine.now(), {states.begin(), states.end()}};
+}
+
+std::optional<Rest> rest_from(const SystemData& system, const Snapshot& start, Pace pace) {
+  try {
+    Machine machine(system, start);
+    Settler settler(machine);
+    search_for_rest(machine, settler, {}, pace);
+    return rest_of(machine);
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+/// The owners of the states in which two rests differ by more than a search is accurate.
+std::vector<Owner> differing(const SystemData& system, const Rest& first, const Rest& second) {
+  const Table<StateId, State>& states = system.outline().states;
+  const auto root_capacity = [&](StateId id) { return std::sqrt(std::abs(system.constant(states[id].capacity))); };
+  double level = 0;
+  for (const StateId id : states.ids())
+    level = std::max(level, std::abs(first.states[position(id)]) / root_capacity(id));
+  std::vector<Owner> owners;
+  for (const StateId id : states.ids()) {
+    const double value = first.states[position(id)];
+    if (std::abs(second.states[position(id)] - value) > 1e-6 * std::abs(value) + 1e-9 * level * root_capacity(id))
+      owners.push_back(states[id].owner);
+  }
+  owners.erase(std::unique(owners.begin(), owners.end()), owners.end());
+  return owners;
+}
+
+}  // namespace
+
+std::optional<Finding> find_steady_state(Machine& machine, Settler& settler, const StartListener& listener) {
+  constexpr double other_growth = 2.3;
+  const SystemData& system = machine.system();
+  const Snapshot start = machine.now();
+  if (search_for_rest(machine, settler, listener, {})) return std::nullopt;
+
+  const std::optional<Rest> other = rest_from(system, start, {.growth = other_growth});
+  const std::vector<Owner> owners = other ? differing(system, rest_of(machine), *other) : std::vector<Owner>();
+  if (other && owners.empty()) return std::nullopt;
+
+  const std::optional<Rest> located = rest_from(system, start, {.stops_at_switches = true});
+  const std::optional<Rest> again = located ? rest_from(system, start, {other_growth, true}) : std::nullopt;
+  if (again && differing(system, *located, *again).empty()) {
+    machine.remember_states();
+    machine.enter(located->snapshot.key);
+    machine.now() = located->snapshot;
+    if (listener) listener(machine, StartStage::cut_short, 0);
+    return std::nullopt;
+  }
+  const Structure& structure = system.structure();
+  return structure.finding(Severity::warning, Code::path_dependent, owners,
+                           "this steady state is one of many" +
+                               (owners.empty() ? "" : ", which differ in " + structure.quoted_names(owners)) +
+                               ". Which the model would reach depends on its motion while switches change, and the "
+                               "search follows that only roughly. To find it, simulate until the model is at rest");
+}
+
+}  // namespace bondsim::core
