@@ -167,6 +167,27 @@ TEST(Noise, ThatHasEndedCostsNoAccuracy) {
   }
 }
 
+/// The parasitic ring dies in microseconds, but rounding in the tank's 12 V keeps it alive at the size of its
+/// tolerance.
+TEST(Noise, InAParasiticRingDoesNotHoldTheStepsBack) {
+  const System system = compiled(R"(
+elements:
+  tank: {type: C, capacitance: 7e-5, initial: {e: 12}}
+  lead: 1
+  r: {type: R, resistance: 0.07}
+  stray_l: {type: I, inductance: 1.4e-8}
+  node: 0
+  stray_c: {type: C, capacitance: 9e-11}
+  coil: {type: I, inductance: 0.15}
+  top: 0
+bonds: ['top -> tank, lead', 'lead -> r, stray_l, node', 'node -> stray_c, coil']
+)");
+  const double decay = 0.07 / (2 * 0.15);
+  const double turn = std::sqrt(1 / (0.15 * 7e-5) - decay * decay);
+  EXPECT_NEAR(final_value(system, "tank.e", {.stop = 0.1}),
+              12 * exp(-0.1 * decay) * (cos(0.1 * turn) + decay / turn * sin(0.1 * turn)), 1e-3);
+}
+
 TEST(Span, ComesFromTheTimeConstants) {
   for (const double size : {1e-9, 1e6}) {
     const Model model =

@@ -73,6 +73,7 @@ class Engine final : private Problem {
     int highest_order = 0;
   };
   [[nodiscard]] bool is_stiff(const Window& window);
+  [[nodiscard]] bool follows_noise();
   [[nodiscard]] bool struggles(const Window& window);
   void regain_accuracy(const Window& window);
   Window window_;

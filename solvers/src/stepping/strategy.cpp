@@ -98,15 +98,28 @@ void Engine::review(double stop) {
     switch_to(Method::bdf, "the model is stiff");
 }
 
+/// Whether the coordinate that sets the step hardly moves by more than its error. It then follows no motion, but
+/// rounding, or an oscillation that has long died away and that the method keeps alive.
+bool Engine::follows_noise() {
+  const std::vector<double> allowed = tolerances_.allowed();
+  if (allowed.empty() || last_length_ > longest_step() / 2) return false;
+  const std::vector<double> errors = integrator_->weighted_errors();
+  std::size_t worst = 0;
+  for (std::size_t i = 1; i < allowed.size(); ++i) worst = std::abs(errors[i]) > std::abs(errors[worst]) ? i : worst;
+  return std::abs(machine_.evaluate(Purpose::rates)[worst]) * last_length_ * std::cbrt(settings_.rtol) < allowed[worst];
+}
+
 /// Whether rounding seems to hold an implicit method back. A sharp pulse takes tiny steps too, but only some hundreds;
 /// and beside the time since its last jump, all steps of a long run are tiny.
 bool Engine::struggles(const Window& window) {
+  if (method_ == Method::adams) return false;
   const double elapsed = integrator_->clock();
   const double pace = elapsed / static_cast<double>(steps_since_restart_);
-  const bool crawls = window.longest < 1e-5 * elapsed && (window.longest < 0.01 * pace || window.rejections >= 15);
-  crawling_windows_ = crawls ? crawling_windows_ + 1 : 0;
-  const bool is_stuck = crawling_windows_ >= 10 && window.rejections >= 3;
-  return method_ != Method::adams && (window.unconverged >= 8 || is_stuck) && steps_since_restart_ >= window.steps;
+  const bool is_tiny = window.longest < 1e-5 * elapsed;
+  const bool is_noise = is_tiny && (window.rejections >= 15 || follows_noise());
+  crawling_windows_ = is_noise || (is_tiny && window.longest < 0.01 * pace) ? crawling_windows_ + 1 : 0;
+  const bool is_stuck = crawling_windows_ >= 10 && (is_noise || window.rejections >= 3);
+  return (window.unconverged >= 8 || is_stuck) && steps_since_restart_ >= window.steps;
 }
 
 /// Takes back what a struggle has cost, a piece at a time. The wait doubles, so a run that needs it loses few steps.
