@@ -160,6 +160,12 @@ TEST(Integral, AgreesWithClosedForms) {
                                 {"sin(x)", 1, 1, 0},
                                 {"sin(x)", 0, 1e-20, 5e-41},
                                 {"sin(x)", 0, 101 * pi, 2},
+                                {"sin(x)", 0, 1e9, 1 - std::cos(1e9)},
+                                {"3 * cos(1 - x / y) + sin(y * (x + 1))", 1, 1e4,
+                                 6 * (std::sin(0.5) + std::sin(4999)) + (std::cos(4) - std::cos(20002)) / 2},
+                                {"cos((y - 2) * x + 1)", 0, 3, 3 * std::cos(1)},
+                                {"sin(x)^2", 0, 5000, 2500 - std::sin(1e4) / 4},
+                                {"floor(10 * x) / 10", 0, 5.05, 12.5},
                                 {"exp(x)", 0, 50, std::expm1(50)},
                                 {"exp(-x)", 0, 1e6, 1},
                                 {"tanh(1e6 * x)", 0, -1, 1 - std::log(2) / 1e6},
@@ -185,6 +191,17 @@ TEST(Integral, IsNotFiniteWhereItDiverges) {
   }
   EXPECT_FALSE(std::isfinite(value_at(integral_of("x^-2", -1), 1)));
 }
+
+TEST(Integral, CountsEveryStair) {
+  const Law area = integral_of("floor(10 * x)", 0);
+  for (int k = 1; k < 60; ++k) {
+    const double x = 0.0713 * k;
+    const double stairs = std::floor(10 * x);
+    EXPECT_NEAR(value_at(area, x, 0), stairs * (x - (stairs + 1) / 20), 1e-9) << x;
+  }
+}
+
+TEST(Integral, HasNoValueRatherThanAWrongOne) { EXPECT_TRUE(std::isnan(value_at(integral_of("sin(x)^3", 0), 1e8))); }
 
 TEST(Integral, HasExactDerivatives) {
   const Law area = integral_of("cos(x * y)", 0);  // sin(x y) / y

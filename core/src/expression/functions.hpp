@@ -11,7 +11,7 @@ namespace bondsim::core {
 std::shared_ptr<const Function> wrap(std::string name, UserFunction function);
 
 /// ∫ law d(arguments[variable]), from `from` to that argument's value; NaN where it diverges.
-/// Powers of the variable are integrated in closed form, and the rest by quadrature, to about 1e-13.
+/// Powers and waves of the variable are integrated in closed form, and the rest by a Quadrature.
 /// Its derivative by another argument leaves out the jumps that move with that argument.
 Term integral(const Law& law, std::span<const Term> arguments, std::size_t variable, Term from);
 

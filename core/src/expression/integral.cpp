@@ -1,119 +1,32 @@
-#include <numbers>
-
 #include "core/src/expression/functions.hpp"
+#include "core/src/expression/quadrature.hpp"
 #include "core/src/expression/table.hpp"
-#include "core/src/support/clenshaw_curtis.hpp"
 
 namespace bondsim::core {
 namespace {
 
-/// One adaptive quadrature of a law over one of its arguments.
-class Quadrature {
- public:
-  Quadrature(const Law& law, std::span<double> arguments, std::size_t variable)
-      : law_(law), arguments_(arguments), variable_(variable) {}
-
-  double over(double from, double to, int depth = 0) {
-    static const ClenshawCurtis<16> rule;
-    double sum = 0;
-    double error = 0;
-    double size = 0;
-    Interval seen{infinity, -infinity};
-    for (std::size_t k = 0; k < rule.nodes.size(); ++k) {
-      arguments_[variable_] = k + 1 == rule.nodes.size() ? to : from + (to - from) * rule.nodes.at(k);
-      double value = law_.value(arguments_);
-      // A singularity at the lower end may be integrable, as that of log(q) is.
-      if (k == 0 && !std::isfinite(value)) value = 0;
-      seen = {std::min(seen.low, value), std::max(seen.high, value)};
-      sum += rule.weights.at(k) * value;
-      error += rule.error_weights.at(k) * value;
-      size += rule.weights.at(k) * std::abs(value);
-    }
-    if (!std::isfinite(sum)) return not_a_number;
-    const double width = std::abs(to - from);
-    scale_ = std::max(scale_, size * width);
-    // The estimate belongs to the coarse rule: where that is good to 1e-9, the fine one is exact to rounding.
-    const bool is_smooth =
-        std::abs(error) <= 1e-9 * size || std::abs(error) * width <= 1e-14 * scale_ || is_rounding(error, from, to);
-    if (is_smooth && (depth > 40 || !may_hide_a_step(from, to, seen))) return sum * (to - from);
-    if (depth == 0) mean_size_ = size;
-    // Out of effort, what is left is the rounding of the law itself, or else a pole.
-    if (depth == max_depth || ++pieces_ > max_pieces) {
-      return size < 100 * mean_size_ || std::abs(error) * width <= 1e-9 * scale_ ? sum * (to - from) : not_a_number;
-    }
-    const double middle = from + (to - from) / 2;
-    return over(from, middle, depth + 1) + over(middle, to, depth + 1);
-  }
-
- private:
-  /// It takes two points, since one may lie on a jump.
-  bool is_rounding(double error, double from, double to) {
-    const auto is_so_at = [&](double share) {
-      arguments_[variable_] = from + share * (to - from);
-      return std::abs(error) <= law_.rounding(arguments_);
-    };
-    return is_so_at(0.3) && is_so_at(0.7);
-  }
-
-  /// Whether a law with jumps may leave the range that its samples have shown.
-  [[nodiscard]] bool may_hide_a_step(double from, double to, Interval seen) const {
-    if (!law_.has_jump()) return false;
-    std::vector<Interval> ranges;
-    for (const double argument : arguments_) ranges.push_back({argument, argument});
-    ranges[variable_] = hull({from, to});
-    const Interval bounds = law_.bounds(ranges);
-    const double slack = seen.high - seen.low + 0.1 * std::max(-seen.low, seen.high);
-    return std::isfinite(bounds.high - bounds.low) &&
-           (bounds.low < seen.low - slack || bounds.high > seen.high + slack);
-  }
-
-  static constexpr int max_depth = 100;
-  static constexpr int max_pieces = 400;
-
-  const Law& law_;
-  std::span<double> arguments_;
-  std::size_t variable_;
-  double scale_ = 0;
-  double mean_size_ = 0;
-  int pieces_ = 0;
-};
-
 /// Takes the law's arguments, then the lower end.
 class Integral final : public Function {
  public:
-  Integral(Law law, std::size_t variable) : law_(std::move(law)), variable_(variable) {}
+  Integral(Law law, std::size_t variable) : quadrature_(std::move(law), variable) {}
 
-  [[nodiscard]] double value(std::span<const double> x) const override {
-    thread_local std::vector<double> arguments;
-    arguments.assign(x.begin(), x.end());
-    return x.back() == x[variable_] ? 0 : Quadrature(law_, arguments, variable_).over(x.back(), x[variable_]);
-  }
-
-  /// That of a law which cancels at the lower end. It takes a second point, since one may lie on a jump.
-  [[nodiscard]] double rounding(std::span<const double> x) const override {
-    std::vector<double> arguments(x.begin(), x.end());
-    const double width = x[variable_] - x.back();
-    const auto at_share = [&](double share) {
-      arguments[variable_] = x.back() + share * width;
-      return law_.rounding(arguments);
-    };
-    return std::abs(width) * std::min(at_share(0), at_share(std::numbers::inv_pi));
-  }
+  [[nodiscard]] double value(std::span<const double> x) const override { return quadrature_.value(x); }
+  [[nodiscard]] double rounding(std::span<const double> x) const override { return quadrature_.rounding(x); }
 
   [[nodiscard]] Term partial(std::span<const Term> x, std::size_t which) const override {
+    const auto [law, variable] = integrand();
     LawBuilder& builder = x.back().builder();
-    if (which == variable_) return builder.insert(law_, x);
-    if (which + 1 < x.size()) return integral(law_.partial(which), x.first(x.size() - 1), variable_, x.back());
+    if (which == variable) return builder.insert(*law, x);
+    if (which + 1 < x.size()) return integral(law->partial(which), x.first(x.size() - 1), variable, x.back());
     std::vector<Term> at_start(x.begin(), x.end());
-    at_start[variable_] = x.back();
-    return -builder.insert(law_, at_start);
+    at_start[variable] = x.back();
+    return -builder.insert(*law, at_start);
   }
 
-  [[nodiscard]] Integrand integrand() const { return {&law_, variable_}; }
+  [[nodiscard]] Integrand integrand() const { return {&quadrature_.law(), quadrature_.variable()}; }
 
  private:
-  Law law_;
-  std::size_t variable_;
+  Quadrature quadrature_;
 };
 
 /// For each step, n where it is a constant times x^n or x^(n−1) |x|, and so has the antiderivative x · step / (n + 1).
@@ -139,22 +52,33 @@ Table<StepId, std::optional<double>> degrees(const Law& law, std::size_t variabl
   return degree;
 }
 
-/// c, where a step is c · x on both sides of 0.
+/// c, where a step is c · x on both sides of 0; or with `may_shift`, c · x plus a constant.
 std::optional<Term> slope_of(const Law& law, StepId id, const Table<StepId, std::optional<double>>& degree,
-                             const Table<StepId, Term>& copies) {
+                             const Table<StepId, Term>& copies, bool may_shift) {
   Term slope = copies[id].literal(1);
   while (law.steps[id].op != Op::argument) {
     const Op op = law.steps[id].op;
     auto [varying, constant, unused] = law.steps[id].operands;
-    if (op == Op::multiply && degree[varying] == 0.0) std::swap(varying, constant);
-    if (op != Op::negate && ((op != Op::multiply && op != Op::divide) || degree[constant] != 0.0)) return std::nullopt;
-    slope = op == Op::negate ? -slope : apply(op, slope, copies[constant]);
+    const bool is_shift = may_shift && (op == Op::add || op == Op::subtract);
+    const bool is_swapped = (op == Op::multiply || is_shift) && degree[varying] == 0.0;
+    if (is_swapped) std::swap(varying, constant);
+    if (op != Op::negate && ((op != Op::multiply && op != Op::divide && !is_shift) || degree[constant] != 0.0))
+      return std::nullopt;
+    if (op == Op::negate || (op == Op::subtract && is_swapped)) slope = -slope;
+    if (op == Op::multiply || op == Op::divide) slope = apply(op, slope, copies[constant]);
     id = varying;
   }
   return slope;
 }
 
-/// The antiderivative that is 0 at 0, for a sum of powers and tables.
+/// The integral from 0 to x of the sine or cosine of an angle with this slope, in a form that does not cancel near 0.
+/// Quadrature would take ever longer as a shaft goes on turning.
+Term wave_integral(Op op, Term angle, Term slope, Term x) {
+  const Term half_turn = 0.5 * slope * x;
+  return apply(op, angle - half_turn) * apply(Op::select, slope, 2 * apply(Op::sin, half_turn) / slope, x);
+}
+
+/// The antiderivative that is 0 at 0, for a sum of powers, waves and tables.
 std::optional<Term> closed_form(const Law& law, std::span<const Term> arguments, std::size_t variable) {
   LawBuilder& builder = arguments[variable].builder();
   const auto degree = degrees(law, variable);
@@ -174,9 +98,12 @@ std::optional<Term> closed_form(const Law& law, std::span<const Term> arguments,
                table != nullptr && degree[law.operands(step)[0]] == 1.0) {
       // Its argument is c · x, with one c on this side of 0.
       const Term inner = copies[law.operands(step)[0]];
-      const std::optional<Term> slope = slope_of(law, law.operands(step)[0], degree, copies);
+      const std::optional<Term> slope = slope_of(law, law.operands(step)[0], degree, copies, false);
       result = slope ? apply(Op::select, *slope, table->area(inner) / *slope, copies[id] * arguments[variable])
                      : apply(Op::select, inner, table->area(inner) / inner, copies[id]) * arguments[variable];
+    } else if (step.op == Op::sin || step.op == Op::cos) {
+      if (const std::optional<Term> slope = slope_of(law, a, degree, copies, true))
+        result = wave_integral(step.op, copies[a], *slope, arguments[variable]);
     } else if (step.op == Op::negate && integrals[a]) {
       result = -*integrals[a];
     } else if (step.op == Op::multiply && degree[a] == 0.0 && integrals[b]) {

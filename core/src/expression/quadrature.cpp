@@ -1,0 +1,132 @@
+#include "core/src/expression/quadrature.hpp"
+
+#include <numbers>
+
+#include "core/src/expression/law_builder.hpp"
+#include "core/src/support/clenshaw_curtis.hpp"
+
+namespace bondsim::core {
+
+/// Halves the range, piece by piece, with a bounded effort.
+class Quadrature::Attempt {
+ public:
+  Attempt(const Quadrature& quadrature, std::span<double> arguments, int most_pieces)
+      : law_(quadrature.law_),
+        thresholds_(quadrature.thresholds_),
+        arguments_(arguments),
+        variable_(quadrature.variable_),
+        most_pieces_(most_pieces) {}
+
+  /// What the pieces that it gave up on may be off by, beyond a millionth of the whole.
+  [[nodiscard]] double doubt() const { return std::max(unresolved_ - 1e-6 * scale_, 0.0); }
+
+  double over(double from, double to, int depth = 0) {
+    static const ClenshawCurtis<16> rule;
+    double sum = 0;
+    double error = 0;
+    double size = 0;
+    for (std::size_t k = 0; k < rule.nodes.size(); ++k) {
+      arguments_[variable_] = k + 1 == rule.nodes.size() ? to : from + (to - from) * rule.nodes.at(k);
+      double value = law_.value(arguments_);
+      // A singularity at the lower end may be integrable, as that of log(q) is.
+      if (k == 0 && !std::isfinite(value)) value = 0;
+      sum += rule.weights.at(k) * value;
+      error += rule.error_weights.at(k) * value;
+      size += rule.weights.at(k) * std::abs(value);
+    }
+    if (!std::isfinite(sum)) return not_a_number;
+    const double width = std::abs(to - from);
+    scale_ = std::max(scale_, size * width);
+    // The estimate belongs to the coarse rule: where that is good to 1e-9, the fine one is exact to rounding.
+    const bool is_smooth =
+        std::abs(error) <= 1e-9 * size || std::abs(error) * width <= 1e-14 * scale_ || is_rounding(error, from, to);
+    if (is_smooth && (depth > 40 || !may_jump(from, to))) return sum * (to - from);
+    if (depth == 0) mean_size_ = size;
+    if (depth == max_depth || ++pieces_ > most_pieces_) {
+      // At a pole, far less than a millionth is already too much.
+      if (size >= 100 * mean_size_ && std::abs(error) * width > 1e-9 * scale_) return not_a_number;
+      unresolved_ += std::abs(error) * width;
+      return sum * (to - from);
+    }
+    const double middle = from + (to - from) / 2;
+    return over(from, middle, depth + 1) + over(middle, to, depth + 1);
+  }
+
+ private:
+  /// It takes two points, since one may lie on a jump.
+  bool is_rounding(double error, double from, double to) {
+    const auto is_so_at = [&](double share) {
+      arguments_[variable_] = from + share * (to - from);
+      return std::abs(error) <= law_.rounding(arguments_);
+    };
+    return is_so_at(0.3) && is_so_at(0.7);
+  }
+
+  /// Whether a jump may lie inside. Samples do not show a narrow pulse, nor stairs that they meet evenly.
+  [[nodiscard]] bool may_jump(double from, double to) const {
+    if (thresholds_.empty()) return false;
+    std::vector<Interval> ranges;
+    for (const double argument : arguments_) ranges.push_back({argument, argument});
+    ranges[variable_] = hull({from, to});
+    return std::any_of(thresholds_.begin(), thresholds_.end(), [&](const Threshold& threshold) {
+      const auto [low, high] = threshold.argument.bounds(ranges);
+      // A jump at an end, as that of sign(q) at 0, is not inside.
+      const double margin = 1e-13 * (high - low);
+      return std::isfinite(margin) && (threshold.is_floor ? std::floor(low + margin) + 1 < high - margin
+                                                          : low + margin < 0 && high - margin > 0);
+    });
+  }
+
+  static constexpr int max_depth = 100;
+
+  const Law& law_;
+  std::span<const Threshold> thresholds_;
+  std::span<double> arguments_;
+  std::size_t variable_;
+  int most_pieces_;
+  double unresolved_ = 0;
+  double scale_ = 0;
+  double mean_size_ = 0;
+  int pieces_ = 0;
+};
+
+Quadrature::Quadrature(Law law, std::size_t variable) : law_(std::move(law)), variable_(variable) {
+  LawBuilder builder;
+  const std::vector<std::uint32_t> read = law_.arguments();
+  const std::vector<Term> arguments = builder.arguments(read.empty() ? 0 : read.back() + 1);
+  Table<StepId, Term> copies;
+  for (const Step& step : law_.steps) {
+    copies.add(builder.copy_step(law_, step, copies, arguments));
+    const auto [a, b, unused] = step.operands;
+    if (step.op == Op::less || step.op == Op::less_equal)
+      thresholds_.push_back({builder.finish(copies[a] - copies[b]), false});
+    if (step.op == Op::sign || step.op == Op::floor)
+      thresholds_.push_back({builder.finish(copies[a]), step.op == Op::floor});
+  }
+}
+
+double Quadrature::value(std::span<const double> x) const {
+  if (x.back() == x[variable_]) return 0;
+  thread_local std::vector<double> arguments;
+  arguments.assign(x.begin(), x.end());
+  // A little effort is enough where the rest is only the rounding of the law itself. A jump takes 40 pieces.
+  for (const int most_pieces : {thresholds_.empty() ? 400 : 10'000, 100'000}) {
+    Attempt attempt(*this, arguments, most_pieces);
+    const double sum = attempt.over(x.back(), x[variable_]);
+    if (std::isnan(sum) || attempt.doubt() == 0 || attempt.doubt() <= rounding(x)) return sum;
+  }
+  return not_a_number;
+}
+
+/// It takes a second point, since one may lie on a jump.
+double Quadrature::rounding(std::span<const double> x) const {
+  std::vector<double> arguments(x.begin(), x.end());
+  const double width = x[variable_] - x.back();
+  const auto at_share = [&](double share) {
+    arguments[variable_] = x.back() + share * width;
+    return law_.rounding(arguments);
+  };
+  return std::abs(width) * std::min(at_share(0), at_share(std::numbers::inv_pi));
+}
+
+}  // namespace bondsim::core
