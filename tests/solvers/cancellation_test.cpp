@@ -104,6 +104,17 @@ TEST(CancellingLaw, RestsUnderASmallLoad) {
   }
 }
 
+TEST(CancellingLaw, WhoseRoundingHidesAFaultIsNotPassedInSilence) {
+  const auto with_jump = [](const std::string& height) {
+    return codes_of(checked(series({moving_mass, "k: {type: C, effort: 1e11 * ((1 + q / 1e11)^1.4 - 1)}",
+                                    "c: {type: C, energy: q^2 / 2 + " + height + " * step(q - 0.05)}"}),
+                            1)
+                        .findings);
+  };
+  EXPECT_THAT(with_jump("1e-4"), testing::Contains("warning weak-audit"));
+  EXPECT_THAT(with_jump("1e-2"), testing::Contains(testing::StartsWith("error")));
+}
+
 TEST(CancellingLaw, IsNoHiddenSourceAsAnEnergy) {
   const Report report =
       checked(air_spring("0.1 * sin(20 * t)", "energy: 250 * ((1 - 10 * q)^(-0.4) - 1) - 1000 * q"), 1);

@@ -44,6 +44,7 @@ enum class Code {
   unused_column,
   ignored,
   path_dependent,
+  weak_audit,
 };
 
 /// A place in an input. Lines and columns count from 1; 0 means unknown, as in a model built in code.

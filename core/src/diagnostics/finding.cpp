@@ -57,6 +57,7 @@ std::string_view to_string(Code code) {
     case Code::unused_column: return "unused-column";
     case Code::ignored: return "ignored";
     case Code::path_dependent: return "path-dependent";
+    case Code::weak_audit: return "weak-audit";
   }
   // clang-format on
   return "unknown";

@@ -56,7 +56,8 @@ class Judge {
   core::Proofs proofs_;
   double tolerance_;
   Eigen::ArrayXd ranges_;  ///< Each store's own scale: the range of its energy, or what has moved inside it.
-  double scale_ = 0;
+  double moved_ = 0;
+  double scale_ = 0;  ///< That, or a floor for rounding.
   bool is_idle_ = false;
   Report report_;
   core::Table<Owner, std::uint32_t> places_;  ///< Among the report's elements.

@@ -81,9 +81,10 @@ void Judge::add_up() {
   const double passed = evidence_.works.gross().sum();
   const double rounding = 1e-14 * (stored + passed) + evidence_.rounding;
   const double widest = ranges_.size() == 0 ? 0 : ranges_.maxCoeff();
-  const double moved = std::max({evidence_.largest_supply, std::abs(energy.dissipated), widest});
+  moved_ = std::max({evidence_.largest_supply, std::abs(energy.dissipated), widest});
   // At this floor, rounding and the least error that a solver can be asked for give a relative residual of 1e-6.
-  scale_ = std::max(moved, 1e6 * (rounding + tightest_rtol * std::sqrt(static_cast<double>(evidence_.steps)) * stored));
+  scale_ =
+      std::max(moved_, 1e6 * (rounding + tightest_rtol * std::sqrt(static_cast<double>(evidence_.steps)) * stored));
   is_idle_ = widest <= std::max(1e-12 * stored, 1e-6 * rounding) && passed <= 100 * rounding;
   energy.relative_residual = relative(evidence_.residuals.peak());
 }

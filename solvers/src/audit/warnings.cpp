@@ -100,6 +100,15 @@ void Judge::warn_of_sources() {
         "no energy moved" + span + ", with " + core::joules(report_.energy.initial) +
             " stored, so this run verified nothing. Add a source, or an 'initial' value",
         std::nullopt);
+  } else if (const double peak = evidence_.residuals.peak();
+             peak > tolerance_ * moved_ && peak <= tolerance_ * scale_) {
+    add(Severity::warning, Code::weak_audit, {},
+        "the energy balance is off by up to " + core::joules(peak) + ", and only " + core::joules(moved_) +
+            " moved. It passes because rounding could explain that, so a fault below " +
+            core::joules(tolerance_ * scale_) +
+            " goes unseen. Drive the model harder, or write a large stored energy, or a law that cancels, around its "
+            "state of rest",
+        std::nullopt);
   }
 }
 
