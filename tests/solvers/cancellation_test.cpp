@@ -104,6 +104,43 @@ TEST(CancellingLaw, RestsUnderASmallLoad) {
   }
 }
 
+/// Three gas cushions, fed through a resistance that is far above those between them, fill nearly as one capacitance.
+TEST(CancellingLaw, StartsFromRestAtALateStep) {
+  const System system = compiled(R"(
+elements:
+  supply: {type: Se, effort: 1550 * step(t - 1)}
+  a: {type: C, effort: 1e5 * ((1 - q / 0.0178)^(-1.4) - 1)}
+  b: {type: C, effort: 1e5 * log(1 + q / 0.271)}
+  c: {type: C, effort: 1e5 * ((1 - q / 0.0678)^(-1.4) - 1)}
+  feed_r: {type: R, resistance: 5.38e7}
+  ab_r: {type: R, resistance: 3700}
+  ac_r: {type: R, resistance: 2100}
+  ac_i: {type: I, inertance: 35}
+  bc_r: {type: R, resistance: 3060}
+  bc_i: {type: I, inertance: 2970}
+  at_a: 0
+  at_b: 0
+  at_c: 0
+  feed: 1
+  ab: 1
+  ac: 1
+  bc: 1
+bonds:
+  - supply -> feed -> feed_r, at_a
+  - at_a -> a, ab, ac
+  - ab -> ab_r, at_b
+  - ac -> ac_r, ac_i, at_c
+  - at_b -> b, bc
+  - bc -> bc_r, bc_i, at_c
+  - at_c -> c
+signals: {volume: a.q + b.q + c.q}
+)");
+  const double capacitance = (0.0178 / 1.4 + 0.271 + 0.0678 / 1.4) / 1e5;
+  const double volume = -1550 * capacitance * std::expm1(-1 / (5.38e7 * capacitance));
+  for (const Method method : {Method::automatic, Method::bdf, Method::ida})
+    EXPECT_NEAR(final_value(system, "volume", {.stop = 2, .method = method}), volume, 1e-4 * volume);
+}
+
 TEST(CancellingLaw, WhoseRoundingHidesAFaultIsNotPassedInSilence) {
   const auto with_jump = [](const std::string& height) {
     return codes_of(checked(series({moving_mass, "k: {type: C, effort: 1e11 * ((1 + q / 1e11)^1.4 - 1)}",

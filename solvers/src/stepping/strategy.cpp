@@ -35,7 +35,9 @@ void Engine::measure_noise() {
   const std::vector<double>& x = machine_.now().coordinates;
   const std::size_t states = machine_.mode().mode().coordinates.size();
   const double now = machine_.now().time;
-  const double moment = std::max(1e-5 * last_length_, core::instant_width(now));
+  // Just after a late jump, a step may be too short for time to show it. Time then stands still.
+  const bool is_timed = last_length_ > 1e4 * core::instant_width(now);
+  const double moment = std::max(1e-5 * last_length_, is_timed ? core::instant_width(now) : 0);
   std::vector<double> slope(x.size());
   std::vector<double> moved = x;
   std::vector<double> noise(x.size());
@@ -44,7 +46,7 @@ void Engine::measure_noise() {
     const auto times = static_cast<double>(k);
     for (std::size_t i = 0; i < states; ++i)
       moved[i] = x[i] + times * (moment * slope[i] + 1e-13 * core::scatter(i) * x[i]);
-    const std::span<const double> rates = (*rates_)(machine_.at(now + times * moment, moved));
+    const std::span<const double> rates = (*rates_)(machine_.at(is_timed ? now + times * moment : now, moved));
     for (std::size_t i = 0; i < states; ++i) noise[i] += stencil.at(k) * rates[i];
   }
   const std::vector<double> hidden = rates_->hidden_rounding(machine_.here());
@@ -68,7 +70,8 @@ void Engine::review(double stop) {
   if (may_fade) faded_at_ = now;
   tolerances_.refresh(may_fade);
   // Noise that has raised the tolerances may since have gone.
-  if ((window.rejections >= 5 || tolerances_.is_set_by_noise()) && last_length_ > 1e4 * core::instant_width(now))
+  if ((window.rejections >= 5 || tolerances_.is_set_by_noise()) &&
+      last_length_ > 1e4 * core::instant_width(integrator_->clock()))
     measure_noise();
 
   // A fast transient takes many steps too, but few of them are rejected.
