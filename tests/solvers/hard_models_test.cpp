@@ -49,10 +49,20 @@ TEST(Tolerance, ForgetsAHugeTransient) {
 }
 
 TEST(Pole, OfASourceIsNotSteppedThrough) {
-  const System system = compiled(series({"u: {type: Se, effort: 1 / (t - 0.5)}", unit_mass}));
-  const Finding failure =
-      finding_with(Code::solver_failure, errors_of([&] { final_value(system, "m.f", {.stop = 1}); }));
-  EXPECT_NEAR(failure.time.value(), 0.5, 1e-6);
+  const std::vector<std::pair<std::string, double>> poles{{"1 / (t - 0.5)", 0.5},
+                                                          {"tan(t)", std::numbers::pi / 2},
+                                                          {"1 / (exp(t) - 3)", std::log(3)},
+                                                          {"1 / sin(t + 2)^2", std::numbers::pi - 2}};
+  for (const auto& [law, time] : poles) {
+    const System system = compiled(series({"u: {type: Se, effort: " + law + "}", unit_mass}));
+    for (const Method method : {Method::automatic, Method::adams, Method::bdf, Method::ida}) {
+      for (const double rtol : {1e-6, 1e-8, 1e-11}) {
+        SCOPED_TRACE(law + " by " + std::string(to_string(method)));
+        const auto run = [&] { final_value(system, "m.f", {.stop = 3, .rtol = rtol, .method = method}); };
+        EXPECT_NEAR(finding_with(Code::solver_failure, errors_of(run)).time.value(), time, 1e-6);
+      }
+    }
+  }
 }
 
 TEST(Pole, OfTheMotionStopsEveryMethodAtEveryTolerance) {

@@ -14,6 +14,7 @@ Engine::Engine(core::Machine& machine, const RunSettings& settings, SolverSummar
       summary_(summary),
       tolerances_(machine, settings),
       method_(settings.method == Method::automatic ? Method::adams : settings.method),
+      interrupted_at_(machine.now().time),
       milestone_{0, settings.start},
       corrector_(machine, tolerances_) {
   summary_.method = method_;

@@ -13,7 +13,10 @@ class Engine final : private Problem {
   Engine(core::Machine& machine, const RunSettings& settings, SolverSummary& summary);
 
   /// The next step starts afresh from the machine, whose mode or state has changed.
-  void interrupt() { needs_restart_ = true; }
+  void interrupt() {
+    needs_restart_ = true;
+    interrupted_at_ = machine_.now().time;
+  }
   /// The same, and gives back the integrators' memory.
   void release();
 
@@ -59,6 +62,7 @@ class Engine final : private Problem {
   core::Evaluator* rates_ = nullptr;
   bool needs_restart_ = true;
   double origin_ = 0;
+  double interrupted_at_;
   double last_length_ = 0;
   double last_stop_ = core::not_a_number;
   std::size_t steps_since_restart_ = 0;

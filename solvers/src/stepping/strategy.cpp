@@ -148,15 +148,16 @@ bool Engine::is_stiff(const Window& window) {
 /// On the way to a pole, the steps shrink to nothing while the state moves ever faster. Left to go on, the solver
 /// would come out on the other side, where time has no digits left to show the pole.
 void Engine::watch_for_singularity(double from, double to) {
-  if (to - from > 1e-7 * to) {
+  // The engine's own restarts, which a pole brings about, must not begin the watch anew.
+  if (to - from > 1e-7 * ((origin_ - interrupted_at_) + to)) {
     calmest_ = core::infinity;
     return;
   }
   const double now = origin_ + to;
   const std::span<const double> rates = (*rates_)(machine_.at(now, integrator_->state()));
-  const double speed = tolerances_.relative_speed(rates);
+  const auto [speed, is_established] = tolerances_.sharpest_speed(rates);
   // A state that sets off from rest, as at a kink, gains speed only until it has a range of its own.
-  calmest_ = tolerances_.established_speed(rates) < speed ? speed : std::min(calmest_, speed);
+  calmest_ = is_established ? std::min(calmest_, speed) : speed;
   if (speed > 100 * calmest_ && speed * core::instant_width(now) > 1e-6)
     give_up("a state or its rate grows without bound");
 }

@@ -49,6 +49,7 @@ void Tolerances::follow_mode() {
   peaks_.assign(lowest_.size(), 0);
   ranges_.resize(lowest_.size());
   floors_.resize(lowest_.size());
+  quiet_floors_.resize(lowest_.size());
   refresh();
 }
 
@@ -90,7 +91,8 @@ void Tolerances::refresh(bool may_fade) {
     const double background = states[states_[i]].is_signal && island.level > 0 ? 0 : 1e-8 * overall;
     const double floor =
         std::max(share * std::max(island.level, background), std::min(share, 1e-15) * island.highest_level);
-    floors_[i] = atol_.value_or(std::max({slack_ * floor * scale.root_capacity, scale.noise, least_floor}));
+    quiet_floors_[i] = atol_.value_or(std::max(slack_ * floor * scale.root_capacity, least_floor));
+    floors_[i] = atol_.value_or(std::max(quiet_floors_[i], scale.noise));
   }
 }
 
@@ -127,11 +129,14 @@ double Tolerances::relative_speed(std::span<const double> rates) const {
   return fastest;
 }
 
-double Tolerances::established_speed(std::span<const double> rates) const {
-  std::vector<double> kept(states_.size());
-  for (std::size_t i = 0; i < kept.size(); ++i)
-    kept[i] = ranges_[i] + highest_[i] - lowest_[i] > floors_[i] / rtol_ ? rates[i] : 0;
-  return relative_speed(kept);
+Tolerances::Speed Tolerances::sharpest_speed(std::span<const double> rates) const {
+  Speed fastest;
+  for (std::size_t i = 0; i < states_.size(); ++i) {
+    const double size = ranges_[i] + highest_[i] - lowest_[i];
+    const double speed = std::abs(rates[i]) / (size + quiet_floors_[i] / rtol_);
+    if (speed > fastest.value) fastest = {speed, size > quiet_floors_[i] / rtol_};
+  }
+  return fastest;
 }
 
 std::vector<double> Tolerances::uncertainty() const {

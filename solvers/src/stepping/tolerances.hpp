@@ -23,8 +23,12 @@ class Tolerances {
   [[nodiscard]] std::vector<double> uncertainty() const;
   /// The largest of these rates over its coordinate's range so far, in 1/s.
   [[nodiscard]] double relative_speed(std::span<const double> rates) const;
-  /// The same, but only of the coordinates whose range has outgrown their floor.
-  [[nodiscard]] double established_speed(std::span<const double> rates) const;
+  struct Speed {
+    double value = 0;
+    bool is_established = true;  ///< Its coordinate's range has outgrown its floor.
+  };
+  /// The same, with floors that no noise has raised: beside a pole, the rounding of time is noise without bound.
+  [[nodiscard]] Speed sharpest_speed(std::span<const double> rates) const;
   /// Tells the machine what it can resolve.
   void publish();
 
@@ -102,6 +106,7 @@ class Tolerances {
   std::vector<double> peaks_;
   std::vector<double> ranges_;
   std::vector<double> floors_;
+  std::vector<double> quiet_floors_;  ///< Without noise.
   std::vector<double> algebraic_peaks_;
   double slack_ = 1;
   bool lacks_scale_ = true;
