@@ -184,8 +184,13 @@ bonds: ['top -> tank, lead', 'lead -> r, stray_l, node', 'node -> stray_c, coil'
 )");
   const double decay = 0.07 / (2 * 0.15);
   const double turn = std::sqrt(1 / (0.15 * 7e-5) - decay * decay);
-  EXPECT_NEAR(final_value(system, "tank.e", {.stop = 0.1}),
-              12 * exp(-0.1 * decay) * (cos(0.1 * turn) + decay / turn * sin(0.1 * turn)), 1e-3);
+  double last = 0;
+  const SolverSummary summary =
+      simulate(system, {{"e", system.variable("tank.e")}},
+               [&](double, std::span<const double> values) { last = values[0]; }, {.stop = 0.1});
+  EXPECT_NEAR(last, 12 * exp(-0.1 * decay) * (cos(0.1 * turn) + decay / turn * sin(0.1 * turn)), 1e-3);
+  // Following the ring at a radian a step, a million steps would cover only a hundredth of the run.
+  EXPECT_LT(summary.steps, 1'000'000);
 }
 
 TEST(Span, ComesFromTheTimeConstants) {
