@@ -58,6 +58,10 @@ std::vector<Finding> SystemData::start_warnings() const {
   return warnings;
 }
 
+double SystemData::root_capacity(StateId state) const {
+  return std::sqrt(std::abs(constant(outline().states[state].capacity)));
+}
+
 Var SystemData::parameter(std::string_view name) const {
   const auto found = outline().parameters.find(name);
   if (found != outline().parameters.end()) return found->second;

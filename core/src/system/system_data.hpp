@@ -54,6 +54,8 @@ class SystemData : public std::enable_shared_from_this<SystemData> {
   [[nodiscard]] std::optional<double> setting(Var variable) const {
     return variable == none<Var> ? std::nullopt : std::optional(constant(variable));
   }
+  /// What a state is divided by to give the root of an energy.
+  [[nodiscard]] double root_capacity(StateId state) const;
   /// Throws Error if there is none of that name.
   [[nodiscard]] Var parameter(std::string_view name) const;
 

@@ -20,9 +20,7 @@ double slowest_time_constant(core::Machine& machine) {
   matrix.update(machine.here());
   // Coordinates of equal energy.
   std::vector<double> scales;
-  for (const core::Coordinate& each : coordinates) {
-    scales.push_back(std::sqrt(std::abs(machine.system().constant(machine.outline().states[each.state].capacity))));
-  }
+  for (const core::Coordinate& each : coordinates) scales.push_back(machine.system().root_capacity(each.state));
   std::vector<double> last;
   std::array<double, 2> changes{};
   double first_peak = 0;

@@ -30,9 +30,9 @@ Tolerances::Tolerances(core::Machine& machine, const RunSettings& settings)
       opening_ends_(settings.start + 1e-15 * settings.span()),
       islands_(machine.outline().island_count + 1) {
   scales_.reserve(machine.outline().states.size());
-  for (const core::State& state : machine.outline().states) {
-    ++islands_[state.island].members;
-    scales_.add({.root_capacity = std::sqrt(std::abs(machine.system().constant(state.capacity)))});
+  for (const core::StateId id : machine.outline().states.ids()) {
+    ++islands_[machine.outline().states[id].island].members;
+    scales_.add({.root_capacity = machine.system().root_capacity(id)});
   }
 }
 

@@ -20,7 +20,7 @@ const State& Relaxer::state(std::size_t coordinate) const {
 }
 
 double Relaxer::root_capacity(std::size_t coordinate) const {
-  return std::sqrt(std::abs(machine_.system().constant(state(coordinate).capacity)));
+  return machine_.system().root_capacity(machine_.mode().mode().coordinates[coordinate].state);
 }
 
 double Relaxer::level(std::span<const double> x) const {

@@ -30,14 +30,14 @@ std::optional<Rest> rest_from(const SystemData& system, const Snapshot& start, P
 /// The owners of the states in which two rests differ by more than a search is accurate.
 std::vector<Owner> differing(const SystemData& system, const Rest& first, const Rest& second) {
   const Table<StateId, State>& states = system.outline().states;
-  const auto root_capacity = [&](StateId id) { return std::sqrt(std::abs(system.constant(states[id].capacity))); };
   double level = 0;
   for (const StateId id : states.ids())
-    level = std::max(level, std::abs(first.states[position(id)]) / root_capacity(id));
+    level = std::max(level, std::abs(first.states[position(id)]) / system.root_capacity(id));
   std::vector<Owner> owners;
   for (const StateId id : states.ids()) {
     const double value = first.states[position(id)];
-    if (std::abs(second.states[position(id)] - value) > 1e-6 * std::abs(value) + 1e-9 * level * root_capacity(id))
+    if (std::abs(second.states[position(id)] - value) >
+        1e-6 * std::abs(value) + 1e-9 * level * system.root_capacity(id))
       owners.push_back(states[id].owner);
   }
   owners.erase(std::unique(owners.begin(), owners.end()), owners.end());
