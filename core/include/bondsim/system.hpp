@@ -30,9 +30,11 @@ enum class Method {
   adams,              ///< CVODE's Adams-Moulton formulas, for models that are not stiff.
   ida,                ///< IDA, which takes implicit equations as algebraic unknowns.
   discrete_gradient,  ///< Fixed steps that keep the energy balance to rounding (docs/solvers.md).
+  dop853,             ///< The Runge-Kutta pair of Dormand and Prince, for small models that are not stiff.
+  radau,              ///< Radau IIA collocation, for small stiff models.
 };
 
-/// "auto", "bdf", "adams", "ida" or "discrete-gradient".
+/// "auto", "bdf", "adams", "ida", "discrete-gradient", "dop853" or "radau".
 std::string_view to_string(Method method);
 /// The method of that name, in any letter case. Throws Error, listing the names, for any other.
 Method parse_method(std::string_view name);

@@ -28,6 +28,8 @@ struct Forcing {
     Var quarters;   ///< Changes sign at each crest and each zero.
   };
   std::vector<Wave> waves;
+  /// Functions of time alone, where a law may have a pole if one of them is 0.
+  std::vector<Var> divisors;
 };
 
 /// A Feature that depends on the state.

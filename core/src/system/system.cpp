@@ -4,7 +4,8 @@
 namespace bondsim {
 namespace {
 
-constexpr std::array<std::string_view, 5> method_names{"auto", "bdf", "adams", "ida", "discrete-gradient"};
+constexpr std::array<std::string_view, 7> method_names{"auto",   "bdf",  "adams", "ida", "discrete-gradient",
+                                                       "dop853", "radau"};
 
 }  // namespace
 
@@ -16,7 +17,7 @@ Method parse_method(std::string_view name) {
   if (found != method_names.end()) return static_cast<Method>(found - method_names.begin());
 
   throw Error(Finding{.message = "the method " + core::in_quotes(name) +
-                                 " is unknown; choose auto, bdf, adams, ida or discrete-gradient"});
+                                 " is unknown; choose auto, dop853, radau, adams, bdf, ida or discrete-gradient"});
 }
 
 System::System(std::shared_ptr<const core::SystemData> data) : data_(std::move(data)) {}
