@@ -211,7 +211,7 @@ Jumps extract_relations(Equations& equations, std::size_t first_discrete, std::s
       jumps.features.push_back({shape, equations.apply(argument, arguments),
                                 relation ? jumps.relations[first_relation + *relation].argument : variable});
     }
-    auto& [breakpoints, waves] = jumps.forcing;
+    auto& [breakpoints, waves, divisors] = jumps.forcing;
     for (const Template& edge : rewrite.edges) breakpoints.push_back(equations.apply(edge, arguments));
     for (const Template& crest : rewrite.crests) breakpoints.push_back(rate.of(equations.apply(crest, arguments)));
     for (const Template& phase : rewrite.phases) {
