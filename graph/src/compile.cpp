@@ -56,7 +56,7 @@ class GraphStructure final : public core::Structure {
            graph_.signature(owner).states[position(state) - position(graph_.elements[owner].first_state)];
   }
 
-  [[nodiscard]] Location locate(Owner owner) const override { return graph_.locate(owner); }
+  [[nodiscard]] Location locate(Owner owner) const override { return own_location(graph_, owner); }
 
   [[nodiscard]] bool is_junction(Owner owner) const override {
     return graph_.is_element(owner) && graph_.signature(owner).is_junction();

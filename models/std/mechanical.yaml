@@ -74,15 +74,15 @@ components:
       # At a stop its switch opens, and its diode lets the flow pass only away from the stop.
       at_lower: 0
       off_lower: {type: diode}
-      clear_of_lower: {type: switch, closed: travel > lower}
+      lower_stop: {type: switch, closed: travel > lower}
       mirror: {type: TF, ratio: -1}
       at_upper: 0
       off_upper: {type: diode}
-      clear_of_upper: {type: switch, closed: travel < upper}
+      upper_stop: {type: switch, closed: travel < upper}
     bonds:
       - in -> at_lower, mirror
-      - at_lower -> off_lower, clear_of_lower
-      - mirror -> at_upper -> off_upper, clear_of_upper
+      - at_lower -> off_lower, lower_stop
+      - mirror -> at_upper -> off_upper, upper_stop
 
   backlash:
     description: >

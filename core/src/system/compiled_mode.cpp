@@ -113,7 +113,8 @@ void CompiledMode::sort() {
   append(roots, mode_.uptakes, &Mode::Uptake::pulse);
   append(roots, mode_.claims, &Mode::Claim::actual);
   if (const Sliding* sliding = mode_.sliding.get()) {
-    for (const auto* list : {&sliding->margins, &sliding->approaches, &sliding->pushes, &sliding->agreements})
+    for (const auto* list :
+         {&sliding->margins, &sliding->approaches, &sliding->rest_speeds, &sliding->pushes, &sliding->agreements})
       append(roots, *list, std::identity{});
   }
   sorted_ = sort_into_blocks(std::move(sorted_.equations), roots);

@@ -68,6 +68,9 @@ std::string zeno_advice(const ModelDescription& description, std::span<const Own
              return term.owner == owner && term.booking == PowerTerm::Booking::dissipated;
            });
   });
+  const bool has_friction =
+      std::ranges::any_of(description.switches, [](const Switch& each) { return each.type == Switch::Type::friction; });
+  if (has_sign && has_friction) return "Smooth the sign with tanh";
   if (has_sign) return "For dry friction, use a 'friction' element; else smooth the sign with tanh";
   return "Give the comparison hysteresis, or smooth it with tanh";
 }

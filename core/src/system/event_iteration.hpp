@@ -41,8 +41,14 @@ class EventIteration {
   /// Says that root finding saw this switch's margin pass 0, so that it changes however small the margin still is.
   void trip(SwitchId id) { tripped_.push_back(id); }
 
-  /// These relations keep their values from now on, whatever their arguments are.
-  void pin(std::vector<std::size_t> relations) { pinned_ = std::move(relations); }
+  /// These relations and switches keep their values from now on, whatever their arguments and margins are.
+  void pin(std::vector<std::size_t> relations, std::vector<SwitchId> switches) {
+    pinned_ = std::move(relations);
+    pinned_switches_ = std::move(switches);
+  }
+  [[nodiscard]] bool is_pinned(SwitchId id) const {
+    return std::ranges::find(pinned_switches_, id) != pinned_switches_.end();
+  }
   /// Goes on from another state of the same instant, and tells the listener.
   void move_to(const ModelState& state);
   /// Counts this among the causes().
@@ -69,6 +75,7 @@ class EventIteration {
 
   std::vector<SwitchId> tripped_;
   std::vector<std::size_t> pinned_;
+  std::vector<SwitchId> pinned_switches_;
   std::vector<Owner> causes_;
   std::vector<Owner> fired_;
   std::optional<ModelState> before_;  ///< The jump in hand, if it is part of a run whose signals may take impulses.

@@ -2,12 +2,29 @@
 
 #include "core/src/support/rounding_error.hpp"
 #include "core/src/system/ode_point.hpp"
+#include "core/src/system/sliding_mode.hpp"
 
 namespace bondsim::core {
 namespace {
 
 /// A margin below this share of the largest of its kind is rounding, of a plain sum.
 constexpr double least_margin = 1e-13;
+/// A sliding motion leaves its surface once a weight is this far below 0, so that a load which only touches its limit
+/// is held in spite of rounding.
+constexpr double least_leaving_weight = 1e-9;
+/// In a sliding mode, a switch's band is this many times wider, so that a margin which has left it has also left the
+/// band of each side.
+constexpr double sliding_band_factor = 4;
+
+void widen_sliding_bands(Context& context, std::span<const double> values) {
+  std::vector<double>& bands = context.events().bands;
+  const std::size_t first = context.mode().timing().state_relations.size();
+  for (std::size_t side = 0; side < 2 * context.state().key.surfaces.size(); ++side) {
+    const double gain = values[first + side] + values[first + (side ^ 1U)];
+    if (gain > 0) bands[first + side] += least_leaving_weight * gain;
+  }
+  for (double& band : std::span(bands).last(context.description().switches.size())) band *= sliding_band_factor;
+}
 
 }  // namespace
 
@@ -36,6 +53,7 @@ void measure_bands(Context& context) {
     note(id, limits[position(id)]);
   }
   for (const SwitchId id : switches.ids()) events.bands[relations + position(id)] += least_margin * scale(id);
+  if (context.mode().mode().sliding) widen_sliding_bands(context, values);
 }
 
 MarginSigns::MarginSigns(Context& context) : context_(context) {

@@ -50,11 +50,12 @@ class SlidingDerivation {
       if (!add_corner(bits)) return conflict();
     }
     define_coordinates();
-    for (std::size_t corner = 0; corner < corners_.size(); ++corner) copy_equations(corner);
+    for (std::size_t index = 0; index < corners_.size(); ++index) copy_equations(corners_[index], index, {});
     for (const Surface& surface : key_.surfaces) {
       equations_.set_owner(owner_of(surface));
       weights_.push_back(equations_.declare());
     }
+    blend_storage_laws();
     for (std::size_t j = 0; j < weights_.size(); ++j) {
       if (!define_weight(j)) return conflict();
     }
@@ -177,17 +178,17 @@ class SlidingDerivation {
     return entry->second = equations_.sum(terms);
   }
 
-  void copy_equations(std::size_t index) {
-    Corner& corner = corners_[index];
+  void copy_equations(Corner& corner, std::size_t index, const std::map<Var, Var>& replaced) {
     const Equations& from = corner.mode->equations();
     corner.copies.assign(from.size(), none<Var>);
+    for (const auto& [variable, replacement] : replaced) corner.copies[variable] = replacement;
     std::vector<Var> roots = every<Var>(description_.equations.size());
     for (const Purpose purpose : {Purpose::rates, Purpose::carried, Purpose::guards, Purpose::selection_pivots})
       std::ranges::copy(corner.mode->targets(purpose), std::back_inserter(roots));
     const std::vector<Var> order = evaluation_order(from, roots);
     for (const Var variable : order) copy(corner, variable);
     for (const Var variable : order) {
-      if (from.kind(variable) != Kind::unknown) continue;
+      if (from.kind(variable) != Kind::unknown || replaced.contains(variable)) continue;
       const Var own = corner.copies[variable];
       const Var residual = copy(corner, from.operands(variable)[0]);
       equations_.set_owner(from.owner(variable));
@@ -245,21 +246,85 @@ class SlidingDerivation {
     return equations_.sum(terms);
   }
 
-  /// A derivative of a relation's argument along the motion of each corner, up to those of one surface.
-  std::optional<std::vector<Var>> derivatives(std::size_t relation, std::size_t order) {
+  /// The corners that give the motion. Two surfaces may interact; the effects of more must add up.
+  [[nodiscard]] std::size_t moving_corners() const {
+    return weights_.size() == 2 ? corners_.size() : weights_.size() + 1;
+  }
+
+  /// What the other of two surfaces adds to the effect of the surface `j`. Its weight has no value while the search
+  /// still tries a set of surfaces that does not attract.
+  Var cross_effect(std::span<const Var> values, std::size_t j) {
+    static const Expression proper = make_law(1, [](std::span<const Term> x) {
+      const Term weight = apply(Op::or_else, x[0], x[0].literal(0.5));
+      return apply(Op::min, apply(Op::max, weight, x[0].literal(0)), x[0].literal(1));
+    });
+    if (weights_.size() != 2) return Equations::zero;
+    const Terms both = interaction(values, corners_.size() - 1);
+    return both.empty() ? Equations::zero
+                        : equations_.product(equations_.apply(proper, std::array{weights_[1 - j]}), total(both));
+  }
+  /// The slope of the combination in the weight of the surface `j`.
+  Var effect(std::span<const Var> values, std::size_t j) {
+    const Var cross = cross_effect(values, j);
+    if (values[j + 1] == values[0]) return cross;
+    return equations_.sum(
+        {{Equations::one, values[j + 1]}, {Equations::minus_one, values[0]}, {Equations::one, cross}});
+  }
+
+  /// If a storage's own law jumps, and its rate with it, the mean of the sides would have a power though the state
+  /// stays the same. The storage really holds an effort between the two, as a preloaded spring does: Utkin's equivalent
+  /// control.
+  void blend_storage_laws() {
+    const Surface& surface = key_.surfaces[0];
+    const auto is_own = [&](const Surface::Change& change) {
+      return change.direction != 0 &&
+             description_.equations.owner(relations_[change.relation].discrete) == owner_of(surface);
+    };
+    if (weights_.size() > 1 || surface.order > 1 || !surface.switches.empty() ||
+        !std::ranges::all_of(surface.changes, is_own))
+      return;
+    std::map<Var, Var> blended;
+    bool has_rate_jump = false;
+    for (const State& state : description_.states) {
+      if (state.owner != owner_of(surface) || state.law == none<Var>) continue;
+      const std::vector<Var> rate = copies(state.rate);
+      has_rate_jump = has_rate_jump || rate[0] != rate[1];
+      blended[state.law] = combination(copies(state.law));
+    }
+    if (!has_rate_jump) return;
+    copy_equations(blend_.emplace(corners_[0]), corners_.size(), blended);
+  }
+
+  /// None if there is no such derivative.
+  std::optional<Var> rate_along(Corner& corner, Var variable) {
+    TimeDerivative rate(equations_);
+    for (std::size_t i = 0; i < mode_.coordinates.size(); ++i)
+      rate.assume(mode_.coordinates[i].value, copy(corner, corner.mode->mode().coordinates[i].rate));
+    const Var result = rate.of(variable);
+    return rate.finish() ? std::nullopt : std::optional(result);
+  }
+
+  /// The rate of each of these values along the motion of its corner.
+  std::optional<std::vector<Var>> rates_along(std::span<const Var> values) {
     std::vector<Var> result;
-    for (Corner& corner : std::span(corners_).first(weights_.size() + 1)) {
-      TimeDerivative rate(equations_);
-      for (std::size_t i = 0; i < mode_.coordinates.size(); ++i)
-        rate.assume(mode_.coordinates[i].value, copy(corner, corner.mode->mode().coordinates[i].rate));
-      Var value = copy(corner, relations_[relation].argument);
-      for (std::size_t k = 0; k < order; ++k) {
-        value = rate.of(value);
-        if (rate.finish()) return std::nullopt;
-      }
-      result.push_back(value);
+    for (std::size_t corner = 0; corner < moving_corners(); ++corner) {
+      const std::optional<Var> rate = rate_along(corners_[corner], values[corner]);
+      if (!rate) return std::nullopt;
+      result.push_back(*rate);
     }
     return result;
+  }
+
+  /// The mean over both sides of the surface `j`. Under s = x + v |v|, their speeds agree at v = 0 alone, and it is
+  /// this mean that has a rate there.
+  Var mean_speed(std::span<const Var> speeds, std::size_t j) {
+    return speeds[0] == speeds[j + 1] ? speeds[0] : total({{speeds[0], 0.5}, {speeds[j + 1], 0.5}});
+  }
+
+  /// The derivative of Surface::order in each corner, from the first.
+  std::optional<std::vector<Var>> approaches_from(const std::optional<std::vector<Var>>& speeds, std::size_t j) {
+    if (!speeds || key_.surfaces[j].order == 1) return speeds;
+    return rates_along(std::vector(speeds->size(), mean_speed(*speeds, j)));
   }
 
   /// The weight λ of side 1 is such that the combination of the sides' approaches is 0.
@@ -270,22 +335,32 @@ class SlidingDerivation {
     });
     const Surface& surface = key_.surfaces[j];
     const std::size_t lead = surface.changes[0].relation;
-    const auto speeds = derivatives(lead, 1);
-    const auto approaches = surface.order == 1 ? speeds : derivatives(lead, surface.order);
+    const auto speeds = rates_along(copies(relations_[lead].argument));
+    const auto approaches = approaches_from(speeds, j);
     if (!speeds || !approaches) return false;
     equations_.set_owner(owner_of(surface));
-    const std::vector<Var>& a = *approaches;
-    sliding_.approaches.insert(sliding_.approaches.end(), {copies(relations_[lead].argument)[0], speeds->front()});
-    sliding_.approaches.insert(sliding_.approaches.end(), a.begin(), a.end());
-    if (surface.order > 1) require_equal(*speeds);
+    const std::vector<Var>& a = approaches_.emplace_back(*approaches);
+    const Var speed = mean_speed(*speeds, j);
+    sliding_.approaches.insert(sliding_.approaches.end(), {copies(relations_[lead].argument)[0], speed, a[0]});
+    for (std::size_t k = 0; k < weights_.size(); ++k)
+      sliding_.approaches.push_back(equations_.sum({{Equations::one, a[k + 1]}, {Equations::one, cross_effect(a, k)}}));
+    if (surface.order > 1) {
+      require_equal(*speeds);
+      if (speed != speeds->front()) sliding_.rest_speeds.push_back(speed);
+    }
 
     // Each side's approach, while the other surfaces keep their weights.
-    std::vector<Var> others = a;
+    std::vector<Var> others(a.begin(), a.begin() + std::ssize(weights_) + 1);
     others[j + 1] = a[0];
     const Var low = combination(others);
-    const Var high = equations_.sum({{Equations::one, low}, {Equations::one, equations_.difference(a[j + 1], a[0])}});
+    const Var high = equations_.sum({{Equations::one, low}, {Equations::one, effect(a, j)}});
     sliding_.margins.insert(sliding_.margins.end(), {low, equations_.negative(high)});
-    if (weights_.size() == 1) {
+    if (blend_) {
+      const std::optional<Var> held = rate_along(*blend_, copy(*blend_, relations_[lead].argument));
+      if (!held) return false;
+      equations_.set_owner(owner_of(surface));
+      equations_.define_unknown(weights_[j], *held);
+    } else if (weights_.size() == 1) {
       equations_.define_as(weights_[j], equations_.apply(share, std::array{low, high}));
     } else {
       equations_.define_unknown(weights_[j], combination(a));
@@ -296,7 +371,7 @@ class SlidingDerivation {
       require_equal(copies(relations_[change.relation].argument));
       if (change.relation == lead) continue;
       // It must stay on this surface, and not merely touch it.
-      const auto own = derivatives(change.relation, surface.order);
+      const auto own = approaches_from(rates_along(copies(relations_[change.relation].argument)), j);
       if (!own) return false;
       sliding_.agreements.insert(sliding_.agreements.end(),
                                  {combination(*own), equations_.difference((*own)[j + 1], own->front())});
@@ -309,10 +384,10 @@ class SlidingDerivation {
     sliding_.pushes.resize(weights_.size() * count);
     for (std::size_t i = 0; i < count; ++i) {
       const std::vector<Var> sides = rates(i);
-      mode_.coordinates[i].rate = combination(std::span(sides).first(weights_.size() + 1));
+      mode_.coordinates[i].rate =
+          blend_ ? copy(*blend_, first().coordinates[i].rate) : combination(std::span(sides).first(moving_corners()));
       mode_.coordinates[i].carried = copy(corners_[0], first().coordinates[i].carried);
-      for (std::size_t j = 0; j < weights_.size(); ++j)
-        sliding_.pushes[j * count + i] = equations_.difference(sides[j + 1], sides[0]);
+      for (std::size_t j = 0; j < weights_.size(); ++j) sliding_.pushes[j * count + i] = effect(sides, j);
     }
     mode_.dependents = first().dependents;
     mode_.order = first().order;
@@ -367,10 +442,12 @@ class SlidingDerivation {
     }
   }
 
-  void require_zero(const Terms& terms) {
+  /// `scales` count among the sizes, besides the terms.
+  void require_zero(const Terms& terms, std::span<const Var> scales = {}) {
     static const Expression size = make_law(1, [](std::span<const Term> x) { return apply(Op::abs, x[0]); });
     if (terms.empty()) return;
     Terms sizes;
+    for (const Var scale : scales) sizes[equations_.apply(size, std::array{scale})] = 1;
     for (const auto& [variable, factor] : terms) sizes[equations_.apply(size, std::array{variable})] = std::abs(factor);
     sliding_.agreements.insert(sliding_.agreements.end(), {total(terms), total(sizes)});
   }
@@ -379,10 +456,35 @@ class SlidingDerivation {
       if (value != values[0]) require_zero({{value, 1}, {values[0], -1}});
     }
   }
-  /// Otherwise the mean would depend on how the surfaces' changes are timed against each other.
-  void require_additive(const std::vector<Var>& values) {
-    for (std::size_t corner = weights_.size() + 1; corner < corners_.size(); ++corner)
-      require_zero(interaction(values, corner));
+  /// The mean must not depend on how the surfaces' changes are timed against each other. That timing adds some share of
+  /// the interaction, and two weights then shift so that the motion stays on their surfaces.
+  void require_unique(const std::vector<Var>& values) {
+    for (std::size_t corner = weights_.size() + 1; corner < corners_.size(); ++corner) {
+      Terms terms = interaction(values, corner);
+      std::vector<Var> effects;
+      for (std::size_t j = 0; j < weight_shifts_.size(); ++j) {
+        const Var slope = effect(values, j);
+        if (slope == Equations::zero) continue;
+        terms[equations_.product(weight_shifts_[j], slope)] -= 1;
+        effects.push_back(slope);
+      }
+      require_zero(terms, effects);
+    }
+  }
+
+  /// By Cramer's rule, the changes of two weights that do the same to the approaches as their interaction.
+  void define_weight_shifts() {
+    static const Expression solution =
+        make_law(6, [](std::span<const Term> x) { return (x[0] * x[5] - x[1] * x[3]) / (x[2] * x[5] - x[3] * x[4]); });
+    if (weights_.size() != 2) return;
+    const std::array both{total(interaction(approaches_[0], 3)), total(interaction(approaches_[1], 3))};
+    if (both[0] == Equations::zero && both[1] == Equations::zero) return;
+    for (std::size_t j = 0; j < 2; ++j) {
+      const std::size_t k = 1 - j;
+      weight_shifts_.push_back(equations_.apply(
+          solution, std::array{both.at(j), both.at(k), effect(approaches_[j], j), effect(approaches_[j], k),
+                               effect(approaches_[k], j), effect(approaches_[k], k)}));
+    }
   }
 
   /// If both a storage's effort and its flow alternated, it would have a mean power, though its state stayed the same.
@@ -391,7 +493,7 @@ class SlidingDerivation {
     static const Expression size = make_law(4, [](std::span<const Term> x) {
       return (apply(Op::abs, x[0]) + apply(Op::abs, x[1])) * (apply(Op::abs, x[2]) + apply(Op::abs, x[3]));
     });
-    if (state.rate == none<Var> || state.co_variable == none<Var>) return;
+    if (blend_ || state.rate == none<Var> || state.co_variable == none<Var>) return;
     const std::vector<Var> rate = copies(state.rate);
     const std::vector<Var> other = copies(state.co_variable);
     for (std::size_t corner = 1; corner < corners_.size(); ++corner) {
@@ -403,6 +505,7 @@ class SlidingDerivation {
   }
 
   void define_agreements() {
+    define_weight_shifts();
     for (const State& state : description_.states) require_one_steady_side(state);
     for (const State& state : description_.states) require_equal(copies(state.value));
     for (const Store& store : description_.ledger.stores) require_equal(copies(store.energy));
@@ -410,10 +513,10 @@ class SlidingDerivation {
       require_equal(copies(event.condition));
       for (const Event::Assignment& assignment : event.assignments) require_equal(copies(assignment.value));
     }
-    for (std::size_t i = 0; i < mode_.coordinates.size(); ++i) require_additive(rates(i));
-    for (const PowerTerm& term : description_.ledger.powers) require_additive(copies(term.power));
-    for (const Output& output : description_.outputs) require_additive(copies(output.variable));
-    for (const Sampler& sampler : description_.samplers) require_additive(copies(sampler.value));
+    for (std::size_t i = 0; i < mode_.coordinates.size(); ++i) require_unique(rates(i));
+    for (const PowerTerm& term : description_.ledger.powers) require_unique(copies(term.power));
+    for (const Output& output : description_.outputs) require_unique(copies(output.variable));
+    for (const Sampler& sampler : description_.samplers) require_unique(copies(sampler.value));
   }
 
   /// No copy reads these variables, so that they are free to become the combinations.
@@ -422,7 +525,7 @@ class SlidingDerivation {
       const std::vector<Var> values = copies(variable);
       if (values[0] == variable) continue;
       equations_.set_owner(corners_[0].mode->equations().owner(variable));
-      equations_.define_as(variable, combination(values));
+      equations_.define_as(variable, blend_ ? copy(*blend_, variable) : combination(values));
     }
   }
 
@@ -447,7 +550,10 @@ class SlidingDerivation {
   Equations& equations_;
   Sliding sliding_;
   std::vector<Corner> corners_;
+  std::optional<Corner> blend_;  ///< Corner 0 with a storage's law between its sides, where that gives the motion.
   std::vector<Var> weights_;
+  std::vector<std::vector<Var>> approaches_;  ///< By surface and corner.
+  std::vector<Var> weight_shifts_;
   std::map<std::uint64_t, Var> literals_;
   std::map<const Expression*, ExpressionId> laws_;
   std::map<std::tuple<Kind, std::size_t, std::vector<Var>>, Var> known_;

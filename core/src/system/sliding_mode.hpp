@@ -19,8 +19,11 @@ struct Sliding {
   /// None is negative while the mode is right. First, for each surface, how fast side 0 and side 1 lead back to it.
   /// The rest are those of the relations and commanded switches that differ between the corners.
   std::vector<Var> margins;
-  /// For each surface: its argument, the first derivative of that, and the one of Surface::order in each corner.
+  /// For each surface: its argument, the speed of that, and the derivative of Surface::order in corner 0 and on side 1
+  /// of each surface.
   std::vector<Var> approaches;
+  /// The speeds of the surfaces of order 2 whose sides agree only while the speed is 0.
+  std::vector<Var> rest_speeds;
   /// For each surface, what side 1 adds to each coordinate's rate.
   std::vector<Var> pushes;
   /// Pairs of what must be 0 for the motion to be unique and free of jumps, and the size of its terms.

@@ -1,34 +1,19 @@
 #include "core/src/system/sliding_search.hpp"
 
-#include <numeric>
-
-#include "core/src/support/rounding_error.hpp"
 #include "core/src/system/event_iteration.hpp"
+#include "core/src/system/gauge.hpp"
 #include "core/src/system/ode_point.hpp"
+#include "core/src/system/sliding_checks.hpp"
 #include "core/src/system/sliding_mode.hpp"
+#include "core/src/system/surface_candidates.hpp"
 
 namespace bondsim::core {
 namespace {
 
-/// The equations grow with the square of the number of surfaces.
-constexpr std::size_t most_surfaces = 24;
-/// A relation is on its surface within this many times its argument's error. It is put back there at once that error.
-constexpr double on_surface_in_errors = 4;
-/// Two relations have one surface if their arguments change in proportion, to this share, under this many perturbations
-/// of this many times the coordinates' errors.
-constexpr double parallel_share = 1e-3;
-constexpr std::size_t direction_trials = 5;
-constexpr double direction_in_errors = 16;
-/// The sides agree to within this share of the terms, and this many times what the coordinates' errors can make.
-constexpr double agreement_share = 1e-9;
-constexpr double agreement_in_errors = 10;
 /// To put the motion on a surface, or beside it, stands for a moment on one side. That may take this share of the run,
 /// or longer if no coordinate moves by more than this many errors.
 constexpr double longest_correction = 1e-6;
 constexpr double correction_in_errors = 100;
-/// Beside a flat side, the motion slides this many errors off the surface. It is put back once it is within one, or
-/// more than one beyond this.
-constexpr double flat_offset_in_errors = 2;
 /// An oscillation about a surface ends only if a quarter of its period is below this share of the run.
 constexpr double longest_swing = 1e-3;
 /// A step beside a surface is doubled at most this often, until rounding lets it show.
@@ -69,34 +54,6 @@ bool attract_together(const Square& gains) {
          is_positive([&](std::size_t i, std::size_t j) { return gains[i][j] + gains[j][i]; });
 }
 
-/// Variables at a context's point, with how far the coordinates' errors move them.
-class Gauge {
- public:
-  Gauge(Context& context, const std::vector<Var>& variables, std::span<const double> errors)
-      : context_(context), evaluator_(context.evaluator(variables)), errors_(errors) {
-    const std::span<const double> exact = evaluator_(context.here());
-    values_.assign(exact.begin(), exact.end());
-  }
-
-  double operator[](std::size_t i) const { return values_[i]; }
-  [[nodiscard]] std::size_t size() const { return values_.size(); }
-  double error(std::size_t i) {
-    if (changes_.empty()) {
-      changes_ = propagated_error(values_, context_.state().coordinates, errors_, [&](std::span<const double> x) {
-        return evaluator_(context_.at(context_.state().time * (1 + input_rounding), x));
-      });
-    }
-    return changes_[i];
-  }
-
- private:
-  Context& context_;
-  Evaluator& evaluator_;
-  std::span<const double> errors_;
-  std::vector<double> values_;
-  std::vector<double> changes_;
-};
-
 ModelState in_ode_form(Context& context) {
   OdePoint ode(context);
   ModelState state = in_form(context.state(), false);
@@ -104,26 +61,6 @@ ModelState in_ode_form(Context& context) {
   const std::span<const double> guesses = ode.at(ode.coordinates()).guesses;
   state.guesses.assign(guesses.begin(), guesses.end());
   return state;
-}
-
-/// The value of a relation's argument on the nearest surface.
-double level_of(const Relation& relation, double argument) {
-  return relation.op == Op::floor ? std::round(argument) : 0;
-}
-
-/// Whether the argument of the surface `j` is flat somewhere within this many of the coordinates' errors.
-bool has_flat_side(Context& context, std::size_t j, std::span<const double> errors, double reach) {
-  Evaluator& evaluator = context.evaluator(context.mode().mode().sliding->margins);
-  const std::vector<double>& x = context.state().coordinates;
-  for (std::size_t trial = 0; trial < rounding_trials; ++trial) {
-    for (const double factor : {reach, -reach}) {
-      std::vector<double> moved = perturbed(x, errors, trial);
-      for (std::size_t i = 0; i < x.size(); ++i) moved[i] = x[i] + factor * (moved[i] - x[i]);
-      const std::span<const double> margins = evaluator(context.at(context.state().time, moved));
-      if (margins[2 * j] + margins[2 * j + 1] == 0) return true;
-    }
-  }
-  return false;
 }
 
 /// Tries the surfaces that are near, all together. It leaves out one at a time until the rest have a sliding mode.
@@ -135,21 +72,18 @@ class SlidingSearch {
         question_(question),
         start_(in_ode_form(context)) {}
 
-  std::optional<ModelState> run() {
-    find_surfaces();
+  SlidingAnswer run() {
+    for (SurfaceCandidate& each : surface_candidates(system_, start_, question_))
+      candidates_.push_back({std::move(each)});
     while (!candidates_.empty()) {
-      if (std::optional<ModelState> state = try_candidates()) return state;
+      if (std::optional<ModelState> state = try_candidates()) return {std::move(state), oscillating_};
     }
-    return has_moved_ ? std::optional(start_) : std::nullopt;
+    return {has_moved_ ? std::optional(start_) : std::nullopt, oscillating_};
   }
 
  private:
-  struct Candidate {
-    Surface surface;  ///< With only the relations that have it.
-    double level;
-    double error;  ///< Of its argument.
-    bool is_retained;
-    double drift;
+  struct Candidate : SurfaceCandidate {
+    bool has_tried_second_order = false;
   };
   /// How the motion stands to the surfaces.
   struct Approach {
@@ -163,67 +97,22 @@ class SlidingSearch {
     return system_.description().discrete.size() + relation;
   }
 
-  void find_surfaces() {
-    Context context(system_, start_);
-    const std::vector<std::size_t>& moving = context.mode().timing().state_relations;
-    const std::span<const double> exact = context.evaluate(Purpose::guards);
-    const std::vector<double> arguments(exact.begin(), exact.end());
-    std::vector<double> moves = question_.errors;
-    for (double& move : moves) move *= direction_in_errors;
-    Square changes(moving.size());
-    std::vector<double> errors(moving.size());
-    for (std::size_t trial = 0; trial < direction_trials; ++trial) {
-      const std::vector<double> x = perturbed(start_.coordinates, moves, trial);
-      const std::span<const double> moved = context.evaluator(Purpose::guards)(context.at(start_.time, x));
-      for (std::size_t i = 0; i < moving.size(); ++i) {
-        changes[i].push_back(moved[i] - arguments[i]);
-        if (trial < rounding_trials) errors[i] = std::max(errors[i], std::abs(changes[i].back()) / direction_in_errors);
-      }
-    }
-    const auto level = [&](std::size_t i) { return level_of(relations_[moving[i]], arguments[i]); };
-    std::vector<bool> is_taken(moving.size());
-    const auto is_free = [&](std::size_t i, double drift_in_errors) {
-      return !is_taken[i] && errors[i] > 0 &&
-             std::abs(arguments[i] - level(i)) <= (on_surface_in_errors + 2 * drift_in_errors) * errors[i];
-    };
-    const auto cosine = [&](std::size_t i, std::size_t j) {
-      const auto dot = [&](std::size_t a, std::size_t b) {
-        return std::inner_product(changes[a].begin(), changes[a].end(), changes[b].begin(), 0.0, std::plus{},
-                                  [&](double u, double v) { return (u / errors[a]) * (v / errors[b]); });
-      };
-      return dot(i, j) / std::sqrt(dot(i, i) * dot(j, j));
-    };
-    for (std::size_t k = 0; k < question_.relations.size() && candidates_.size() < most_surfaces; ++k) {
-      const auto lead = static_cast<std::size_t>(std::ranges::find(moving, question_.relations[k]) - moving.begin());
-      const bool is_retained = k < question_.drifts.size();
-      const double drift = is_retained ? question_.drifts[k] : 0;
-      if (lead == moving.size() || !is_free(lead, drift / errors[lead])) continue;
-      Candidate candidate{{}, level(lead), errors[lead], is_retained, drift};
-      const auto take = [&](std::size_t i, int direction) {
-        const Relation& relation = relations_[moving[i]];
-        const double offset = 0.5 * direction;
-        candidate.surface.changes.push_back(
-            {moving[i], {relation.target(level(i) - offset), relation.target(level(i) + offset)}, direction});
-        is_taken[i] = true;
-      };
-      take(lead, 1);
-      for (std::size_t i = 0; i < moving.size(); ++i) {
-        if (is_free(i, drift / errors[lead]) && 1 - std::abs(cosine(lead, i)) < parallel_share * parallel_share / 2)
-          take(i, cosine(lead, i) > 0 ? 1 : -1);
-      }
-      candidates_.push_back(std::move(candidate));
-    }
-  }
-
   /// The state once the other relations and the switches agree with the pinned ones. None if a state has to jump.
-  [[nodiscard]] std::optional<ModelState> settled(ModelState state, std::vector<std::size_t> pinned) const {
+  [[nodiscard]] std::optional<ModelState> settled(ModelState state, std::vector<std::size_t> pinned,
+                                                  const std::map<SwitchId, Conduction>& positions = {}) const {
+    ModeKey key = state.key;
+    std::vector<SwitchId> switches;
+    for (const auto& [id, conduction] : positions) {
+      key.switches[id] = conduction;
+      switches.push_back(id);
+    }
     Context context(system_, std::move(state));
     bool has_jumped = false;
     EventIteration iteration(context, [&](const Jump& jump) { has_jumped = has_jumped || !jump.jumped.empty(); });
-    iteration.pin(std::move(pinned));
+    iteration.pin(std::move(pinned), std::move(switches));
     try {
       context.remember_states();
-      iteration.settle_mode(std::max(start_.time, start_.events.settled_until), ModeKey(context.state().key));
+      iteration.settle_mode(std::max(start_.time, start_.events.settled_until), key);
     } catch (const Error&) {
       return std::nullopt;
     }
@@ -234,20 +123,24 @@ class SlidingSearch {
   [[nodiscard]] std::optional<ModelState> sliding_state() const {
     ModelState low = start_;
     std::vector<std::size_t> pinned;
+    std::map<SwitchId, Conduction> frictions;
     for (const Candidate& candidate : candidates_) {
+      for (const auto& [id, positions] : candidate.frictions) frictions[id] = positions[0];
       for (const Surface::Change& change : candidate.surface.changes) {
         low.discrete[place(change.relation)] = change.values[0];
         pinned.push_back(change.relation);
       }
     }
-    std::optional<ModelState> state = settled(low, pinned);
+    std::optional<ModelState> state = settled(low, pinned, frictions);
     if (!state) return std::nullopt;
     std::vector<ModelState> corners{*state};
     for (const Candidate& candidate : candidates_) {
       Surface surface = candidate.surface;
       ModelState flipped = corners[0];
       for (const Surface::Change& change : surface.changes) flipped.discrete[place(change.relation)] = change.values[1];
-      const std::optional<ModelState> high = settled(flipped, pinned);
+      std::map<SwitchId, Conduction> reversed = frictions;
+      for (const auto& [id, positions] : candidate.frictions) reversed[id] = positions[1];
+      const std::optional<ModelState> high = settled(flipped, pinned, reversed);
       if (!high) return std::nullopt;
       for (std::size_t i = 0; i < relations_.size(); ++i) {
         const std::array values{flipped.discrete[place(i)], high->discrete[place(i)]};
@@ -263,10 +156,11 @@ class SlidingSearch {
     const SystemData::Outcome outcome = system_.try_mode(state->key);
     const auto* mode = std::get_if<std::shared_ptr<const CompiledMode>>(&outcome);
     if (mode == nullptr) return std::nullopt;
-    state->guesses.assign((*mode)->equations().unknown_count(), 0);
+    // The weights start half way. All other unknowns are copies, or derivatives, whose equations are linear.
+    state->guesses.assign((*mode)->equations().unknown_count(), 0.5);
     for (const Sliding::Copy& copy : (*mode)->mode().sliding->copies) {
       const std::vector<double>& guesses = corners[copy.corner < corners.size() ? copy.corner : 0].guesses;
-      if (copy.there < guesses.size()) state->guesses[copy.own] = guesses[copy.there];
+      state->guesses[copy.own] = copy.there < guesses.size() ? guesses[copy.there] : 0;
     }
     return state;
   }
@@ -304,9 +198,53 @@ class SlidingSearch {
                               [](double move, double error) { return std::abs(move) <= correction_in_errors * error; });
   }
 
+  /// A surface that fails in the second order gets another try in the first.
   std::nullopt_t drop(std::size_t j) {
-    candidates_.erase(candidates_.begin() + static_cast<std::ptrdiff_t>(j));
+    if (std::exchange(candidates_[j].surface.order, 1) == 1)
+      candidates_.erase(candidates_.begin() + static_cast<std::ptrdiff_t>(j));
     return std::nullopt;
+  }
+
+  /// The gain of the surface `j`, once its side 1 has acted for this much longer.
+  static double gain_after(Context& context, const Approach& approach, std::size_t j, double duration) {
+    std::vector<double> x = context.state().coordinates;
+    push(x, approach, j, duration);
+    const std::span<const double> values =
+        context.evaluator(context.mode().mode().sliding->approaches)(context.at(context.state().time, x));
+    const std::size_t first = j * (approach.gains.size() + 3) + 2;
+    return values[first] - values[first + 1 + j];
+  }
+
+  /// The longest moment on one side that moves no coordinate by more than its error.
+  [[nodiscard]] double unseen_moment(const Approach& approach, std::size_t j) const {
+    const std::vector<double>& errors = question_.errors;
+    double moment = longest_correction * question_.horizon;
+    for (std::size_t i = 0; i < errors.size(); ++i)
+      moment = std::min(moment, errors[i] / std::abs(approach.pushes[j * errors.size() + i]));
+    return moment;
+  }
+
+  /// Whether the gain is 0, or becomes so within a swing, as that of x + v |v| does at rest.
+  [[nodiscard]] bool may_lose_gain(Context& context, const Approach& approach, std::size_t j) const {
+    const double gain = approach.gains[j][j];
+    const double moment = unseen_moment(approach, j);
+    return gain == 0 || std::ranges::any_of(std::array{moment, -moment}, [&](double duration) {
+             return std::abs(gain_after(context, approach, j, duration) - gain) * longest_swing * question_.horizon >
+                    std::abs(gain) * moment;
+           });
+  }
+
+  /// An argument tells nothing of the motion on its flat side, so the context moves to the nearest point beyond it.
+  void leave_flat_side(Context& context, const Approach& approach, std::size_t j) const {
+    double duration = unseen_moment(approach, j);
+    for (int round = 0; round < 2 * most_doublings && is_slight(approach, j, duration); ++round) {
+      if (gain_after(context, approach, j, duration) != 0) {
+        std::vector<double> x = context.state().coordinates;
+        push(x, approach, j, duration);
+        return context.set_coordinates(x);
+      }
+      duration *= duration > 0 ? -1 : -2;
+    }
   }
 
   /// Puts the motion just beside the surface `j`, on the side to which it leaves.
@@ -317,7 +255,10 @@ class SlidingSearch {
     Evaluator& argument = context.evaluator(std::vector{relations_[candidate.surface.changes[0].relation].argument});
     std::vector<double> x = start_.coordinates;
     double distance = std::max(std::abs(approach.distances[j]), candidate.error * std::sqrt(epsilon));
-    const auto is_beside = [&] { return side * (argument(context.at(start_.time, x))[0] - candidate.level) > 0; };
+    const auto is_beside = [&] {
+      const double beyond = side * (argument(context.at(start_.time, x))[0] - candidate.level);
+      return beyond > 0 || (beyond == 0 && side * candidate.flat_side > 0);
+    };
     for (int round = 0; candidate.surface.order == 1 && !is_beside(); ++round) {
       const double duration = -side * distance / approach.gains[j][j];
       if (round == most_doublings || !is_slight(approach, j, duration)) return;
@@ -364,19 +305,39 @@ class SlidingSearch {
     }
   }
 
-  /// Gives the sliding state. Otherwise it drops a candidate, or raises the order of one.
+  /// False if it has raised the order of a candidate, or dropped one.
+  bool find_gains(Context& context, Approach& approach) {
+    for (std::size_t j = 0; j < candidates_.size(); ++j) {
+      Candidate& candidate = candidates_[j];
+      if (!std::exchange(candidate.has_tried_second_order, true) && may_lose_gain(context, approach, j)) {
+        candidate.surface.order = 2;
+        return false;
+      }
+      if (candidate.surface.order == 1 && approach.gains[j][j] == 0) {
+        leave_flat_side(context, approach, j);
+        approach = approach_of(context);
+      }
+      if (approach.gains[j][j] > 0) continue;
+      drop(j);
+      return false;
+    }
+    return true;
+  }
+
+  /// Whether an oscillation about the surface `j` is within the solver's error, and brief.
+  [[nodiscard]] bool is_spent(std::size_t j, double speed, double weaker_margin) const {
+    return speed * speed <= 2 * weaker_margin * (candidates_[j].error + candidates_[j].drift) &&
+           std::abs(speed) <= weaker_margin * longest_swing * question_.horizon;
+  }
+
+  /// Gives the sliding state. Otherwise it drops a candidate, or changes the order of one.
   std::optional<ModelState> try_candidates() {
     const std::size_t count = candidates_.size();
     std::optional<ModelState> state = sliding_state();
     if (!state || state->coordinates.size() != question_.errors.size()) return drop(count - 1);
     Context context(system_, &*state);
-    const Approach approach = approach_of(context);
-    for (std::size_t j = 0; j < count; ++j) {
-      if (approach.gains[j][j] > 0) continue;
-      if (approach.gains[j][j] != 0 || candidates_[j].surface.order > 1) return drop(j);
-      candidates_[j].surface.order = 2;
-      return std::nullopt;
-    }
+    Approach approach = approach_of(context);
+    if (!find_gains(context, approach)) return std::nullopt;
     if (!attract_together(approach.gains)) return drop(count - 1);
 
     Gauge margins(context, context.mode().mode().sliding->margins, question_.errors);
@@ -397,11 +358,10 @@ class SlidingSearch {
     std::vector<double> misses = approach.distances;
     for (std::size_t j = 0; j < count; ++j) {
       if (candidates_[j].surface.order == 1) continue;
-      const double speed = misses[j] = approach.speeds[j];
-      const double weaker = std::min(margins[2 * j], margins[2 * j + 1]);
-      const bool is_spent = speed * speed <= 2 * weaker * (candidates_[j].error + candidates_[j].drift) &&
-                            std::abs(speed) <= weaker * longest_swing * question_.horizon;
-      if (!is_spent) return drop(j);
+      misses[j] = approach.speeds[j];
+      if (is_spent(j, misses[j], std::min(margins[2 * j], margins[2 * j + 1]))) continue;
+      oscillating_.push_back(candidates_[j].surface.changes[0].relation);
+      return drop(j);
     }
     const std::optional<std::vector<double>> durations = solve_with_positive_pivots(approach.gains, misses);
     if (!durations) return drop(count - 1);
@@ -425,6 +385,7 @@ class SlidingSearch {
   ModelState start_;
   bool has_moved_ = false;
   std::vector<Candidate> candidates_;
+  std::vector<std::size_t> oscillating_;
 };
 
 }  // namespace
@@ -440,43 +401,13 @@ SlidingQuestion present_surfaces(Context& context) {
   return question;
 }
 
-std::optional<ModelState> find_sliding(Context& context, const SlidingQuestion& question) {
-  std::optional<ModelState> state = SlidingSearch(context, question).run();
-  if (!state) return state;
+SlidingAnswer find_sliding(Context& context, const SlidingQuestion& question) {
+  SlidingAnswer answer = SlidingSearch(context, question).run();
+  if (!answer.state) return answer;
   // Another mode has other indicators.
-  Context next(context.system(), &*state);
+  Context next(context.system(), &*answer.state);
   EventIteration(next).measure_bands();
-  return state;
-}
-
-bool sides_agree(Context& context, std::span<const double> errors) {
-  const std::vector<Var>& agreements = context.mode().mode().sliding->agreements;
-  if (agreements.empty()) return true;
-  Gauge values(context, agreements, errors);
-  for (std::size_t i = 0; i < values.size(); i += 2) {
-    const double excess = std::abs(values[i]) - agreement_share * std::abs(values[i + 1]);
-    if (excess > 0 && excess > agreement_in_errors * values.error(i)) return false;
-  }
-  return true;
-}
-
-bool has_drifted(Context& context, std::span<const double> errors) {
-  // There an argument may read algebraic coordinates alone, whose errors are not known.
-  if (context.state().key.is_dae) return false;
-  const std::vector<Surface>& surfaces = context.state().key.surfaces;
-  const std::vector<Relation>& relations = context.description().jumps.relations;
-  std::vector<Var> variables;
-  variables.reserve(surfaces.size());
-  for (const Surface& surface : surfaces) variables.push_back(relations[surface.changes[0].relation].argument);
-  Gauge arguments(context, variables, errors);
-  for (std::size_t j = 0; j < surfaces.size(); ++j) {
-    const double distance = std::abs(arguments[j] - level_of(relations[surfaces[j].changes[0].relation], arguments[j]));
-    // No moment on one side corrects the distance where the sides have the same speed.
-    if (surfaces[j].order > 1 || distance == 0) continue;
-    const bool is_near = distance <= arguments.error(j);
-    if (has_flat_side(context, j, errors, is_near ? 1 : flat_offset_in_errors + 1) == is_near) return true;
-  }
-  return false;
+  return answer;
 }
 
 }  // namespace bondsim::core

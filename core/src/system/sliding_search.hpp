@@ -16,13 +16,15 @@ struct SlidingQuestion {
 /// With the surfaces of the context's mode, before the jumps of an instant.
 SlidingQuestion present_surfaces(Context& context);
 
-/// The state to go on from, in ODE form: in a sliding mode, or on the side to which a sliding motion leaves. None if
-/// the context's own will do. The context is in no sliding mode, and is not changed.
-std::optional<ModelState> find_sliding(Context& context, const SlidingQuestion& question);
+struct SlidingAnswer {
+  /// To go on from, in ODE form: in a sliding mode, or on the side to which a sliding motion leaves. None if the
+  /// context's own will do.
+  std::optional<ModelState> state{};
+  /// The relations about whose surfaces the motion oscillates, too widely to come to rest yet.
+  std::vector<std::size_t> oscillating{};
+};
 
-/// Whether the sides of the context's sliding mode still agree on all that they must.
-bool sides_agree(Context& context, std::span<const double> errors);
-/// Whether the solver's error has carried the motion so far from a surface that it should be put back.
-bool has_drifted(Context& context, std::span<const double> errors);
+/// The context is in no sliding mode, and is not changed.
+SlidingAnswer find_sliding(Context& context, const SlidingQuestion& question);
 
 }  // namespace bondsim::core

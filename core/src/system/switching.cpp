@@ -104,7 +104,7 @@ std::vector<ModeSearch::Move> ModeSearch::wrong_margins() {
   std::vector<Move> moves;
   for (const SwitchId id : switches.ids()) {
     const Switch::Type type = context_.description().switches[id].type;
-    if (type == Switch::Type::commanded) continue;
+    if (type == Switch::Type::commanded || iteration_.is_pinned(id)) continue;
     const Conduction now = switches[id];
     if (type == Switch::Type::friction && !is_still(now)) {
       const bool is_held = context_.mode().mode().positions[id].is_held;
@@ -247,7 +247,8 @@ void ModeSearch::solve(const ModeKey& first) {
 bool ModeSearch::break_away() {
   ModeKey key = context_.state().key;
   for (const SwitchId id : key.switches.ids()) {
-    if (!is_at_limit(key.switches[id]) || context_.mode().mode().positions[id].is_held) continue;
+    if (!is_at_limit(key.switches[id]) || context_.mode().mode().positions[id].is_held || iteration_.is_pinned(id))
+      continue;
     key.switches[id] = sliding_position(is_backwards(key.switches[id]));
     broken_.insert(id);
   }

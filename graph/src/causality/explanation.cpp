@@ -148,7 +148,7 @@ Finding conflict_of(const CausalGraph& causal, const core::Structure& structure,
     message += " to take up the difference.";
   }
   Finding finding = structure.finding(Severity::error, Code::causal_conflict, owners, std::move(message));
-  if (owners.size() > 1) finding.related.push_back(causal.graph.locate(owners[1]));
+  if (owners.size() > 1) finding.related.push_back(structure.locate(owners[1]));
   return finding;
 }
 

@@ -1,6 +1,7 @@
 #include "solvers/src/policies/amplifiers.hpp"
 
 #include <map>
+#include <set>
 
 #include "core/src/equations/analysis.hpp"
 #include "core/src/support/numbers.hpp"
@@ -63,15 +64,19 @@ class InvasionTest {
       rates_.push_back(core::collapse(equations_, coordinate.rate, core::Constants::as_numbers));
     }
     keeps_side_.assign(rates_.size(), true);
-    grows_.assign(rates_.size(), false);
-    crosses_ = grows_;
+    crosses_.assign(rates_.size(), false);
   }
 
   std::vector<bool> run() {
     find_sides();
     for (std::size_t sample = 0; sample < invasion_samples; ++sample) invade();
-    for (std::size_t i = 0; i < grows_.size(); ++i) grows_[i] = grows_[i] && !crosses_[i];
-    return grows_;
+    // A cycle through a state that is driven through 0, as a spring's is, grows from no seed.
+    std::vector<bool> grows(rates_.size(), false);
+    for (const std::vector<std::size_t>& cycle : cycles_) {
+      if (std::ranges::any_of(cycle, [&](std::size_t i) -> bool { return crosses_[i]; })) continue;
+      for (const std::size_t i : cycle) grows[i] = true;
+    }
+    return grows;
   }
 
  private:
@@ -156,22 +161,24 @@ class InvasionTest {
     const bool has_cycles = rates_.size() <= most_states_for_cycles;
     Metzler transposed(rates_.size());
     for (std::size_t i = 0; i < rates_.size(); ++i) {
-      if (!has_cycles && jacobian[i][i] > 0) note_growth(i);
+      if (!has_cycles && jacobian[i][i] > 0) note_growth({i});
       for (const auto& [column, entry] : jacobian[i]) transposed[column][i] = entry;
     }
     if (!has_cycles) return;
     for (const std::size_t pivot : unstable_pivots(jacobian)) {
       const std::vector<bool> feeds = reached_from(jacobian, pivot);
       const std::vector<bool> is_fed = reached_from(transposed, pivot);
+      std::vector<std::size_t> cycle;
       for (std::size_t i = 0; i < rates_.size(); ++i) {
-        if (feeds[i] && is_fed[i]) note_growth(i);
+        if (feeds[i] && is_fed[i]) cycle.push_back(i);
       }
+      note_growth(std::move(cycle));
     }
   }
 
-  void note_growth(std::size_t row) {
-    grows_[row] = true;
-    crosses_[row] = crosses_[row] || is_leaving(row);
+  void note_growth(std::vector<std::size_t> cycle) {
+    for (const std::size_t row : cycle) crosses_[row] = crosses_[row] || is_leaving(row);
+    cycles_.insert(std::move(cycle));
   }
 
   const core::Equations& equations_;
@@ -182,8 +189,8 @@ class InvasionTest {
   std::map<std::pair<std::size_t, std::size_t>, core::Expression> partials_;  ///< By rate and argument.
   std::vector<double> sides_;
   std::vector<bool> keeps_side_;
-  std::vector<bool> grows_;
-  std::vector<bool> crosses_;  ///< Where it grows, something else may drive it through 0.
+  std::set<std::vector<std::size_t>> cycles_;  ///< The states of each unstable one.
+  std::vector<bool> crosses_;                  ///< Where it grows, something else may drive it through 0.
 
   std::uint64_t draws_ = 0;
   double decades_ = 0;

@@ -1,6 +1,7 @@
 #include "solvers/src/policies/error_scales.hpp"
 
 #include "core/src/support/invariant.hpp"
+#include "core/src/support/rounding_error.hpp"
 #include "solvers/src/policies/amplifiers.hpp"
 
 namespace bondsim::solvers {
@@ -176,6 +177,10 @@ void ErrorScales::weights(std::span<const double> x, std::span<double> out) {
   core::invariant(x.size() >= states_.size() && out.size() == x.size(), "the error scales have followed the mode");
   weigh(x.data(), lowest_.data(), highest_.data(), peaks_.data(), ranges_.data(), floors_.data(), out.data(),
         states_.size(), rule());
+  for (std::size_t i = 0; refinement_ > 1 && slack_ == 1 && i < states_.size(); ++i) {
+    const double rounding = core::input_rounding * std::abs(x[i]) + scales_[states_[i]].noise;
+    out[i] = std::max(out[i], 1 / (1 / (refinement_ * out[i]) + rounding));
+  }
   weigh_amplifiers(x, out);
   double largest = 0;
   for (const double value : x.subspan(states_.size())) largest = std::max(largest, std::abs(value));

@@ -53,6 +53,8 @@ class ErrorScales {
   bool loosen(double time);
   /// Takes one such decade back. False if there is none.
   bool tighten(double time);
+  /// Makes the steps this many times more accurate than allowed() says, as far as rounding lets them.
+  void refine(double factor) { refinement_ = factor; }
   /// Gives the states that amplify themselves the usual floor for a few steps, as an inflow that sets in may be too
   /// sudden for anything less. False if that changes nothing.
   bool release_amplifiers();
@@ -110,6 +112,7 @@ class ErrorScales {
   double opening_ends_;
   double faded_at_ = -core::infinity;
   double slack_ = 1;  ///< The factor by which loosen() has raised the floors.
+  double refinement_ = 1;
   bool lacks_scale_ = true;
   std::vector<core::ModeKey> examined_;  ///< For amplifiers.
   bool holds_amplifier_ = false;         ///< The last weights held one to less than its usual error.

@@ -15,6 +15,9 @@ constexpr double slow_period = 1e-2;
 /// time that the period has shrunk by this factor.
 constexpr double converging_period = 1.0 / 16;
 constexpr double period_shrinkage = 0.7;
+/// One that began so, or that the solver's error keeps from converging, is asked after this many periods that are not
+/// slow, and at each double of that.
+constexpr std::size_t least_lasting_periods = 256;
 /// Each question makes the next wait for one more change, up to this many, so that an irregular pace costs little.
 constexpr std::size_t longest_wait = 100;
 /// A relation is restless if this many changes, more than a transient brings, are on average less than this share of
@@ -52,11 +55,14 @@ bool SlidingDetector::on_crossing(std::span<const std::size_t> relations, double
     pace.longest = std::max(pace.longest, period);
     pace.reference = std::max(pace.reference, period);
     pace.quick = period < (has_hysteresis ? slow_period : quick_period) * horizon ? pace.quick + 1 : 0;
+    pace.brief = period < slow_period * horizon ? pace.brief + 1 : 0;
+    pace.is_oscillating = pace.is_oscillating && pace.brief > 0;
+    const bool lasts = pace.brief >= least_lasting_periods && std::has_single_bit(pace.brief);
     const bool converges =
         ++pace.waited > std::min(pace.asked, longest_wait) &&
         period < std::min({slow_period * horizon, converging_period * pace.longest, period_shrinkage * pace.reference});
     // Twice in a row, so that it is asked from both sides.
-    if (!converges && !std::has_single_bit(pace.quick) && !std::has_single_bit(pace.quick - 1)) continue;
+    if (!converges && !lasts && !std::has_single_bit(pace.quick) && !std::has_single_bit(pace.quick - 1)) continue;
     pace.reference = period;
     pace.waited = 0;
     ++pace.asked;
@@ -68,6 +74,18 @@ bool SlidingDetector::on_crossing(std::span<const std::size_t> relations, double
 void SlidingDetector::on_sliding(std::size_t relation) {
   Pace& pace = paces_[relation];
   pace = {.unrest = pace.unrest.value_or(Unrest{})};
+}
+
+void SlidingDetector::on_oscillating(std::size_t relation) {
+  Pace& pace = paces_[relation];
+  pace.is_oscillating = true;
+  pace.unrest.reset();
+}
+
+bool SlidingDetector::is_oscillating(double time, double horizon) const {
+  return std::ranges::any_of(paces_, [&](const auto& entry) {
+    return entry.second.is_oscillating && time - entry.second.times[0] < slow_period * horizon;
+  });
 }
 
 bool SlidingDetector::is_restless(double time, double horizon) const {

@@ -19,6 +19,10 @@ class SlidingDetector {
   [[nodiscard]] std::vector<std::size_t> suspects(double time, double horizon) const;
   /// The motion slides on this relation's surface, so its past says nothing about the next time.
   void on_sliding(std::size_t relation);
+  /// The motion oscillates about this relation's surface, so its changes are real, however fast they come.
+  void on_oscillating(std::size_t relation);
+  /// Whether such an oscillation goes on.
+  [[nodiscard]] bool is_oscillating(double time, double horizon) const;
   /// Whether a relation on whose surface the motion has slid goes on changing very fast, with or without sliding in
   /// between. Where a sliding mode ends in a point of rest, the solver's error keeps up such a cycle.
   [[nodiscard]] bool is_restless(double time, double horizon) const;
@@ -36,6 +40,8 @@ class SlidingDetector {
     double longest = 0;
     double reference = 0;   ///< The longest period since it was last asked.
     std::size_t quick = 0;  ///< Periods in a row.
+    std::size_t brief = 0;  ///< The same for those that are not slow.
+    bool is_oscillating = false;
     std::size_t asked = 0;
     std::size_t waited = 0;  ///< Changes since it was last asked.
     std::optional<Unrest> unrest{};

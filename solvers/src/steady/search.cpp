@@ -24,6 +24,8 @@ constexpr double arrived_change = 1e-10;
 /// while switches change, the step doubles, but is cut once in so many steps.
 constexpr int switching_period = 16;
 constexpr double switching_cut = 64;
+/// A search that fails after one relation has changed this often has ended on that relation's threshold.
+constexpr int least_sliding_changes = 50;
 
 class SteadySearch {
  public:
@@ -97,10 +99,29 @@ class SteadySearch {
     const std::vector<double> discrete = context_.state().discrete;
     context_.remember_states();
     event_iteration_.settle_mode(context_.state().time, core::ModeKey(context_.state().key));
+    const std::size_t first = context_.description().discrete.size();
+    for (std::size_t i = first; i < discrete.size(); ++i) {
+      if (discrete[i] != context_.state().discrete[i]) ++changes_[i - first];
+    }
     return mode != context_.mode_handle() || discrete != context_.state().discrete;
   }
 
+  void refuse_if_sliding() const {
+    const core::ModelDescription& description = context_.description();
+    for (const auto& [relation, count] : changes_) {
+      const std::array owners{description.equations.owner(description.jumps.relations[relation].discrete)};
+      if (count < least_sliding_changes || owners[0] == core::none<core::Owner>) continue;
+      const core::Structure& structure = context_.system().structure();
+      throw Error(structure.finding(Severity::error, Code::invalid_model, owners,
+                                    "found no steady state: the search goes to and fro across the threshold of " +
+                                        structure.quoted_names(owners) +
+                                        ". A model that rests there is in a sliding mode, which only a run can follow. "
+                                        "Begin at given initial values, or smooth the comparison with tanh"));
+    }
+  }
+
   [[noreturn]] void refuse() const {
+    refuse_if_sliding();
     const core::Structure& structure = context_.system().structure();
     const core::Owner owner = continuation_->restless();
     throw Error(structure.finding(
@@ -117,6 +138,7 @@ class SteadySearch {
   std::optional<PseudoTransient> continuation_;
   double length_ = PseudoTransient::shortest;
   int switchings_ = 0;
+  std::map<std::size_t, int> changes_;  ///< By relation.
 };
 
 }  // namespace

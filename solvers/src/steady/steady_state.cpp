@@ -73,7 +73,8 @@ class RestFinder {
       failure = error;
     }
     if (searched_ && agree(searched_->values, start_values_)) return *searched_;
-    if (searched_ && is_linear() && (searched_->search.is_isolated || system_.description().samplers.empty()))
+    if (searched_ && is_linear() && !has_negative_heat(*searched_) &&
+        (searched_->search.is_isolated || system_.description().samplers.empty()))
       return *searched_;
     if (searched_ && searched_->search.is_isolated && is_monotone_network(start_)) return *searched_;
 
@@ -85,6 +86,16 @@ class RestFinder {
   }
 
  private:
+  /// Thermal runaway has such a root, which only the motion tells from that of a body that is cooled too much.
+  [[nodiscard]] bool has_negative_heat(const Rest& rest) const {
+    for (const core::StateId id : system_.description().states.ids()) {
+      const core::State& state = system_.description().states[id];
+      const bool is_heat = !state.is_signal && state.co_variable == core::none<core::Var>;
+      if (is_heat && start_values_[position(id)] > 0 && rest.values[position(id)] < 0) return true;
+    }
+    return false;
+  }
+
   /// A body that cannot lose its heat has no steady state. Its equations may still have a root, such as the 39 K at
   /// which the linear law gives a copper winding no resistance.
   void refuse_if_warming(const Rest& rest) {

@@ -40,4 +40,8 @@ struct RunState {
   std::vector<core::Owner> dormant_events{};  ///< Their conditions were true at the start, and they have not fired.
 };
 
+/// For each state's coordinate in the context's mode, the error that it may have, were there no growth from step to
+/// step.
+std::vector<double> coordinate_errors(const RunState& state, const core::Context& context);
+
 }  // namespace bondsim::solvers

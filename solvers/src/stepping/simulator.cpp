@@ -2,7 +2,6 @@
 
 #include "core/src/diagnostics/wording.hpp"
 #include "core/src/support/invariant.hpp"
-#include "core/src/system/sliding_mode.hpp"
 #include "core/src/system/start.hpp"
 
 namespace bondsim::solvers {
@@ -14,9 +13,6 @@ namespace {
 constexpr double least_error_growth = 30;
 constexpr double error_growth_per_step = 0.1;
 constexpr double most_grown_error = 1e-3;
-/// Where sliding brings no rest, the jumps only follow the solver's error. Each counts this many times, which
-/// bounds the run at some seconds' work.
-constexpr double restless_jump_cost = 3;
 
 /// Calls both, where they are set.
 template <typename... Arguments>
@@ -58,6 +54,7 @@ Simulator::Simulator(System system, RunSettings settings, RunState state)
                if (observer_.on_jump) observer_.on_jump(jump);
              }),
       driver_(model_, settings_, state_),
+      chatter_(model_, settings_, state_),
       locator_(state_.crossing_stride),
       bounds_(context_, state_.bounds,
               {settings_.watches_ranges, settings_.follows_rows, context_.description().settings.from_steady,
@@ -119,12 +116,8 @@ std::vector<Finding> Simulator::warnings() const {
 std::vector<double> Simulator::global_errors() const {
   const double grown = error_growth_per_step * static_cast<double>(state_.summary.steps);
   const double growth = std::max(least_error_growth, std::min(grown, most_grown_error / settings_.rtol));
-  // After a jump, the run's own scales are still those of the old mode.
-  ErrorScales scales = state_.scales;
-  scales.follow_mode(context_);
-  std::vector<double> errors = scales.uncertainty(state_.model.coordinates);
-  // A state at 0 still has the errors that it took on while it was large.
-  for (std::size_t i = 0; i < errors.size(); ++i) errors[i] = growth * (errors[i] + settings_.rtol * scales.range(i));
+  std::vector<double> errors = coordinate_errors(state_, context_);
+  for (double& error : errors) error *= growth;
   return errors;
 }
 
@@ -142,7 +135,7 @@ void Simulator::step(double limit) {
   const core::TimeEvent event = next_time_event(limit);
   if (event.time <= time()) return jump({});
 
-  state_.integration.is_restless = state_.sliding.is_restless(time(), settings_.horizon(time()));
+  chatter_.before_step();
   const StepMethod::Result taken = driver_.step(event.time);
   step_.origin = taken.origin;
   step_.from = taken.from;
@@ -154,7 +147,7 @@ void Simulator::step(double limit) {
 
   context_.set_coordinates(driver_.method().accept(step_.to));
   context_.set_time(step_.end_time);
-  const bool is_adrift = context_.mode().mode().sliding && has_left_surface();
+  const bool is_adrift = chatter_.is_adrift();
   if (const std::optional<double> breach = bounds_.follow(step_)) end_at_breach(*breach);
   if (observer_.on_step) observer_.on_step(step_);
 
@@ -214,14 +207,9 @@ void Simulator::handle_events(bool is_scheduled, std::span<const std::size_t> cr
   const double last_step = step_.to - step_.from;
   const ReboundMonitor::Approaches approaches = ReboundMonitor::approaches(context_, last_step);
   fired_.clear();
-  core::SlidingQuestion question = core::present_surfaces(context_);
-  const std::vector<std::size_t>& relations = context_.mode().timing().state_relations;
-  std::vector<std::size_t> flipped;
-  for (const std::size_t indicator : crossed) {
-    if (indicator < relations.size()) flipped.push_back(relations[indicator]);
-  }
+  chatter_.before_jumps(crossed);
   model_.handle_events(crossed, change);
-  slide(std::move(question), flipped);
+  chatter_.slide();
   core::invariant(state_.model.coordinates.size() == context_.mode().size(), "a jump ends in a whole state");
   take_indicators(context_.here(), locator_.values());
   state_.rebounds.on_jump(context_, approaches, last_step, fired_, locator_.values());
@@ -231,68 +219,7 @@ void Simulator::handle_events(bool is_scheduled, std::span<const std::size_t> cr
   if (observer_.on_settled) observer_.on_settled(is_scheduled);
   bounds_.check_here();
   // A caller may change inputs as often as it likes.
-  if (!change) detect_zeno_behaviour();
-}
-
-/// Empty if there is none.
-std::string_view Simulator::obstacle_to_sliding() const {
-  if (settings_.sensitivities != nullptr) return "sensitivities";
-  if (settings_.method == Method::discrete_gradient) return "the method discrete-gradient";
-  if (settings_.follows_rows) return "the audit of a file";
-  return settings_.may_slide ? "" : "this analysis";
-}
-
-/// For each state's coordinate. The resolution must have been published.
-std::vector<double> Simulator::sliding_errors() const {
-  ErrorScales scales = state_.scales;
-  scales.follow_mode(context_);
-  std::vector<double> errors = context_.coordinate_errors();
-  for (std::size_t i = 0; i < errors.size(); ++i) errors[i] += settings_.rtol * scales.range(i);
-  return errors;
-}
-
-/// After the jumps of an instant, goes into a sliding mode if there is one. `question` has the surfaces from before.
-void Simulator::slide(core::SlidingQuestion question, std::span<const std::size_t> flipped) {
-  if (!obstacle_to_sliding().empty()) return;
-  const double horizon = settings_.horizon(time());
-  const bool is_due = state_.sliding.on_crossing(flipped, time(), horizon, state_.model.events.has_hysteresis);
-  if (!is_due && question.relations.empty()) return;
-  question.errors = sliding_errors();
-  question.horizon = horizon;
-  if (is_due) std::ranges::copy(state_.sliding.suspects(time(), horizon), std::back_inserter(question.relations));
-  const std::optional<core::ModelState> next = core::find_sliding(context_, question);
-  if (!next) return;
-  model_.event_iteration().move_to(*next);
-  for (const core::Surface& surface : next->key.surfaces) {
-    for (const core::Surface::Change& change : surface.changes) state_.sliding.on_sliding(change.relation);
-  }
-}
-
-/// After a step in a sliding mode. Throws Error if the motion is no longer unique.
-bool Simulator::has_left_surface() {
-  const std::vector<double> errors = sliding_errors();
-  if (core::sides_agree(context_, errors)) return core::has_drifted(context_, errors);
-  throw Error(core::sliding_failure(context_.system(), state_.model.key, time(),
-                                    "what happens then depends on how fast and in what order the sides alternate"));
-}
-
-void Simulator::detect_zeno_behaviour() {
-  bool& has_hysteresis = context_.events().has_hysteresis;
-  const bool is_restless = state_.sliding.is_restless(time(), settings_.horizon(time()));
-  if (is_restless && !has_hysteresis) {
-    has_hysteresis = true;
-    state_.zeno = ZenoDetector(time());
-  }
-  const double horizon = settings_.horizon(time()) * (is_restless ? restless_jump_cost : 1);
-  const ZenoDetector::Verdict verdict =
-      state_.zeno.on_jump(time(), horizon, has_hysteresis, model_.event_iteration().causes());
-  if (verdict == ZenoDetector::Verdict::endless) {
-    Finding finding = model_.event_iteration().zeno_failure(state_.zeno.causes());
-    if (const std::string_view obstacle = obstacle_to_sliding(); !obstacle.empty() && fired_.empty())
-      finding.message += ". If this is a sliding mode, " + std::string(obstacle) + " cannot follow it";
-    throw Error(std::move(finding));
-  }
-  has_hysteresis = has_hysteresis || verdict == ZenoDetector::Verdict::chattering;
+  if (!change) chatter_.detect_zeno_behaviour(!fired_.empty());
 }
 
 void Simulator::set_discrete(std::size_t index, double value) {

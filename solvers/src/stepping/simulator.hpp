@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/src/system/sliding_search.hpp"
 #include "solvers/src/stepping/bound_monitor.hpp"
+#include "solvers/src/stepping/chatter_handler.hpp"
 #include "solvers/src/stepping/integrator_driver.hpp"
 #include "solvers/src/stepping/step.hpp"
 #include "solvers/src/stepping/zero_crossing_locator.hpp"
@@ -45,11 +45,6 @@ class Simulator {
   core::TimeEvent next_time_event(double limit);
   std::optional<ZeroCrossingLocator::Crossing> locate_crossing();
   void handle_events(bool is_scheduled, std::span<const std::size_t> crossed, const std::function<void()>& change);
-  void detect_zeno_behaviour();
-  [[nodiscard]] std::string_view obstacle_to_sliding() const;
-  [[nodiscard]] std::vector<double> sliding_errors() const;
-  void slide(core::SlidingQuestion question, std::span<const std::size_t> flipped);
-  bool has_left_surface();
   void attach(Observer observer);
   [[noreturn]] void end_at_breach(double clock);
   [[nodiscard]] std::vector<double> global_errors() const;
@@ -64,6 +59,7 @@ class Simulator {
   core::Context context_;
   core::HybridModel model_;
   IntegratorDriver driver_;
+  ChatterHandler chatter_;
   ZeroCrossingLocator locator_;
   BoundMonitor bounds_;
   Step step_;

@@ -31,6 +31,14 @@ void explain_collapse(const core::Context& context) {
       ode.evaluator(loads)(point), [&] { return loads; }, point);
 }
 
+/// Whether the mode solves for the argument of an exponential, as it does for the voltage of a diode.
+bool has_exponential_diodes(const core::Context& context) {
+  const auto mode = context.system().mode(core::in_form(context.state(), false).key);
+  return mode->needs_dae_form() && std::ranges::any_of(mode->equations().laws(), [](const auto& law) {
+           return law->holds(core::Op::exp) || law->holds(core::Op::expm1);
+         });
+}
+
 }  // namespace
 
 Finding solver_failure(InitialValueProblem& problem, std::vector<double> errors, Method method,
@@ -61,7 +69,7 @@ Finding solver_failure(InitialValueProblem& problem, std::vector<double> errors,
   if (!values.empty()) {
     message += "\nThe error is largest in " + core::listed(values) +
                ". Look at the laws that drive these: one may make a state grow without bound, or be singular here";
-    if (method == Method::ida)
+    if (method == Method::ida && has_exponential_diodes(context))
       message += ". Behind exponential diodes that all block, a level needs a leakage resistance to fix it";
   }
   Finding finding = structure.finding(Severity::error, Code::solver_failure, owners, std::move(message));

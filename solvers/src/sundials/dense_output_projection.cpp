@@ -240,7 +240,7 @@ void DenseOutputProjection::give_up() {
                         "at t = " + core::number_text(time) +
                             " s, the solver cannot go on: within its step, it finds no solution of the equations of " +
                             structure.quoted_names(owners) + ". " +
-                            (is_dae_ ? "Look for a law that levels off; a diode that blocks needs a leakage resistance"
+                            (is_dae_ ? "Look for a law that levels off, and give it some slope, such as a leakage"
                                      : "For an exponential law, use the method auto or ida"));
   finding.time = time;
   throw Error(std::move(finding));
