@@ -15,8 +15,8 @@ struct LookAlike {
 
 /// Symbols of other languages, and typographic ones that come along when a formula is pasted.
 constexpr std::array look_alikes{
-    LookAlike{"==", "there is no '=='; compare with <, <=, > or >="},
-    LookAlike{"!=", "there is no '!='; compare with <, <=, > or >="},
+    LookAlike{"==", "there is no '=='; compare with <, <=, > or >=, as in abs(a - b) <= 0"},
+    LookAlike{"!=", "there is no '!='; compare with <, <=, > or >=, as in abs(a - b) > 0"},
     LookAlike{"=", "an expression holds no '='; an implicit law is written as what must be 0"},
     LookAlike{"&", "write 'and'"},
     LookAlike{"|", "write 'or', or abs(x) for a magnitude"},

@@ -187,6 +187,7 @@ void EventIteration::settle_mode(double time, const ModeKey& first) {
   } else {
     search.solve(first);
   }
+  std::vector<IndexedVector<SwitchId, Conduction>> visited;
   for (std::size_t round = 0;; ++round) {
     settle_relations(time);
     if (context_.description().switches.empty()) break;
@@ -197,6 +198,10 @@ void EventIteration::settle_mode(double time, const ModeKey& first) {
     for (const SwitchId id : before.ids()) {
       if (before[id] != context_.state().key.switches[id]) causes_.push_back(context_.description().switches[id].owner);
     }
+    // Friction that sticks and slips again gets back its trace of speed, whose sign may stick it again. That trace must
+    // go.
+    if (std::ranges::find(visited, context_.state().key.switches) != visited.end()) commit();
+    visited.push_back(before);
     if (round == max_rounds + 2 * before.size()) throw Error(zeno_failure(causes_));
   }
   commit();

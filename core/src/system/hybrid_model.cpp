@@ -35,7 +35,9 @@ void HybridModel::event_indicators(const Point& point, std::vector<double>& out)
     if (std::isnan(out[i])) continue;
     const Relation& relation = context_.description().jumps.relations[relations[i]];
     const double value = context_.relation(relations[i]);
-    const bool is_right = relation.target(out[i]) == value;
+    // A sign passes from 1 to −1 at once. Were it to stop at 0, rounding could flip it back many times.
+    const bool is_passing = relation.op == Op::sign && out[i] == 0 && value != 0 && !is_flat_at(context_, point, i);
+    const bool is_right = is_passing || relation.target(out[i]) == value;
     double size = std::abs(relation.margin(value, out[i]));
     // An argument that stays at 0 would never get through the band of hysteresis.
     const EventState& events = context_.state().events;

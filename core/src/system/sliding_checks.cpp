@@ -37,6 +37,14 @@ bool sides_agree(Context& context, std::span<const double> errors) {
   return true;
 }
 
+bool has_lost_gain(Context& context, std::span<const double> errors) {
+  Gauge margins(context, context.mode().mode().sliding->margins, errors);
+  for (std::size_t j = 0; j < context.state().key.surfaces.size(); ++j) {
+    if (margins[2 * j] + margins[2 * j + 1] < margins.error(2 * j) + margins.error(2 * j + 1)) return true;
+  }
+  return false;
+}
+
 bool has_drifted(Context& context, std::span<const double> errors) {
   // There an argument may read algebraic coordinates alone, whose errors are not known.
   if (context.state().key.is_dae) return false;
@@ -57,7 +65,7 @@ bool has_drifted(Context& context, std::span<const double> errors) {
     // No moment on one side corrects the distance where the sides have the same speed.
     if (surfaces[j].order > 1 || distance == 0) continue;
     const bool is_near = distance <= arguments.error(j);
-    if (has_flat_side(context, j, errors, is_near ? 1 : flat_offset_in_errors + 1) == is_near) return true;
+    if (has_flat_side(context, j, errors, is_near ? 1 : 2 * flat_offset_in_errors + 1) == is_near) return true;
   }
   return false;
 }

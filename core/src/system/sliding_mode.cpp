@@ -1,18 +1,17 @@
 #include "core/src/system/sliding_mode.hpp"
 
-#include <bit>
 #include <set>
 
 #include "core/src/diagnostics/wording.hpp"
 #include "core/src/expression/expression_builder.hpp"
-#include "core/src/support/traversal.hpp"
 #include "core/src/system/ode_point.hpp"
+#include "core/src/system/sliding_corners.hpp"
 
 namespace bondsim::core {
 namespace {
 
-/// The surfaces of which a corner has side 1, as bits.
-using SideBits = std::uint32_t;
+/// A mean rate is rounded as a number would be that is this many times its sides.
+constexpr double cancellation_factor = 8;
 
 /// Corner 0 and those of one surface give the motion. Those of two, and of all, show whether the surfaces act apart.
 std::vector<SideBits> corners_of(std::size_t surfaces) {
@@ -34,7 +33,7 @@ Expression relation_margin(Op op) {
   });
 }
 
-/// Copies the equations of each corner into one set, sharing what is the same, and then combines them.
+/// Defines the weights, the motion, the margins and the agreements from the corners' equations.
 class SlidingDerivation {
  public:
   SlidingDerivation(const SystemData& system, const ModeKey& key)
@@ -43,14 +42,17 @@ class SlidingDerivation {
         relations_(description_.jumps.relations),
         key_(key),
         mode_{description_.equations},
-        equations_(mode_.equations) {}
+        equations_(mode_.equations),
+        sides_(system, key, mode_, sliding_.copies),
+        corners_(sides_.all()),
+        weights_(sides_.weights()) {}
 
   SystemData::Outcome run() {
     for (const SideBits bits : corners_of(key_.surfaces.size())) {
-      if (!add_corner(bits)) return conflict();
+      if (!sides_.add_corner(bits)) return conflict();
     }
-    define_coordinates();
-    for (std::size_t index = 0; index < corners_.size(); ++index) copy_equations(corners_[index], index, {});
+    sides_.define_coordinates();
+    for (std::size_t index = 0; index < corners_.size(); ++index) sides_.copy_equations(corners_[index], index, {});
     for (const Surface& surface : key_.surfaces) {
       equations_.set_owner(owner_of(surface));
       weights_.push_back(equations_.declare());
@@ -72,14 +74,8 @@ class SlidingDerivation {
   }
 
  private:
-  struct Corner {
-    SideBits bits;
-    ModeKey key;
-    std::shared_ptr<const CompiledMode> mode{};
-    std::map<Var, double> values{};  ///< Of the relations that differ between the corners.
-    IndexedVector<Var, Var> copies{};
-  };
-  using Terms = std::map<Var, double>;
+  using Corner = SlidingCorners::Corner;
+  using Terms = SlidingCorners::Terms;
 
   [[nodiscard]] Conflict conflict() const {
     return {{sliding_failure(system_, key_, not_a_number, "its sides have different states")}, {}};
@@ -87,190 +83,6 @@ class SlidingDerivation {
   [[nodiscard]] Owner owner_of(const Surface& surface) const {
     return description_.equations.owner(relations_[surface.changes[0].relation].discrete);
   }
-  [[nodiscard]] const Mode& first() const { return corners_[0].mode->mode(); }
-  [[nodiscard]] bool is_described(Var variable) const { return position(variable) < description_.equations.size(); }
-
-  bool add_corner(SideBits bits) {
-    Corner corner{bits, key_};
-    corner.key.surfaces.clear();
-    for (std::size_t j = 0; j < key_.surfaces.size(); ++j) {
-      const bool is_high = ((bits >> j) & 1U) != 0;
-      for (const Surface::Change& change : key_.surfaces[j].changes) {
-        double& value = corner.values.try_emplace(relations_[change.relation].discrete, change.values[0]).first->second;
-        if (is_high) value = change.values[1];
-      }
-      for (const auto& [id, conduction] : key_.surfaces[j].switches) {
-        if (is_high) corner.key.switches[id] = conduction;
-      }
-    }
-    const SystemData::Outcome outcome = system_.try_mode(corner.key);
-    if (std::holds_alternative<Conflict>(outcome)) return false;
-    corner.mode = std::get<std::shared_ptr<const CompiledMode>>(outcome);
-    corners_.push_back(std::move(corner));
-    const CompiledMode& added = *corners_.back().mode;
-    const auto is_alike = [&](const Relation& relation) {
-      return (added.equations().kind(relation.discrete) == Kind::discrete) ==
-             (corners_[0].mode->equations().kind(relation.discrete) == Kind::discrete);
-    };
-    return std::ranges::equal(added.mode().coordinates, first().coordinates, {}, &Coordinate::state,
-                              &Coordinate::state) &&
-           added.mode().dependents == first().dependents && std::ranges::all_of(relations_, is_alike);
-  }
-
-  void define_coordinates() {
-    for (const Coordinate& coordinate : first().coordinates) {
-      const State& state = description_.states[coordinate.state];
-      const std::size_t index = mode_.coordinates.size();
-      const bool is_state = std::ranges::all_of(
-          corners_, [&](const Corner& corner) { return corner.mode->mode().coordinates[index].value == state.value; });
-      equations_.set_owner(state.owner);
-      const Var value = is_state ? state.value : equations_.declare();
-      equations_.define_given(value, Kind::coordinate, index);
-      mode_.coordinates.push_back({coordinate.state, value, Equations::zero});
-    }
-  }
-
-  Var number(double value) {
-    const auto [entry, is_new] = literals_.try_emplace(std::bit_cast<std::uint64_t>(value));
-    if (is_new) entry->second = equations_.literal(value);
-    return entry->second;
-  }
-
-  /// All but constants must come after their inputs.
-  Var copy(Corner& corner, Var variable) {
-    if (corner.copies[variable] == none<Var>) corner.copies[variable] = new_copy(corner, variable);
-    return corner.copies[variable];
-  }
-
-  Var new_copy(Corner& corner, Var variable) {
-    const Equations& from = corner.mode->equations();
-    const Kind kind = from.kind(variable);
-    if (const auto held = corner.values.find(variable); held != corner.values.end()) return number(held->second);
-    if (kind == Kind::coordinate) return mode_.coordinates[from.index(variable)].value;
-    if (is_described(variable)) {
-      const Kind own = description_.equations.kind(variable);
-      if (description_.equations.is_constant(variable) ||
-          (own == kind && kind != Kind::sum && kind != Kind::law && kind != Kind::unknown))
-        return variable;
-    }
-    if (kind == Kind::literal) return number(from.value(variable));
-    if (kind == Kind::unknown || kind == Kind::pending) {
-      equations_.set_owner(from.owner(variable));
-      return equations_.declare();
-    }
-    std::vector<Var> operands;
-    for (const Var operand : from.operands(variable)) operands.push_back(copy(corner, operand));
-    if (kind == Kind::parameter) return operands[0];
-    std::size_t index = from.index(variable);
-    if (kind == Kind::law) {
-      const Expression* law = &from.law(from.law_id(variable));
-      const auto [entry, is_new] = laws_.try_emplace(law);
-      if (is_new) entry->second = equations_.intern(*law).law;
-      index = position(entry->second);
-    }
-    const auto [entry, is_new] = known_.try_emplace({kind, index, operands});
-    if (!is_new) return entry->second;
-    equations_.set_owner(from.owner(variable));
-    if (kind == Kind::law) return entry->second = equations_.apply(id_at<ExpressionId>(index), operands);
-    if (kind != Kind::sum) return entry->second = equations_.given(kind, index);
-    std::vector<Product> terms;
-    for (std::size_t i = 0; i < operands.size(); i += 2) terms.push_back({operands[i], operands[i + 1]});
-    return entry->second = equations_.sum(terms);
-  }
-
-  void copy_equations(Corner& corner, std::size_t index, const std::map<Var, Var>& replaced) {
-    const Equations& from = corner.mode->equations();
-    corner.copies.assign(from.size(), none<Var>);
-    for (const auto& [variable, replacement] : replaced) corner.copies[variable] = replacement;
-    std::vector<Var> roots = every<Var>(description_.equations.size());
-    for (const Purpose purpose : {Purpose::rates, Purpose::carried, Purpose::guards, Purpose::selection_pivots})
-      std::ranges::copy(corner.mode->targets(purpose), std::back_inserter(roots));
-    const std::vector<Var> order = evaluation_order(from, roots);
-    for (const Var variable : order) copy(corner, variable);
-    for (const Var variable : order) {
-      if (from.kind(variable) != Kind::unknown || replaced.contains(variable)) continue;
-      const Var own = corner.copies[variable];
-      const Var residual = copy(corner, from.operands(variable)[0]);
-      equations_.set_owner(from.owner(variable));
-      equations_.define_unknown(own, residual);
-      if (const std::optional<Branch> branch = from.branch(variable)) equations_.set_branch(own, *branch);
-      sliding_.copies.push_back({equations_.index(own), index, from.index(variable)});
-    }
-  }
-
-  /// The copy in each corner.
-  std::vector<Var> copies(const std::function<Var(const Mode&)>& variable) {
-    std::vector<Var> result;
-    for (Corner& corner : corners_) result.push_back(copy(corner, variable(corner.mode->mode())));
-    return result;
-  }
-  std::vector<Var> copies(Var described) {
-    return copies([described](const Mode& /*unused*/) { return described; });
-  }
-  std::vector<Var> rates(std::size_t coordinate) {
-    return copies([coordinate](const Mode& mode) { return mode.coordinates[coordinate].rate; });
-  }
-
-  Var total(const Terms& terms) {
-    std::vector<Product> products;
-    for (const auto& [variable, factor] : terms) products.push_back({number(factor), variable});
-    return equations_.sum(products);
-  }
-
-  /// What a corner has beyond the sum of what its surfaces add one by one.
-  [[nodiscard]] Terms interaction(std::span<const Var> values, std::size_t corner) const {
-    Terms terms{{values[corner], 1}};
-    terms[values[0]] -= 1;
-    for (std::size_t j = 0; j < weights_.size(); ++j) {
-      if (((corners_[corner].bits >> j) & 1U) == 0) continue;
-      terms[values[j + 1]] -= 1;
-      terms[values[0]] += 1;
-    }
-    std::erase_if(terms, [](const auto& term) { return term.second == 0; });
-    return terms;
-  }
-
-  /// v₀ + Σ λⱼ (vⱼ − v₀). Given the corners of two surfaces, those count as alternating independently.
-  Var combination(std::span<const Var> values) {
-    std::vector<Product> terms{{Equations::one, values[0]}};
-    for (std::size_t corner = 1; corner < values.size(); ++corner) {
-      const SideBits bits = corners_[corner].bits;
-      const Var weight = weights_[static_cast<std::size_t>(std::countr_zero(bits))];
-      if (std::has_single_bit(bits)) {
-        if (values[corner] != values[0]) terms.push_back({weight, equations_.difference(values[corner], values[0])});
-      } else if (const Terms both = interaction(values, corner); std::popcount(bits) == 2 && !both.empty()) {
-        const Var other = weights_[static_cast<std::size_t>(std::countr_zero(bits & (bits - 1)))];
-        terms.push_back({equations_.product(weight, other), total(both)});
-      }
-    }
-    return equations_.sum(terms);
-  }
-
-  /// The corners that give the motion. Two surfaces may interact; the effects of more must add up.
-  [[nodiscard]] std::size_t moving_corners() const {
-    return weights_.size() == 2 ? corners_.size() : weights_.size() + 1;
-  }
-
-  /// What the other of two surfaces adds to the effect of the surface `j`. Its weight has no value while the search
-  /// still tries a set of surfaces that does not attract.
-  Var cross_effect(std::span<const Var> values, std::size_t j) {
-    static const Expression proper = make_law(1, [](std::span<const Term> x) {
-      const Term weight = apply(Op::or_else, x[0], x[0].literal(0.5));
-      return apply(Op::min, apply(Op::max, weight, x[0].literal(0)), x[0].literal(1));
-    });
-    if (weights_.size() != 2) return Equations::zero;
-    const Terms both = interaction(values, corners_.size() - 1);
-    return both.empty() ? Equations::zero
-                        : equations_.product(equations_.apply(proper, std::array{weights_[1 - j]}), total(both));
-  }
-  /// The slope of the combination in the weight of the surface `j`.
-  Var effect(std::span<const Var> values, std::size_t j) {
-    const Var cross = cross_effect(values, j);
-    if (values[j + 1] == values[0]) return cross;
-    return equations_.sum(
-        {{Equations::one, values[j + 1]}, {Equations::minus_one, values[0]}, {Equations::one, cross}});
-  }
-
   /// If a storage's own law jumps, and its rate with it, the mean of the sides would have a power though the state
   /// stays the same. The storage really holds an effort between the two, as a preloaded spring does: Utkin's equivalent
   /// control.
@@ -286,45 +98,25 @@ class SlidingDerivation {
     std::map<Var, Var> blended;
     bool has_rate_jump = false;
     for (const State& state : description_.states) {
-      if (state.owner != owner_of(surface) || state.law == none<Var>) continue;
-      const std::vector<Var> rate = copies(state.rate);
+      if (state.owner != owner_of(surface) || state.law == none<Var> || state.rate == none<Var>) continue;
+      const std::vector<Var> rate = sides_.copies(state.rate);
       has_rate_jump = has_rate_jump || rate[0] != rate[1];
-      blended[state.law] = combination(copies(state.law));
+      blended[state.law] = sides_.combination(sides_.copies(state.law));
     }
     if (!has_rate_jump) return;
-    copy_equations(blend_.emplace(corners_[0]), corners_.size(), blended);
-  }
-
-  /// None if there is no such derivative.
-  std::optional<Var> rate_along(Corner& corner, Var variable) {
-    TimeDerivative rate(equations_);
-    for (std::size_t i = 0; i < mode_.coordinates.size(); ++i)
-      rate.assume(mode_.coordinates[i].value, copy(corner, corner.mode->mode().coordinates[i].rate));
-    const Var result = rate.of(variable);
-    return rate.finish() ? std::nullopt : std::optional(result);
-  }
-
-  /// The rate of each of these values along the motion of its corner.
-  std::optional<std::vector<Var>> rates_along(std::span<const Var> values) {
-    std::vector<Var> result;
-    for (std::size_t corner = 0; corner < moving_corners(); ++corner) {
-      const std::optional<Var> rate = rate_along(corners_[corner], values[corner]);
-      if (!rate) return std::nullopt;
-      result.push_back(*rate);
-    }
-    return result;
+    sides_.copy_equations(blend_.emplace(corners_[0]), corners_.size(), blended);
   }
 
   /// The mean over both sides of the surface `j`. Under s = x + v |v|, their speeds agree at v = 0 alone, and it is
   /// this mean that has a rate there.
   Var mean_speed(std::span<const Var> speeds, std::size_t j) {
-    return speeds[0] == speeds[j + 1] ? speeds[0] : total({{speeds[0], 0.5}, {speeds[j + 1], 0.5}});
+    return speeds[0] == speeds[j + 1] ? speeds[0] : sides_.total({{speeds[0], 0.5}, {speeds[j + 1], 0.5}});
   }
 
   /// The derivative of Surface::order in each corner, from the first.
   std::optional<std::vector<Var>> approaches_from(const std::optional<std::vector<Var>>& speeds, std::size_t j) {
     if (!speeds || key_.surfaces[j].order == 1) return speeds;
-    return rates_along(std::vector(speeds->size(), mean_speed(*speeds, j)));
+    return sides_.rates_along(std::vector(speeds->size(), mean_speed(*speeds, j)));
   }
 
   /// The weight λ of side 1 is such that the combination of the sides' approaches is 0.
@@ -335,15 +127,16 @@ class SlidingDerivation {
     });
     const Surface& surface = key_.surfaces[j];
     const std::size_t lead = surface.changes[0].relation;
-    const auto speeds = rates_along(copies(relations_[lead].argument));
+    const auto speeds = sides_.rates_along(sides_.copies(relations_[lead].argument));
     const auto approaches = approaches_from(speeds, j);
     if (!speeds || !approaches) return false;
     equations_.set_owner(owner_of(surface));
     const std::vector<Var>& a = approaches_.emplace_back(*approaches);
     const Var speed = mean_speed(*speeds, j);
-    sliding_.approaches.insert(sliding_.approaches.end(), {copies(relations_[lead].argument)[0], speed, a[0]});
+    sliding_.approaches.insert(sliding_.approaches.end(), {sides_.copies(relations_[lead].argument)[0], speed, a[0]});
     for (std::size_t k = 0; k < weights_.size(); ++k)
-      sliding_.approaches.push_back(equations_.sum({{Equations::one, a[k + 1]}, {Equations::one, cross_effect(a, k)}}));
+      sliding_.approaches.push_back(
+          equations_.sum({{Equations::one, a[k + 1]}, {Equations::one, sides_.cross_effect(a, k)}}));
     if (surface.order > 1) {
       require_equal(*speeds);
       if (speed != speeds->front()) sliding_.rest_speeds.push_back(speed);
@@ -352,48 +145,60 @@ class SlidingDerivation {
     // Each side's approach, while the other surfaces keep their weights.
     std::vector<Var> others(a.begin(), a.begin() + std::ssize(weights_) + 1);
     others[j + 1] = a[0];
-    const Var low = combination(others);
-    const Var high = equations_.sum({{Equations::one, low}, {Equations::one, effect(a, j)}});
+    const Var low = sides_.combination(others);
+    const Var high = equations_.sum({{Equations::one, low}, {Equations::one, sides_.effect(a, j)}});
     sliding_.margins.insert(sliding_.margins.end(), {low, equations_.negative(high)});
     if (blend_) {
-      const std::optional<Var> held = rate_along(*blend_, copy(*blend_, relations_[lead].argument));
+      const std::optional<Var> held = sides_.rate_along(*blend_, sides_.copy(*blend_, relations_[lead].argument));
       if (!held) return false;
       equations_.set_owner(owner_of(surface));
       equations_.define_unknown(weights_[j], *held);
     } else if (weights_.size() == 1) {
       equations_.define_as(weights_[j], equations_.apply(share, std::array{low, high}));
     } else {
-      equations_.define_unknown(weights_[j], combination(a));
+      equations_.define_unknown(weights_[j], sides_.combination(a));
     }
 
     for (const Surface::Change& change : surface.changes) {
       if (change.direction == 0) continue;
-      require_equal(copies(relations_[change.relation].argument));
+      require_equal(sides_.copies(relations_[change.relation].argument));
       if (change.relation == lead) continue;
       // It must stay on this surface, and not merely touch it.
-      const auto own = approaches_from(rates_along(copies(relations_[change.relation].argument)), j);
+      const auto own = approaches_from(sides_.rates_along(sides_.copies(relations_[change.relation].argument)), j);
       if (!own) return false;
       sliding_.agreements.insert(sliding_.agreements.end(),
-                                 {combination(*own), equations_.difference((*own)[j + 1], own->front())});
+                                 {sides_.combination(*own), equations_.difference((*own)[j + 1], own->front())});
     }
     return true;
+  }
+
+  /// Where the sides cancel, the rate is to be 0 and not their rounding, so that what is held does not creep. Adding
+  /// and subtracting a larger number drops the last bits, and keeps the slope.
+  Var mean_rate(std::span<const Var> sides) {
+    static const Expression rounded = make_law(3, [](std::span<const Term> x) {
+      const Term large = cancellation_factor * (apply(Op::abs, x[1]) + apply(Op::abs, x[2]));
+      return (x[0] + large) - large;
+    });
+    const Var mean = sides_.combination(sides);
+    const auto other = std::ranges::find_if(sides, [&](Var side) { return side != sides[0]; });
+    return other == sides.end() ? mean : equations_.apply(rounded, std::array{mean, sides[0], *other});
   }
 
   void define_motion() {
     const std::size_t count = mode_.coordinates.size();
     sliding_.pushes.resize(weights_.size() * count);
     for (std::size_t i = 0; i < count; ++i) {
-      const std::vector<Var> sides = rates(i);
-      mode_.coordinates[i].rate =
-          blend_ ? copy(*blend_, first().coordinates[i].rate) : combination(std::span(sides).first(moving_corners()));
-      mode_.coordinates[i].carried = copy(corners_[0], first().coordinates[i].carried);
-      for (std::size_t j = 0; j < weights_.size(); ++j) sliding_.pushes[j * count + i] = effect(sides, j);
+      const std::vector<Var> sides = sides_.rates(i);
+      mode_.coordinates[i].rate = blend_ ? sides_.copy(*blend_, sides_.first().coordinates[i].rate)
+                                         : mean_rate(std::span(sides).first(sides_.moving_corners()));
+      mode_.coordinates[i].carried = sides_.copy(corners_[0], sides_.first().coordinates[i].carried);
+      for (std::size_t j = 0; j < weights_.size(); ++j) sliding_.pushes[j * count + i] = sides_.effect(sides, j);
     }
-    mode_.dependents = first().dependents;
-    mode_.order = first().order;
+    mode_.dependents = sides_.first().dependents;
+    mode_.order = sides_.first().order;
     mode_.impulses.assign(description_.switches.size(), Equations::zero);
-    mode_.selection_pivots = first().selection_pivots;
-    for (Mode::SelectionPivot& pivot : mode_.selection_pivots) pivot.gain = copy(corners_[0], pivot.gain);
+    mode_.selection_pivots = sides_.first().selection_pivots;
+    for (Mode::SelectionPivot& pivot : mode_.selection_pivots) pivot.gain = sides_.copy(corners_[0], pivot.gain);
   }
 
   /// Every switch and relation must be right in every corner.
@@ -407,9 +212,9 @@ class SlidingDerivation {
           equations_.sum({{Equations::one, sliding_.margins[2 * j]}, {Equations::one, sliding_.margins[2 * j + 1]}});
       sliding_.margins.push_back(equations_.apply(truth, std::array{gain}));
     }
-    mode_.positions = first().positions;
+    mode_.positions = sides_.first().positions;
     for (const SwitchId id : description_.switches.ids()) {
-      const std::vector<Var> margins = copies([id](const Mode& mode) { return mode.margins[id]; });
+      const std::vector<Var> margins = sides_.copies([id](const Mode& mode) { return mode.margins[id]; });
       Var lowest = margins[0];
       for (const Var margin : std::set(margins.begin(), margins.end())) {
         if (margin != margins[0]) lowest = equations_.apply(least, std::array{lowest, margin});
@@ -419,7 +224,7 @@ class SlidingDerivation {
       if (description_.switches[id].type != Switch::Type::commanded) continue;
       std::set<std::pair<Var, bool>> tested;
       for (Corner& corner : corners_) {
-        const Var control = copy(corner, description_.switches[id].control);
+        const Var control = sides_.copy(corner, description_.switches[id].control);
         const bool is_closed = corner.key.switches[id] == Conduction::conducting;
         if (!tested.emplace(control, is_closed).second) continue;
         const Var margin = equations_.apply(truth, std::array{control});
@@ -436,7 +241,8 @@ class SlidingDerivation {
       const Relation& relation = relations_[i];
       if (on_surfaces.contains(i) || corners_[0].mode->equations().kind(relation.discrete) != Kind::discrete) continue;
       std::set<std::array<Var, 2>> cases;
-      for (Corner& corner : corners_) cases.insert({copy(corner, relation.discrete), copy(corner, relation.argument)});
+      for (Corner& corner : corners_)
+        cases.insert({sides_.copy(corner, relation.discrete), sides_.copy(corner, relation.argument)});
       if (cases.size() == 1) continue;
       for (const auto& each : cases) sliding_.margins.push_back(equations_.apply(relation_margin(relation.op), each));
     }
@@ -449,7 +255,7 @@ class SlidingDerivation {
     Terms sizes;
     for (const Var scale : scales) sizes[equations_.apply(size, std::array{scale})] = 1;
     for (const auto& [variable, factor] : terms) sizes[equations_.apply(size, std::array{variable})] = std::abs(factor);
-    sliding_.agreements.insert(sliding_.agreements.end(), {total(terms), total(sizes)});
+    sliding_.agreements.insert(sliding_.agreements.end(), {sides_.total(terms), sides_.total(sizes)});
   }
   void require_equal(const std::vector<Var>& values) {
     for (const Var value : std::set(values.begin(), values.end())) {
@@ -460,10 +266,10 @@ class SlidingDerivation {
   /// the interaction, and two weights then shift so that the motion stays on their surfaces.
   void require_unique(const std::vector<Var>& values) {
     for (std::size_t corner = weights_.size() + 1; corner < corners_.size(); ++corner) {
-      Terms terms = interaction(values, corner);
+      Terms terms = sides_.interaction(values, corner);
       std::vector<Var> effects;
       for (std::size_t j = 0; j < weight_shifts_.size(); ++j) {
-        const Var slope = effect(values, j);
+        const Var slope = sides_.effect(values, j);
         if (slope == Equations::zero) continue;
         terms[equations_.product(weight_shifts_[j], slope)] -= 1;
         effects.push_back(slope);
@@ -477,13 +283,15 @@ class SlidingDerivation {
     static const Expression solution =
         make_law(6, [](std::span<const Term> x) { return (x[0] * x[5] - x[1] * x[3]) / (x[2] * x[5] - x[3] * x[4]); });
     if (weights_.size() != 2) return;
-    const std::array both{total(interaction(approaches_[0], 3)), total(interaction(approaches_[1], 3))};
+    const std::array both{sides_.total(sides_.interaction(approaches_[0], 3)),
+                          sides_.total(sides_.interaction(approaches_[1], 3))};
     if (both[0] == Equations::zero && both[1] == Equations::zero) return;
     for (std::size_t j = 0; j < 2; ++j) {
       const std::size_t k = 1 - j;
       weight_shifts_.push_back(equations_.apply(
-          solution, std::array{both.at(j), both.at(k), effect(approaches_[j], j), effect(approaches_[j], k),
-                               effect(approaches_[k], j), effect(approaches_[k], k)}));
+          solution,
+          std::array{both.at(j), both.at(k), sides_.effect(approaches_[j], j), sides_.effect(approaches_[j], k),
+                     sides_.effect(approaches_[k], j), sides_.effect(approaches_[k], k)}));
     }
   }
 
@@ -494,8 +302,8 @@ class SlidingDerivation {
       return (apply(Op::abs, x[0]) + apply(Op::abs, x[1])) * (apply(Op::abs, x[2]) + apply(Op::abs, x[3]));
     });
     if (blend_ || state.rate == none<Var> || state.co_variable == none<Var>) return;
-    const std::vector<Var> rate = copies(state.rate);
-    const std::vector<Var> other = copies(state.co_variable);
+    const std::vector<Var> rate = sides_.copies(state.rate);
+    const std::vector<Var> other = sides_.copies(state.co_variable);
     for (std::size_t corner = 1; corner < corners_.size(); ++corner) {
       if (rate[corner] == rate[0] || other[corner] == other[0]) continue;
       const std::array values{rate[0], rate[corner], other[0], other[corner]};
@@ -507,25 +315,25 @@ class SlidingDerivation {
   void define_agreements() {
     define_weight_shifts();
     for (const State& state : description_.states) require_one_steady_side(state);
-    for (const State& state : description_.states) require_equal(copies(state.value));
-    for (const Store& store : description_.ledger.stores) require_equal(copies(store.energy));
+    for (const State& state : description_.states) require_equal(sides_.copies(state.value));
+    for (const Store& store : description_.ledger.stores) require_equal(sides_.copies(store.energy));
     for (const Event& event : description_.events) {
-      require_equal(copies(event.condition));
-      for (const Event::Assignment& assignment : event.assignments) require_equal(copies(assignment.value));
+      require_equal(sides_.copies(event.condition));
+      for (const Event::Assignment& assignment : event.assignments) require_equal(sides_.copies(assignment.value));
     }
-    for (std::size_t i = 0; i < mode_.coordinates.size(); ++i) require_unique(rates(i));
-    for (const PowerTerm& term : description_.ledger.powers) require_unique(copies(term.power));
-    for (const Output& output : description_.outputs) require_unique(copies(output.variable));
-    for (const Sampler& sampler : description_.samplers) require_unique(copies(sampler.value));
+    for (std::size_t i = 0; i < mode_.coordinates.size(); ++i) require_unique(sides_.rates(i));
+    for (const PowerTerm& term : description_.ledger.powers) require_unique(sides_.copies(term.power));
+    for (const Output& output : description_.outputs) require_unique(sides_.copies(output.variable));
+    for (const Sampler& sampler : description_.samplers) require_unique(sides_.copies(sampler.value));
   }
 
   /// No copy reads these variables, so that they are free to become the combinations.
   void define_description() {
     for (const Var variable : description_.equations.ids()) {
-      const std::vector<Var> values = copies(variable);
+      const std::vector<Var> values = sides_.copies(variable);
       if (values[0] == variable) continue;
       equations_.set_owner(corners_[0].mode->equations().owner(variable));
-      equations_.define_as(variable, blend_ ? copy(*blend_, variable) : combination(values));
+      equations_.define_as(variable, blend_ ? sides_.copy(*blend_, variable) : sides_.combination(values));
     }
   }
 
@@ -534,7 +342,7 @@ class SlidingDerivation {
     std::set<std::tuple<decltype(StateFeature::shape), Var, Var>> seen;
     for (Corner& corner : corners_) {
       for (const StateFeature& feature : corner.mode->timing().features) {
-        const StateFeature own{feature.shape, copy(corner, feature.argument), copy(corner, feature.law)};
+        const StateFeature own{feature.shape, sides_.copy(corner, feature.argument), sides_.copy(corner, feature.law)};
         if (!equations_.is_constant(own.argument) && seen.emplace(own.shape, own.argument, own.law).second)
           result.push_back(own);
       }
@@ -549,14 +357,12 @@ class SlidingDerivation {
   Mode mode_;
   Equations& equations_;
   Sliding sliding_;
-  std::vector<Corner> corners_;
+  SlidingCorners sides_;
+  std::vector<Corner>& corners_;
+  std::vector<Var>& weights_;
   std::optional<Corner> blend_;  ///< Corner 0 with a storage's law between its sides, where that gives the motion.
-  std::vector<Var> weights_;
   std::vector<std::vector<Var>> approaches_;  ///< By surface and corner.
   std::vector<Var> weight_shifts_;
-  std::map<std::uint64_t, Var> literals_;
-  std::map<const Expression*, ExpressionId> laws_;
-  std::map<std::tuple<Kind, std::size_t, std::vector<Var>>, Var> known_;
 };
 
 }  // namespace

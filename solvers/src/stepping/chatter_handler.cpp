@@ -12,6 +12,9 @@ constexpr double restless_jump_cost = 3;
 /// An oscillation about a surface loses only a thousandth or so of its height in each of its last swings. The steps are
 /// this many times more accurate meanwhile, or their errors would make up for that loss, and it would never end.
 constexpr double oscillation_refinement = 1e4;
+/// A sliding motion that runs into a point of rest has rates that jump there. It is looked at once in a window, while
+/// its steps are below this share of the run.
+constexpr double stalled_step = 1e-5;
 
 }  // namespace
 
@@ -38,7 +41,10 @@ void ChatterHandler::before_step() {
 bool ChatterHandler::is_adrift() {
   if (!context_.mode().mode().sliding) return false;
   const std::vector<double> sizes = errors();
-  if (core::sides_agree(context_, sizes)) return core::has_drifted(context_, sizes);
+  const bool may_stall =
+      state_.summary.steps % StepWindow::length == 0 && state_.integration.last_step < stalled_step * horizon();
+  if (core::sides_agree(context_, sizes))
+    return core::has_drifted(context_, sizes) || (may_stall && core::has_lost_gain(context_, sizes));
   throw Error(core::sliding_failure(context_.system(), state_.model.key, time(),
                                     "what happens then depends on how fast and in what order the sides alternate"));
 }
@@ -65,8 +71,10 @@ void ChatterHandler::slide() {
     for (const core::Surface& surface : answer.state->key.surfaces) {
       for (const core::Surface::Change& change : surface.changes) state_.sliding.on_sliding(change.relation);
     }
-  } else {
+  } else if (!answer.oscillating.empty()) {
     for (const std::size_t relation : answer.oscillating) state_.sliding.on_oscillating(relation);
+    // Hysteresis would feed the oscillation.
+    if (std::exchange(context_.events().has_hysteresis, false)) model_.event_iteration().measure_bands();
   }
 }
 

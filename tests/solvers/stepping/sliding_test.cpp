@@ -125,7 +125,8 @@ TEST(Sliding, IsRefusedWhereTwoSurfacesLeaveItOpen) {
 }
 
 TEST(Sliding, IsRefusedWhereAStorageAtRestWouldGiveOutPower) {
-  const std::string yaml = series({unit_effort, unit_resistor, preloaded_spring});
+  // The damper has a threshold of its own between the two efforts of the spring.
+  const std::string yaml = series({unit_effort, "r: {type: R, flow: 'if(e > 0, e, 2 * e)'}", preloaded_spring});
   EXPECT_THAT(finding_with(Code::solver_failure, errors_of([&] { checked(yaml, 1); })).elements,
               testing::Contains("k"));
 }
@@ -156,6 +157,19 @@ TEST(SlidingDetector, AsksOnlyWhereChangesAreQuickOrConverge) {
   EXPECT_EQ(questions(0.9e-6, 1), 12);
   EXPECT_EQ(questions(1e-2, 0.96), 0);
   EXPECT_GT(questions(1e-2, 0.95), 0);
+}
+
+TEST(SlidingDetector, AsksOfAnOscillationThatLasts) {
+  for (const double gap : {4e-3, 6e-3}) {
+    solvers::SlidingDetector detector;
+    int questions = 0;
+    for (int change = 0; change < 600; ++change)
+      questions += detector.on_crossing(std::array<std::size_t, 1>{}, change * gap, 1, false) ? 1 : 0;
+    EXPECT_EQ(questions, gap < 5e-3 ? 2 : 0);
+    detector.on_oscillating(0);
+    EXPECT_TRUE(detector.is_oscillating(600 * gap, 1));
+    EXPECT_FALSE(detector.is_oscillating(600 * gap + 1e-2, 1));
+  }
 }
 
 TEST(SlidingDetector, SeldomAsksWhereSlidingBringsNoRest) {
