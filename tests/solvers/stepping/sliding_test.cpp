@@ -24,6 +24,12 @@ bonds: [p -> a, q -> b]
 
 const std::string preloaded_spring = "k: {type: C, effort: 100 * q + 5 * sign(q)}";
 
+/// A unit mass at x = 1, under this force, and with this element beside it.
+std::string mass_under(const std::string& force, const std::string& other = "r: {type: R, damping: 0}") {
+  return series({"u: {type: Se, effort: '" + force + "'}", unit_mass, other}) +
+         "signals: {x: {rate: m.f, initial: 1}}\n";
+}
+
 TEST(Sliding, FollowsFilippovsSolution) {
   const std::vector<Solution> solutions{
       {"Relay", filled_by("if(c.e > 0.5, -1, 1)"), "c.e", [](double t) { return std::min(t, 0.5); }},
@@ -54,6 +60,20 @@ bonds:
        [](double t) { return t < 0.2 ? 1 + 2 * t : 1.4 - (t - 0.2) / 2; }},
       {"TwoSurfaces", pair_filled_by("0.5 * sign(b.e) - sign(a.e)", "max(t - 3, 0) - sign(b.e)"), "b.e",
        [](double t) { return t < 4 ? std::max(2 - t, 0.0) : (t - 4) * (t - 4) / 2; }, 6},
+      {"SignOfAFlatArgument", filled_by("1 - 3 * sign(max(c.e - sin(t) / 2, 0))"), "c.e",
+       [](double t) { return std::sin(t) / 2; }, 5},
+      {"GrazedLimit", series({"u: {type: Se, effort: 5 * sin(t)}", unit_mass, preloaded_spring}), "k.e",
+       [](double t) { return 5 * std::sin(t); }, 10},
+      {"SignBesideFriction", mass_under("t - sign(m.f)", "r: {type: friction, force: 0.5}"), "m.f",
+       [](double t) { return t < 1.5 ? 0 : (t - 1.5) * (t - 1.5) / 2; }, 3},
+      {"SignBesideStiction", mass_under("t - sign(m.f)", "r: {type: friction, force: 0.5, static: 0.8}"), "m.f",
+       [](double t) { return t < 1.8 ? 0 : ((t - 1.5) * (t - 1.5) - 0.09) / 2; }, 3.1},
+      {"RelayReversesFriction", mass_under("2 * sign(sin(t) - m.f)", "r: {type: friction, force: 0.5}"), "m.f",
+       [](double t) { return std::sin(t); }, 7},
+      {"SurfacesThatInteract", pair_filled_by("0.25 - if(a.e > 0, 1, 0)", "if(a.e > 0, 1, 0) * if(b.e > 0, -1, 1)"),
+       "b.e", [](double t) { return t < 4.0 / 3 ? 2 - t : std::max(1 - t / 4, 0.0); }, 6},
+      {"PreloadWithNoMass", series({"u: {type: Se, effort: 4 * t}", "r: {type: R, damping: 100}", preloaded_spring}),
+       "k.e", [](double t) { return t < 1.25 ? 4 * t : 4 * t - 4 + 4 * std::exp(1.25 - t); }, 3},
       {"Preload", series({"u: {type: Se, effort: t}", unit_mass, preloaded_spring}), "k.q",
        [](double t) { return t < 5 ? 0 : (t - 5) / 100 - std::sin(10 * (t - 5)) / 1000; }, 8},
   };
@@ -82,19 +102,52 @@ TEST(Sliding, HoldsAPreloadThatOnlyRoundingMoves) {
   for (const double stop : {0.1, 1.0, 3.0}) EXPECT_NEAR(final_value(system, "k.q", {.stop = stop}), 0, 1e-12);
 }
 
-/// A double integrator that slides into the origin, which it reaches at t = √6.
-const std::string bang_bang = series({unit_effort, unit_resistor}) + R"(signals:
-  x: {rate: v, initial: 1}
-  v: {rate: -sign(x + v * abs(v))}
-)";
-
-TEST(Sliding, GoesOnWhereItEndsInAPointOfRest) {
-  EXPECT_NEAR(final_value(compiled(bang_bang), "x", {.stop = 2.5}), 0, 1e-8);
+TEST(Sliding, BringsAnOscillationAboutAMovingThresholdToRest) {
+  const System system = compiled(mass_under("5 * sign(1 + t - x) + 2 * (1 - m.f)"));
+  for (const Method method : {Method::automatic, Method::bdf})
+    EXPECT_NEAR(final_value(system, "m.f", {.stop = 20, .rtol = 1e-6, .method = method}), 1, 1e-9);
 }
 
-TEST(Sliding, IsRefusedWhereItsPointOfRestWouldTakeTooManyJumps) {
-  EXPECT_NEAR(finding_with(Code::solver_failure, errors_of([&] { checked(bang_bang, 12); })).time.value(), std::sqrt(6),
-              0.05);
+TEST(Sliding, EndsInAPointOfRest) {
+  // It slides into the origin; gets there along one arc; or does so after ever shorter arcs, as in Fuller's problem.
+  for (const std::string gain : {"1", "0.5", "0.4446"}) {
+    SCOPED_TRACE(gain);
+    const System system = compiled(mass_under("-sign(x + " + gain + " * m.f * abs(m.f))"));
+    EXPECT_NEAR(final_value(system, "x", {.stop = 100}), 0, 1e-6);
+    EXPECT_NEAR(final_value(system, "m.f", {.stop = 100}), 0, 1e-9);
+  }
+  // On its way, v = (t − √6) / 2.
+  EXPECT_NEAR(final_value(compiled(mass_under("-sign(x + m.f * abs(m.f))")), "m.f", {.stop = 2}), 1 - std::sqrt(1.5),
+              1e-6);
+}
+
+TEST(Sliding, ClampsAnIntegratorHoweverThatIsSpelt) {
+  for (const std::string frozen :
+       {"abs(demand) >= 1.2", "abs(u.e) >= 1.2", "abs(demand - limited) > 0", "abs(demand - limited) > 1e-9",
+        "demand - limited", "(demand - limited) * error > 0",
+        "limited >= 1.2 and error > 0 or limited <= -1.2 and error < 0", "sign(demand - limited) * sign(error) > 0"}) {
+    for (const double target : {1.0, -1.0}) {
+      SCOPED_TRACE(frozen);
+      const System system =
+          compiled(series({"u: {type: Se, effort: limited}", unit_mass, unit_resistor}) +
+                   "signals:\n  error: " + std::to_string(target) +
+                   " - m.f\n  demand: 1.2 * error + total\n  limited: clamp(demand, -1.2, 1.2)\n  total: {rate: 'if(" +
+                   frozen + ", 0, 5 * error)'}\n");
+      // The demand stays at its limit, so the integral is 1.2 times the speed.
+      EXPECT_NEAR(final_value(system, "total", {.stop = 1}), target * 1.44 * (1 - std::exp(-1)), 1e-6);
+      EXPECT_NEAR(final_value(system, "m.f", {.stop = 30}), target, 1e-6);
+    }
+  }
+}
+
+TEST(Sliding, HoldsAPreloadWithNoMassThroughout) {
+  const Report report = checked(series({"u: {type: Se, effort: 5 * sin(t)}", unit_resistor, preloaded_spring}), 10);
+  EXPECT_EQ(report.verdict, Verdict::pass) << described(report.findings);
+}
+
+TEST(Sliding, IsNamedByASearchForASteadyState) {
+  const auto errors = errors_of([] { checked(filled_by("0.3 - sign(c.e - 1)") + "simulation: {from: steady}\n", 1); });
+  EXPECT_THAT(described(errors), testing::HasSubstr("across the threshold of 's'"));
 }
 
 TEST(Sliding, KeepsAnEmptyStoreEmpty) {
