@@ -43,6 +43,9 @@ constexpr double least_floor = 1e-100;
 /// to see.
 constexpr double opening_share = 1e-15;
 
+/// A state near 0, which is allowed less than this many rtol of its range, needs no refinement.
+constexpr double least_refined_share = 0.03;
+
 /// Each loosening multiplies the floors by this, up to a limit at which a floor reaches the peak's share.
 constexpr double slack_factor = 10;
 constexpr double most_slack = 1e4;
@@ -178,6 +181,7 @@ void ErrorScales::weights(std::span<const double> x, std::span<double> out) {
   weigh(x.data(), lowest_.data(), highest_.data(), peaks_.data(), ranges_.data(), floors_.data(), out.data(),
         states_.size(), rule());
   for (std::size_t i = 0; refinement_ > 1 && slack_ == 1 && i < states_.size(); ++i) {
+    if (1 / out[i] < least_refined_share * rtol_ * ranges_[i]) continue;
     const double rounding = core::input_rounding * std::abs(x[i]) + scales_[states_[i]].noise;
     out[i] = std::max(out[i], 1 / (1 / (refinement_ * out[i]) + rounding));
   }

@@ -2,6 +2,7 @@
 
 #include "core/src/system/sliding_checks.hpp"
 #include "core/src/system/sliding_mode.hpp"
+#include "solvers/src/policies/time_scales.hpp"
 
 namespace bondsim::solvers {
 namespace {
@@ -15,6 +16,21 @@ constexpr double oscillation_refinement = 1e4;
 /// A sliding motion that runs into a point of rest has rates that jump there. It is looked at once in a window, while
 /// its steps are below this share of the run.
 constexpr double stalled_step = 1e-5;
+/// Only the solver's error flips a relation whose argument moves by less than that error in this share of the run.
+constexpr double noise_horizon = 1e-4;
+
+bool follow_noise(core::Context& context, std::span<const std::size_t> flipped, double horizon) {
+  const std::span<const double> exact = context.evaluate(core::Purpose::guards);
+  const std::vector<double> errors =
+      context.uncertainty(core::Purpose::guards, std::vector(exact.begin(), exact.end()));
+  Lookahead lookahead;
+  const std::span<const double> changes = lookahead.changes(context, core::Purpose::guards, noise_horizon * horizon);
+  const std::vector<std::size_t>& relations = context.mode().timing().state_relations;
+  return std::ranges::all_of(flipped, [&](std::size_t relation) {
+    const auto i = static_cast<std::size_t>(std::ranges::find(relations, relation) - relations.begin());
+    return i < relations.size() && std::abs(changes[i]) < errors[i];
+  });
+}
 
 }  // namespace
 
@@ -75,6 +91,10 @@ void ChatterHandler::slide() {
     for (const std::size_t relation : answer.oscillating) state_.sliding.on_oscillating(relation);
     // Hysteresis would feed the oscillation.
     if (std::exchange(context_.events().has_hysteresis, false)) model_.event_iteration().measure_bands();
+  } else if (is_due && !context_.events().has_hysteresis && follow_noise(context_, flipped_, horizon())) {
+    context_.events().has_hysteresis = true;
+    state_.zeno = ZenoDetector(time());
+    model_.event_iteration().measure_bands();
   }
 }
 
