@@ -6,12 +6,12 @@
 namespace bondsim::core {
 namespace {
 
-/// Whether a guard that is 0 at this point is 0 all around it, as max(x, 0) is below 0.
-bool is_flat_at(Context& context, const Point& point, std::size_t guard) {
+/// Whether a guard has its `value` all around this point, as max(x, 0) has below 0.
+bool is_flat_at(Context& context, const Point& point, std::size_t guard, double value) {
   const std::vector<double> errors = context.coordinate_errors();
   for (std::size_t trial = 0; trial < rounding_trials; ++trial) {
     const std::vector<double> x = perturbed(point.coordinates, errors, trial);
-    if (context.evaluator(Purpose::guards)(context.at(point.time, x))[guard] != 0) return false;
+    if (context.evaluator(Purpose::guards)(context.at(point.time, x))[guard] != value) return false;
   }
   return true;
 }
@@ -36,12 +36,13 @@ void HybridModel::event_indicators(const Point& point, std::vector<double>& out)
     const Relation& relation = context_.description().jumps.relations[relations[i]];
     const double value = context_.relation(relations[i]);
     // A sign passes from 1 to −1 at once. Were it to stop at 0, rounding could flip it back many times.
-    const bool is_passing = relation.op == Op::sign && out[i] == 0 && value != 0 && !is_flat_at(context_, point, i);
+    const bool is_passing = relation.op == Op::sign && out[i] == 0 && value != 0 && !is_flat_at(context_, point, i, 0);
     const bool is_right = is_passing || relation.target(out[i]) == value;
     double size = std::abs(relation.margin(value, out[i]));
-    // An argument that stays at 0 would never get through the band of hysteresis.
+    // An argument that is flat within the band of hysteresis would never get through it.
     const EventState& events = context_.state().events;
-    if (events.has_hysteresis && !is_right && out[i] == 0 && is_flat_at(context_, point, i)) size = 2 * events.bands[i];
+    if (events.has_hysteresis && !is_right && size <= events.bands[i] && is_flat_at(context_, point, i, out[i]))
+      size = 2 * events.bands[i];
     out[i] = is_right ? size : -std::max(size, std::numeric_limits<double>::min());
   }
 }

@@ -28,7 +28,8 @@ bool follow_noise(core::Context& context, std::span<const std::size_t> flipped, 
   const std::vector<std::size_t>& relations = context.mode().timing().state_relations;
   return std::ranges::all_of(flipped, [&](std::size_t relation) {
     const auto i = static_cast<std::size_t>(std::ranges::find(relations, relation) - relations.begin());
-    return i < relations.size() && std::abs(changes[i]) < errors[i];
+    // An argument that is flat here says nothing.
+    return i < relations.size() && changes[i] != 0 && std::abs(changes[i]) < errors[i];
   });
 }
 

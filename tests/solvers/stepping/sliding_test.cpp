@@ -140,6 +140,19 @@ TEST(Sliding, ClampsAnIntegratorHoweverThatIsSpelt) {
   }
 }
 
+TEST(Sliding, ReleasesAnIntegratorWhoseClampIsWithinTheSolversError) {
+  // Noise in the first comparison brings hysteresis, whose band is wider than the 1e-9 of the second.
+  const System system = compiled(series({"u: {type: Se, effort: limited}", unit_mass, unit_resistor}) + R"(signals:
+  error: 200 - 400 * step(t - 60) - m.f
+  noisy: sign(error)
+  demand: 3 * error + total
+  limited: clamp(demand, -400, 400)
+  total: {rate: 'if(abs(demand - limited) < 1e-9, 7 * error, 0)'}
+)");
+  for (const Method method : {Method::automatic, Method::ida})
+    EXPECT_NEAR(final_value(system, "m.f", {.stop = 75, .method = method}), -200, 1e-3);
+}
+
 TEST(Sliding, HoldsAPreloadWithNoMassThroughout) {
   const Report report = checked(series({"u: {type: Se, effort: 5 * sin(t)}", unit_resistor, preloaded_spring}), 10);
   EXPECT_EQ(report.verdict, Verdict::pass) << described(report.findings);
