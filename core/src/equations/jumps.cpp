@@ -16,7 +16,12 @@ struct Rewrite {
   std::vector<std::pair<Op, Template>> relations;
   std::vector<Template> edges;   ///< Something steep happens where these are 0.
   std::vector<Template> crests;  ///< Something narrow happens where these turn.
-  std::vector<Template> phases;
+  struct Sine {
+    Template phase;
+    std::optional<Template> gate;  ///< 0 while the law does not read it, and otherwise 1.
+  };
+  std::vector<Sine> sines;
+  std::vector<Template> divisors;
   struct Shaped {
     Shape shape;
     Template argument;
@@ -94,6 +99,7 @@ class Rewriter {
       variability_.add(most);
     }
     Term result = copies_.back();
+    note_sines(law);
     note_features(result, std::nullopt);
     // The solver looks a little past a jump before it finds it, where the frozen branch may be out of its domain.
     constexpr std::array partial_ops{Op::sqrt, Op::log, Op::log10, Op::log1p, Op::power, Op::asin, Op::acos, Op::call};
@@ -133,12 +139,44 @@ class Rewriter {
       result_.features.push_back({feature.shape, equations_.intern(feature.argument), relation});
   }
 
+  /// The discrete value that lets an operand through: a factor, or the condition of a branch. None if there is none.
+  std::optional<Term> gate_of(const Instruction& instruction, std::size_t which) {
+    const bool is_branch = instruction.op == Op::select && which > 0;
+    if (!is_branch && instruction.op != Op::multiply) return std::nullopt;
+    const InstructionId other = instruction.operands.at(is_branch ? 0 : 1 - which);
+    if (variability_[other] != Variability::discrete) return std::nullopt;
+    const Term is_off = apply(Op::negation, copies_[other]);
+    return which == 2 ? is_off : 1 - is_off;
+  }
+
+  /// A sine that is switched off, as in step(t - 1) * sin(1e6 * t), must not limit the steps meanwhile.
+  void note_sines(const Expression& law) {
+    if (!law.holds(Op::sin) && !law.holds(Op::cos)) return;
+    std::map<InstructionId, Term> gates{{id_at<InstructionId>(law.instructions.size() - 1), builder_.literal(1)}};
+    while (!gates.empty()) {
+      const auto [id, gate] = *gates.rbegin();
+      gates.erase(id);
+      const Instruction& instruction = law.instructions[id];
+      const std::span<const InstructionId> operands = law.operands(instruction);
+      if ((instruction.op == Op::sin || instruction.op == Op::cos) && variability_[operands[0]] == Variability::timed)
+        result_.sines.push_back(
+            {finish(copies_[operands[0]]), gate.is(1) ? std::nullopt : std::optional(finish(gate))});
+      for (std::size_t which = 0; which < operands.size(); ++which) {
+        const std::optional<Term> own = gate_of(instruction, which);
+        const Term passed = own ? gate * *own : gate;
+        const auto [entry, is_new] = gates.emplace(operands[which], passed);
+        if (!is_new && !entry->second.is(1))
+          entry->second = passed.is(1) ? passed : apply(Op::max, entry->second, passed);
+      }
+    }
+  }
+
   void note_forcing(const Instruction& instruction) {
     const auto note = [&](std::vector<Template>& list, std::size_t which) {
       const InstructionId operand = instruction.operands.at(which);
       if (variability_[operand] == Variability::timed) list.push_back(finish(copies_[operand]));
     };
-    if (instruction.op == Op::sin || instruction.op == Op::cos) note(result_.phases, 0);
+    if (instruction.op == Op::divide) note(result_.divisors, 1);
     if (instruction.op == Op::divide || instruction.op == Op::power) note(result_.crests, 1);
     if (instruction.op == Op::exp || instruction.op == Op::tanh || instruction.op == Op::atan ||
         instruction.op == Op::expm1 || instruction.op == Op::exprel || instruction.op == Op::erf) {
@@ -149,6 +187,7 @@ class Rewriter {
     const Term first = copies_[instruction.operands[0]];
     if (variability_[instruction.operands[0]] == Variability::timed) {
       if (instruction.op == Op::exp) result_.edges.push_back(finish(1 + first));
+      if (instruction.op == Op::tan) result_.divisors.push_back(finish(apply(Op::cos, first)));
       if (instruction.op == Op::cosh) result_.edges.push_back(finish(1 - square(first)));
       if (instruction.op == Op::power && first.op() == Op::tanh)
         result_.edges.push_back(finish(1 - square(first.operand(0))));
@@ -156,6 +195,7 @@ class Rewriter {
     if (instruction.op == Op::power) {
       const double exponent = copies_[instruction.operands[1]].number().value_or(infinity);
       if (exponent < 0 || exponent > 4) note(result_.crests, 0);
+      if (exponent < 0 || exponent == infinity) note(result_.divisors, 0);
     }
   }
 
@@ -184,6 +224,7 @@ Jumps extract_relations(Equations& equations, std::size_t first_discrete, std::s
   TimeDerivative rate(equations);
   const Template quarters =
       equations.intern(make_law(1, [](std::span<const Term> x) { return apply(Op::sin, 2 * x[0]); }));
+  const Template product = equations.intern(make_law(2, [](std::span<const Term> x) { return x[0] * x[1]; }));
   std::map<std::pair<ExpressionId, std::vector<Variability>>, Rewrite> rewrites;
   std::pair<ExpressionId, std::vector<Variability>> key;
   std::vector<Var> arguments;
@@ -214,8 +255,10 @@ Jumps extract_relations(Equations& equations, std::size_t first_discrete, std::s
     auto& [breakpoints, waves, divisors] = jumps.forcing;
     for (const Template& edge : rewrite.edges) breakpoints.push_back(equations.apply(edge, arguments));
     for (const Template& crest : rewrite.crests) breakpoints.push_back(rate.of(equations.apply(crest, arguments)));
-    for (const Template& phase : rewrite.phases) {
-      const Var angle = equations.apply(phase, arguments);
+    for (const Template& divisor : rewrite.divisors) divisors.push_back(equations.apply(divisor, arguments));
+    for (const auto& [phase, gate] : rewrite.sines) {
+      Var angle = equations.apply(phase, arguments);
+      if (gate) angle = equations.apply(product, std::array{equations.apply(*gate, arguments), angle});
       waves.push_back({rate.of(angle), equations.apply(quarters, std::array{angle})});
     }
   }

@@ -13,7 +13,12 @@ namespace bondsim::solvers {
 /// keeps is scratch, which restart() builds again from the problem's context.
 class StepMethod {
  public:
-  enum class Outcome : std::uint8_t { stepped, error_test_failed, iteration_failed };
+  enum class Outcome : std::uint8_t {
+    stepped,
+    error_test_failed,
+    iteration_failed,
+    history_too_coarse,  ///< The steps before are far too long to tell the error of this one, so a restart must.
+  };
 
   /// Times are `origin` plus a clock. A transient late in a run thus has all the digits that it would have at t = 0.
   struct Result {

@@ -1,6 +1,7 @@
 #include "solvers/src/policies/rate_noise.hpp"
 
 #include "core/src/support/rounding_error.hpp"
+#include "core/src/system/newton_matrix.hpp"
 #include "core/src/system/schedule.hpp"
 
 namespace bondsim::solvers {
@@ -8,6 +9,8 @@ namespace {
 
 /// In a step of fewer instants than this, the rounding of time itself would pass for noise in the rates.
 constexpr double least_instants = 1e4;
+/// Over this many, a source's slope is measured to a few digits.
+constexpr double smooth_instants = 100;
 /// An error estimate is a high difference of the solution, which magnifies noise: by 2⁵ at order 5.
 constexpr double noise_margin = 20;
 /// A block's solution depends on its guess by as much as its iteration leaves. Guesses are moved by this share, so that
@@ -45,6 +48,44 @@ std::vector<double> step_noise(core::Context& context, double step,
     }
     respond(changes);
     return changes;
+  });
+}
+
+double shortest_smooth_step(double time) { return smooth_instants * core::instant_width(time); }
+
+std::vector<double> time_noise(core::Context& context, double step) {
+  const core::ModelState& state = context.state();
+  const double length = std::max(step, shortest_smooth_step(state.time));
+  core::Evaluator& rates = context.evaluator(core::Purpose::rates);
+  std::vector<double> changes(rates.size());
+  rates.run(context.at(state.time + length, state.coordinates), changes);
+  std::ranges::transform(changes, rates(context.here()), changes.begin(), std::minus{});
+  if (!core::all_finite(changes) || std::ranges::count(changes, 0.0) == std::ssize(changes)) return {};
+
+  core::NewtonMatrix matrix(context.mode_handle());
+  matrix.update(context.here());
+  if (!matrix.factor(length)) return {};
+  const std::size_t states = context.mode().mode().coordinates.size();
+  const double rounding = noise_margin * core::epsilon * state.time;
+  for (std::size_t i = 0; i < changes.size(); ++i) changes[i] *= i < states ? rounding : -rounding / length;
+  matrix.solve(changes);
+  changes.resize(states);
+  for (double& change : changes) change = std::abs(change);
+  return changes;
+}
+
+bool has_pole_in_time(const core::Context& context, double reach) {
+  const core::Equations& equations = context.mode().equations();
+  const double now = context.state().time;
+  return std::ranges::any_of(context.description().jumps.forcing.divisors, [&](core::Var divisor) {
+    const core::Collapsed function = core::collapse(equations, divisor, core::Constants::as_numbers);
+    std::vector<core::Interval> ranges;
+    for (const core::Var argument : function.arguments) {
+      ranges.push_back(argument == core::Equations::time
+                           ? core::hull({now - reach, now + reach})
+                           : core::hull({context.state().discrete[equations.index(argument)]}));
+    }
+    return function.law.bounds(ranges).holds(0);
   });
 }
 

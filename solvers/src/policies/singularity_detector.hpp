@@ -9,11 +9,14 @@ namespace bondsim::solvers {
 /// come out on the other side, where time has no digits left to show the pole.
 class SingularityDetector {
  public:
-  /// Judges a step of this `length` that ends at `time`, `since_jump` after the last jump. speed() gives the relative
-  /// speed there, without noise: beside a pole, the rounding of time is noise without bound.
+  /// Whether steps of this length are too short to be explained by an event that is this far away.
+  static bool is_watched(double length, double distance) { return length <= watched_step * distance; }
+
+  /// Judges a step of this `length` that ends at `time`, at a `distance` from the nearest event. speed() gives the
+  /// relative speed there, without noise: beside a pole, the rounding of time is noise without bound.
   template <typename Speed>
-  bool is_singular(double length, double time, double since_jump, const Speed& speed) {
-    if (length > watched_step * since_jump) {
+  bool is_singular(double length, double time, double distance, const Speed& speed) {
+    if (!is_watched(length, distance)) {
       calmest_ = core::infinity;
       return false;
     }
@@ -24,7 +27,7 @@ class SingularityDetector {
   }
 
  private:
-  /// Steps below this share of the time since the last jump are watched, at the cost of an evaluation each.
+  /// Steps below this share of the distance from an event are watched, at the cost of an evaluation each.
   static constexpr double watched_step = 1e-7;
   /// Across a sharp edge the speed grows too, but by less than this once the steps are so short.
   static constexpr double singular_growth = 100;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "solvers/src/steady/backward_euler.hpp"
+#include "solvers/src/methods/backward_euler.hpp"
 
 namespace bondsim::solvers {
 

@@ -9,6 +9,7 @@
 #include "solvers/src/policies/rate_noise.hpp"
 #include "solvers/src/policies/stiffness_detection.hpp"
 #include "solvers/src/stepping/solver_failure.hpp"
+#include "solvers/src/stepping/trial_steps.hpp"
 #include "solvers/src/sundials/methods.hpp"
 
 namespace bondsim::solvers {
@@ -20,6 +21,9 @@ using core::Purpose;
 constexpr std::size_t checked_linear_steps = 3;
 /// A step with no rejection, and longer than this share of its clock, shows that a law which had no value is behind.
 constexpr double healthy_step = 1e-9;
+
+/// Steps that are rejected though they are below this share of the way ahead may lack the scale of the motion to come.
+constexpr double unscaled_step = 1e-15;
 
 std::unique_ptr<StepMethod> make_method(Method method, InitialValueProblem& problem, const RunSettings& settings) {
   if (method == Method::discrete_gradient) return make_discrete_gradient(problem, settings.start, settings.step);
@@ -66,7 +70,15 @@ void IntegratorDriver::restart(double stop) {
   scales_.follow_mode(context_);
   const double now = context_.state().time;
   const double time_scale = scales_.lacks_scale() ? predict_scales(context_, scales_, stop - now) : state_.last_step;
-  restarted.restart(first_step(stop - now, time_scale, state_.retries.has_failed_at(now)));
+  const bool is_retry = state_.retries.has_failed_at(now);
+  double length = 0;
+  if (is_retry && restarted.error_control() != nullptr) {
+    const double reach = std::min(stop - now, longest());
+    expect_motion(context_, scales_, reach);
+    length = make_consistent(context_, scales_, reach);
+  }
+  if (getenv("DBG")) fprintf(stderr, "restart %.17g retry %d length %g\n", now, is_retry, length);
+  restarted.restart(length > 0 ? length : first_step(stop - now, time_scale, is_retry));
   needs_restart_ = false;
   steps_since_restart_ = 0;
   clock_ = 0;
@@ -92,6 +104,7 @@ StepMethod::Result IntegratorDriver::step(double stop) {
       continue;
     }
     division_.divide(*method_, step, target);
+    if (step.has_arrived) state_.last_arrival = target;
     if (division_.has_missed()) ++step.report.rejections;
     if (step.to > step.from) take_note(step);
     if (division_.has_piece()) return division_.next_piece(stop);
@@ -117,7 +130,7 @@ StepMethod::Result IntegratorDriver::try_step(double stop) {
   } else if (!control->is_end_consistent()) {
     step.outcome = Outcome::iteration_failed;
   } else if (state_.singularity.is_singular(step.report.length, step.origin + step.to,
-                                            (step.origin - state_.last_jump) + step.to,
+                                            distance_to_event(step.origin + step.to, step.report.length),
                                             [&] { return scales_.relative_speed(rates_at_end(), false); })) {
     give_up("a state or its rate grows without bound");
   }
@@ -142,6 +155,8 @@ void IntegratorDriver::review(double stop) {
   const double time_left = std::max(settings_.stop, stop) - now;
   scales_.review(context_.state());
   review_noise(window);
+  if (window.has_rejections() && window.longest < unscaled_step * (stop - now))
+    expect_motion(context_, scales_, std::min(stop - now, longest()));
   if (state_.progress.is_hopeless(window, now, time_left)) {
     give_up("its steps are only " + core::number_text(state_.last_step) + " s long, so it would all but never end" +
             (settings_.method == Method::adams ? ". For a stiff model, use the method auto or bdf" : ""));
@@ -167,9 +182,42 @@ void IntegratorDriver::review(double stop) {
 void IntegratorDriver::review_noise(const StepWindow& window) {
   // Noise that has raised the floors is measured again, as it may have gone.
   if (!window.has_rejections() && !scales_.is_set_by_noise(context_.state().coordinates)) return;
-  if (!is_resolved(state_.last_step, clock_)) return;
-  const auto respond = [&](std::span<double> errors) { method_->error_control()->respond(state_.last_step, errors); };
-  scales_.accept_noise(step_noise(context_, state_.last_step, respond), context_.state().time);
+  const double now = context_.state().time;
+  std::vector<double> noise = is_resolved(state_.last_step, now) ? std::vector<double>() : noise_near_event();
+  if (is_resolved(state_.last_step, clock_)) {
+    const auto respond = [&](std::span<double> errors) { method_->error_control()->respond(state_.last_step, errors); };
+    const std::vector<double> of_states = step_noise(context_, state_.last_step, respond);
+    noise.resize(of_states.size());
+    std::ranges::transform(noise, of_states, noise.begin(), std::plus{});
+  }
+  if (!noise.empty()) scales_.accept_noise(noise, now);
+}
+
+double IntegratorDriver::distance_to_event(double time, double length) const {
+  const double since_jump = time - state_.last_jump;
+  if (!SingularityDetector::is_watched(length, since_jump)) return since_jump;
+  // The end of the run explains nothing, and may well be where a law has its pole.
+  const double ahead = last_stop_ < settings_.stop ? last_stop_ - time : core::infinity;
+  const double nearest = std::min({since_jump, time - state_.last_arrival, ahead});
+  if (SingularityDetector::is_watched(length, nearest)) return nearest;
+  return has_pole_in_time(context_, 2 * (nearest + length)) ? since_jump : nearest;
+}
+
+std::vector<double> IntegratorDriver::noise_near_event() {
+  const double now = context_.state().time;
+  const double step = steps_since_restart_ > 0 && !is_resolved(state_.last_step, now) ? state_.last_step : 0;
+  const double length = std::max(step, shortest_smooth_step(now));
+  if (length == 0 || SingularityDetector::is_watched(length, distance_to_event(now, length))) return {};
+  return time_noise(context_, length);
+}
+
+bool IntegratorDriver::absorbs_time_noise() {
+  const std::vector<double> noise = noise_near_event();
+  if (noise.empty()) return false;
+  const std::vector<double> before = scales_.allowed(context_.state().coordinates);
+  if (std::ranges::equal(noise, before, [](double own, double allowed) { return !(own > 2 * allowed); })) return false;
+  scales_.accept_noise(noise, context_.state().time);
+  return scales_.allowed(context_.state().coordinates) != before;
 }
 
 bool IntegratorDriver::review_stall(const StepWindow& window) {
@@ -194,7 +242,11 @@ bool IntegratorDriver::review_stall(const StepWindow& window) {
 
 void IntegratorDriver::recover(Outcome outcome) {
   needs_restart_ = true;
-  if (switch_after_domain_error() || scales_.release_amplifiers()) return;
+  if (getenv("DBG"))
+    fprintf(stderr, "fail %d at %.17g last %g steps %zu\n", int(outcome), context_.state().time, state_.last_step,
+            steps_since_restart_);
+  if (outcome == Outcome::history_too_coarse) return;
+  if (switch_after_domain_error() || scales_.release_amplifiers() || absorbs_time_noise()) return;
   if (settings_.method == Method::automatic && state_.method == Method::adams)
     return switch_to(Method::bdf, "adams fails");
   if (state_.retries.on_failure(context_.state().time, settings_.span()) > 0 && state_.method == Method::ida)

@@ -33,6 +33,12 @@ class IntegratorDriver {
   void take_note(const StepMethod::Result& step);
   void review(double stop);
   void review_noise(const StepWindow& window);
+  /// How far `time` is from the nearest jump or breakpoint, which would explain steps of this length.
+  [[nodiscard]] double distance_to_event(double time, double length) const;
+  /// What the rounding of time does in steps that are too short for it. Empty where that could hide a pole.
+  std::vector<double> noise_near_event();
+  /// After a failure, raises the floors to that noise, and says whether it was the likely cause.
+  bool absorbs_time_noise();
   /// False if that has changed the error scales, so that the window says nothing about the steps to come.
   bool review_stall(const StepWindow& window);
   void recover(Outcome outcome);

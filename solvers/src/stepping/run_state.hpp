@@ -16,9 +16,10 @@ struct IntegrationState {
   Method method;     ///< The one in use; never `automatic`.
   double last_jump;  ///< Its time. The driver's own restarts do not count.
   ProgressMonitor progress;
-  double last_step = 0;           ///< Its length.
-  bool ignores_rounding = false;  ///< See InitialValueProblem.
-  bool is_restless = false;       ///< See SlidingDetector.
+  double last_arrival = -core::infinity;  ///< The last time event that a step has ended at.
+  double last_step = 0;                   ///< Its length.
+  bool ignores_rounding = false;          ///< See InitialValueProblem.
+  bool is_restless = false;               ///< See SlidingDetector.
   StepWindow window{};
   StallDetector stall{};
   SingularityDetector singularity{};

@@ -84,6 +84,8 @@ class Cvode final : public SundialsMethod {
     return {0, order, static_cast<std::size_t>(errors + iterations), static_cast<std::size_t>(iterations)};
   }
 
+  [[nodiscard]] double corner_error_factor(double share) const override { return matrix_ ? 1 : 1 / share; }
+
  private:
   struct Deleter {
     void operator()(void* memory) const { CVodeFree(&memory); }

@@ -87,6 +87,9 @@ class Ida final : public SundialsMethod {
     return {0, order, static_cast<std::size_t>(errors + iterations), static_cast<std::size_t>(iterations)};
   }
 
+  /// IDA gives the whole correction.
+  [[nodiscard]] double corner_error_factor(double /*share*/) const override { return 1; }
+
  private:
   struct Deleter {
     void operator()(void* memory) const { IDAFree(&memory); }

@@ -11,6 +11,11 @@ namespace {
 /// though SUNDIALS would go on for ever.
 constexpr double frozen_step = 1e-14;
 constexpr int most_frozen_steps = 10;
+/// The error estimates of Adams's method, and of IDA at order 1, shrink with a step's share of those before it, as
+/// suits a smooth motion. Below this share, a step is judged as if it had a corner, and may err by this many
+/// tolerances.
+constexpr double sudden_cut = 0.01;
+constexpr double most_corner_error = 100;
 /// Up to this many rows, new factors cost about as much as an evaluation, so old ones are not worth their risk.
 constexpr std::size_t cheap_to_factor = 40;
 /// A solver's global error is some tens of times its local one.
@@ -51,15 +56,27 @@ StepMethod::Result SundialsMethod::step(double stop, double longest) {
   if (const Outcome outcome = advance(target, longest); outcome != Outcome::stepped) return {outcome};
   frozen_steps_ = clock_ - from < frozen_step * clock_ ? frozen_steps_ + 1 : 0;
   if (frozen_steps_ > most_frozen_steps || !core::all_finite(end_point())) return {Outcome::error_test_failed};
+  if (is_misjudged(clock_ - from)) return {Outcome::history_too_coarse};
   if (!mode_->unfloored_amounts().empty()) require_amounts();
   if (mode_->size() > mode_->mode().coordinates.size()) matrix_->remember_slopes();
   const StepReport before = std::exchange(totals_, totals());
+  totals_.length = clock_ - from;
   return {.origin = origin_,
           .from = from,
           .to = clock_,
           .has_arrived = clock_ >= target,
           .report = {clock_ - from, totals_.order, totals_.rejections - before.rejections,
                      totals_.unconverged - before.unconverged}};
+}
+
+bool SundialsMethod::is_misjudged(double length) {
+  if (length <= 0 || length >= sudden_cut * totals_.length) return false;
+  const std::vector<double> errors = weighted_errors();
+  const std::size_t states = mode_->mode().coordinates.size();
+  double squares = 0;
+  for (std::size_t i = 0; i < states; ++i) squares += errors[i] * errors[i];
+  const double most = most_corner_error / corner_error_factor(length / totals_.length);
+  return squares > most * most * static_cast<double>(states);
 }
 
 std::span<const double> SundialsMethod::dense_output(double clock) {

@@ -46,6 +46,9 @@ class SundialsMethod : public StepMethod, public StepMethod::ErrorControl, publi
   /// The last step's order, with the rejections since the restart.
   [[nodiscard]] virtual StepReport totals() const = 0;
 
+  /// The factor by which weighted_errors() falls short at a corner, if the last step was this share of the one before.
+  [[nodiscard]] virtual double corner_error_factor(double share) const = 0;
+
   /// SUNDIALS cannot have empty vectors, so a system without states gets one entry that stays 0.
   [[nodiscard]] std::span<double> used(N_Vector vector) const { return entries(vector).first(mode_->size()); }
   [[nodiscard]] Vector new_vector() const { return make_vector_like(state_.get()); }
@@ -106,6 +109,9 @@ class SundialsMethod : public StepMethod, public StepMethod::ErrorControl, publi
  private:
   /// Throws Error if an amount whose law has no value below 0 has clearly gone there.
   void require_amounts();
+
+  /// Whether a step of this length has passed the error test only because those before it were far longer.
+  bool is_misjudged(double length);
 
   std::vector<double> constrained_;
   std::optional<DenseOutputProjection> projection_;  ///< For an implicit method.

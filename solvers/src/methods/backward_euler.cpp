@@ -1,4 +1,4 @@
-#include "solvers/src/steady/backward_euler.hpp"
+#include "solvers/src/methods/backward_euler.hpp"
 
 namespace bondsim::solvers {
 namespace {

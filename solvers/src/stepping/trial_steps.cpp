@@ -1,0 +1,80 @@
+#include "solvers/src/stepping/trial_steps.hpp"
+
+#include "solvers/src/methods/backward_euler.hpp"
+
+namespace bondsim::solvers {
+namespace {
+
+/// A look ahead tries these shares of its duration, each from the end of the last.
+constexpr std::array trial_shares{1e-3, 1e-2, 0.1, 1.0};
+/// A consistent start moves no state by more than this many tolerances, which bounds its error. In a much shorter step,
+/// removing an error of one tolerance from a current would take an absurd voltage.
+constexpr double most_start_motion = 100;
+/// Its search shortens the step by at least the first factor and at most the second, this many times.
+constexpr double least_start_cut = 2;
+constexpr double most_start_cut = 100;
+constexpr int most_start_trials = 16;
+
+/// Steps from where a context is, in a copy of it.
+class TrialSteps {
+ public:
+  TrialSteps(const core::Context& context, const ErrorScales& scales)
+      : start_(context.state()),
+        context_(context.system(), start_),
+        euler_(context_),
+        sizes_(scales.allowed(start_.coordinates)) {
+    for (double& size : sizes_) size /= scales.rtol();
+  }
+
+  /// The coordinates after a step of this length, or nothing. The iteration starts from `guess`.
+  std::optional<std::vector<double>> take(double length, std::vector<double> guess) {
+    context_.set_time(start_.time + length);
+    const BackwardEuler::Step step{std::span(start_.coordinates).first(sizes_.size()), length, sizes_};
+    return euler_.solve(step, guess) ? std::optional(std::move(guess)) : std::nullopt;
+  }
+
+ private:
+  const core::ModelState& start_;
+  core::Context context_;
+  BackwardEuler euler_;
+  std::vector<double> sizes_;
+};
+
+}  // namespace
+
+void expect_motion(const core::Context& context, ErrorScales& scales, double duration) {
+  const std::vector<double>& start = context.state().coordinates;
+  TrialSteps trials(context, scales);
+  std::vector<double> x = start;
+  std::vector<double> sizes(context.mode().mode().coordinates.size());
+  for (const double share : trial_shares) {
+    x = trials.take(share * duration, x).value_or(x);
+    for (std::size_t i = 0; i < sizes.size(); ++i) sizes[i] = std::max(sizes[i], std::abs(x[i] - start[i]));
+  }
+  scales.expect(sizes, context.state().time);
+}
+
+double make_consistent(core::Context& context, const ErrorScales& scales, double longest) {
+  const std::vector<double> start = context.state().coordinates;
+  const std::vector<double> allowed = scales.allowed(start);
+  if (allowed.size() == start.size()) return 0;
+  TrialSteps trials(context, scales);
+  std::vector<double> x = start;
+  double length = longest;
+  for (int trial = 0; trial < most_start_trials; ++trial) {
+    std::optional<std::vector<double>> end = trials.take(length, x);
+    if (!end && x != start) end = trials.take(length, start);
+    double motion = end ? 0 : core::infinity;
+    if (end) x = std::move(*end);
+    for (std::size_t i = 0; i < allowed.size(); ++i) motion = std::max(motion, std::abs(x[i] - start[i]) / allowed[i]);
+    if (motion <= most_start_motion) {
+      std::copy_n(start.begin(), allowed.size(), x.begin());
+      context.set_coordinates(x);
+      return length;
+    }
+    length /= std::min(least_start_cut * motion / most_start_motion, most_start_cut);
+  }
+  return 0;
+}
+
+}  // namespace bondsim::solvers
