@@ -65,3 +65,9 @@ foreach(model IN LISTS benchmark_problems)
     "${CMAKE_CURRENT_SOURCE_DIR}/work_precision/work_precision_test.py" $<TARGET_FILE:bondsim_program> ${problem})
   set_tests_properties(work_precision/${problem} PROPERTIES TIMEOUT 300)
 endforeach()
+
+foreach(family shockley pn_diode ideal_diode transistors pipes hydraulics heat reactions clutches stiction drives)
+  add_test(NAME families/${family} COMMAND "${BONDSIM_PYTHON}" -B
+    "${CMAKE_CURRENT_SOURCE_DIR}/families/families_test.py" $<TARGET_FILE:bondsim_program> ${family})
+  set_tests_properties(families/${family} PROPERTIES TIMEOUT 300)
+endforeach()

@@ -40,6 +40,15 @@ Drive drive_ahead(core::Context& context, double duration) {
   return drive;
 }
 
+/// Whether the rates have no value at one of the two points that these probes lead to.
+bool is_at_edge_of_domain(core::Context& context, std::span<const double> probes) {
+  return std::ranges::any_of(std::array{-1.0, 1.0}, [&](double sign) {
+    std::vector<double> x = context.state().coordinates;
+    for (std::size_t i = 0; i < x.size(); ++i) x[i] += sign * probes[i] * core::scatter(i);
+    return !core::all_finite(context.evaluator(core::Purpose::rates)(context.at(context.state().time, x)));
+  });
+}
+
 /// How long the drive keeps half of its strength as the states follow it; `longest` at most. A capacitor that a diode
 /// joins to a few volts starts with 1e36 A, which last for 1e-44 s. No derivative on a plausible scale shows that.
 double time_to_fade(core::Context& context, const Drive& drive, double longest) {
@@ -73,6 +82,7 @@ double predict_scales(core::Context& context, ErrorScales& scales, double durati
   std::vector<double> probes = scales.allowed(context.state().coordinates);
   for (std::size_t i = 0; i < probes.size(); ++i)
     probes[i] = std::max(probes[i], probe_share * time * drive.norm * context.root_capacity(i));
+  if (ode.mode().needs_dae_form() && is_at_edge_of_domain(ode, probes)) return 0;
   time = time_to_fade(ode, drive, std::clamp(1 / spectral_radius(ode, probes), least_time_share * time, time));
   for (double& size : drive.rates) size *= time;
   scales.expect(drive.rates, context.state().time);

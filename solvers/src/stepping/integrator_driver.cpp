@@ -65,19 +65,26 @@ void IntegratorDriver::release() {
   methods_.clear();
 }
 
+double IntegratorDriver::find_scales(double stop) {
+  const double duration = stop - context_.state().time;
+  const double time_scale = predict_scales(context_, scales_, duration);
+  if (time_scale == 0 && context_.state().key.is_dae) expect_motion(context_, scales_, std::min(duration, longest()));
+  return time_scale;
+}
+
 void IntegratorDriver::restart(double stop) {
   StepMethod& restarted = method();
   scales_.follow_mode(context_);
   const double now = context_.state().time;
-  const double time_scale = scales_.lacks_scale() ? predict_scales(context_, scales_, stop - now) : state_.last_step;
-  const bool is_retry = state_.retries.has_failed_at(now);
+  const double time_scale = scales_.lacks_scale() ? find_scales(stop) : state_.last_step;
+  const bool is_retry = std::exchange(is_stuck_, false) || state_.retries.has_failed_at(now);
   double length = 0;
   if (is_retry && restarted.error_control() != nullptr) {
     const double reach = std::min(stop - now, longest());
     expect_motion(context_, scales_, reach);
     length = make_consistent(context_, scales_, reach);
   }
-  if (getenv("DBG")) fprintf(stderr, "restart %.17g retry %d length %g\n", now, is_retry, length);
+
   restarted.restart(length > 0 ? length : first_step(stop - now, time_scale, is_retry));
   needs_restart_ = false;
   steps_since_restart_ = 0;
@@ -94,7 +101,7 @@ StepMethod::Result IntegratorDriver::step(double stop) {
     if (needs_restart_) {
       restart(stop);
     } else if (stop != last_stop_ && scales_.lacks_scale()) {
-      predict_scales(context_, scales_, stop - context_.state().time);
+      find_scales(stop);
     }
     last_stop_ = stop;
     const double target = division_.stop_before(stop);
@@ -142,6 +149,7 @@ void IntegratorDriver::take_note(const StepMethod::Result& step) {
   state_.last_step = step.report.length;
   clock_ = step.to;
   ++problem_.summary().steps;
+
   if (method_->error_control() != nullptr) state_.window.add(step.report);
   // The scales change fastest in the first steps.
   if (std::has_single_bit(++steps_since_restart_)) scales_.refresh(context_.state().time);
@@ -231,6 +239,10 @@ bool IntegratorDriver::review_stall(const StepWindow& window) {
   const double now = context_.state().time;
   const StallDetector::Advice advice = state_.stall.review(window, clock_, steps_since_restart_, is_noise);
   if (advice == StallDetector::Advice::loosen) {
+    // In steps that move no state, the algebraic coordinates follow only rounding, and shorter steps are no cure.
+    is_stuck_ = context_.state().key.is_dae &&
+                scales_.relative_speed(context_.evaluate(Purpose::rates), true).value * window.longest < settings_.rtol;
+    needs_restart_ = is_stuck_;
     if (scales_.loosen(now)) return false;
     state_.ignores_rounding = state_.method == Method::ida;
   } else if (advice == StallDetector::Advice::tighten &&
@@ -242,9 +254,7 @@ bool IntegratorDriver::review_stall(const StepWindow& window) {
 
 void IntegratorDriver::recover(Outcome outcome) {
   needs_restart_ = true;
-  if (getenv("DBG"))
-    fprintf(stderr, "fail %d at %.17g last %g steps %zu\n", int(outcome), context_.state().time, state_.last_step,
-            steps_since_restart_);
+
   if (outcome == Outcome::history_too_coarse) return;
   if (switch_after_domain_error() || scales_.release_amplifiers() || absorbs_time_noise()) return;
   if (settings_.method == Method::automatic && state_.method == Method::adams)

@@ -28,6 +28,8 @@ class IntegratorDriver {
  private:
   using Outcome = StepMethod::Outcome;
 
+  /// Gives states at rest a scale, and returns the time scale of the first step; 0 if it is unknown.
+  double find_scales(double stop);
   void restart(double stop);
   StepMethod::Result try_step(double stop);
   void take_note(const StepMethod::Result& step);
@@ -59,6 +61,7 @@ class IntegratorDriver {
 
   StepMethod* method_ = nullptr;  ///< Null until it is chosen for the present mode.
   bool needs_restart_ = true;
+  bool is_stuck_ = false;  ///< The next restart is as after a failure.
   std::size_t steps_since_restart_ = 0;
   double clock_ = 0;  ///< The time since the restart, with all its digits.
   double last_stop_ = core::not_a_number;

@@ -84,7 +84,7 @@ class Cvode final : public SundialsMethod {
     return {0, order, static_cast<std::size_t>(errors + iterations), static_cast<std::size_t>(iterations)};
   }
 
-  [[nodiscard]] double corner_error_factor(double share) const override { return matrix_ ? 1 : 1 / share; }
+  [[nodiscard]] bool assumes_smooth_history(int order) const override { return !matrix_ && order > 1; }
 
  private:
   struct Deleter {

@@ -87,8 +87,7 @@ class Ida final : public SundialsMethod {
     return {0, order, static_cast<std::size_t>(errors + iterations), static_cast<std::size_t>(iterations)};
   }
 
-  /// IDA gives the whole correction.
-  [[nodiscard]] double corner_error_factor(double /*share*/) const override { return 1; }
+  [[nodiscard]] bool assumes_smooth_history(int order) const override { return order == 1; }
 
  private:
   struct Deleter {

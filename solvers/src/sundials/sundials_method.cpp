@@ -70,12 +70,12 @@ StepMethod::Result SundialsMethod::step(double stop, double longest) {
 }
 
 bool SundialsMethod::is_misjudged(double length) {
-  if (length <= 0 || length >= sudden_cut * totals_.length) return false;
+  if (length <= 0 || length >= sudden_cut * totals_.length || !assumes_smooth_history(totals().order)) return false;
   const std::vector<double> errors = weighted_errors();
   const std::size_t states = mode_->mode().coordinates.size();
   double squares = 0;
   for (std::size_t i = 0; i < states; ++i) squares += errors[i] * errors[i];
-  const double most = most_corner_error / corner_error_factor(length / totals_.length);
+  const double most = most_corner_error * length / totals_.length;
   return squares > most * most * static_cast<double>(states);
 }
 

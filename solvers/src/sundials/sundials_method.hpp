@@ -46,8 +46,8 @@ class SundialsMethod : public StepMethod, public StepMethod::ErrorControl, publi
   /// The last step's order, with the rejections since the restart.
   [[nodiscard]] virtual StepReport totals() const = 0;
 
-  /// The factor by which weighted_errors() falls short at a corner, if the last step was this share of the one before.
-  [[nodiscard]] virtual double corner_error_factor(double share) const = 0;
+  /// Whether the error estimate at this order shrinks with a step's share of those before it.
+  [[nodiscard]] virtual bool assumes_smooth_history(int order) const = 0;
 
   /// SUNDIALS cannot have empty vectors, so a system without states gets one entry that stays 0.
   [[nodiscard]] std::span<double> used(N_Vector vector) const { return entries(vector).first(mode_->size()); }

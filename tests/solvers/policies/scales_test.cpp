@@ -154,6 +154,16 @@ TEST(LongestStep, ResolvesTheRunAndItsWaves) {
   EXPECT_DOUBLE_EQ(longest_for("sin(100 * t)", "flow: e^3"), 0.0025);
 }
 
+TEST(RateNoise, OfTimeIsWhatTwentyRoundingsDoInAStep) {
+  Scaled run(series({"u: {type: Se, effort: 3 * (t - 1)}", test::unit_mass}));
+  run.context.set_time(1);
+  EXPECT_THAT(time_noise(run.context, 1e-9), testing::ElementsAre(about(20 * core::epsilon * 3e-9)));
+  EXPECT_THAT(time_noise(run.context, 0), testing::ElementsAre(about(20 * core::epsilon * 3 * 1600 * core::epsilon)));
+  Scaled constant(series({test::unit_effort, test::unit_mass}));
+  constant.context.set_time(1);
+  EXPECT_THAT(time_noise(constant.context, 1e-9), testing::IsEmpty());
+}
+
 TEST(RateNoise, ShowsCancellationInALaw) {
   const auto noise_of = [](const std::string& law) {
     Scaled run(series({"r: {type: R, flow: " + law + "}", "c: {type: C, capacitance: 1, initial: {q: 1e-9}}"}));
