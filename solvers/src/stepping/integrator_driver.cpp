@@ -68,7 +68,7 @@ void IntegratorDriver::release() {
 double IntegratorDriver::find_scales(double stop) {
   const double duration = stop - context_.state().time;
   const double time_scale = predict_scales(context_, scales_, duration);
-  if (time_scale == 0 && context_.state().key.is_dae) expect_motion(context_, scales_, std::min(duration, longest()));
+  if (time_scale == 0 && context_.state().key.is_dae) expect_motion(context_, scales_, duration);
   return time_scale;
 }
 
@@ -80,9 +80,8 @@ void IntegratorDriver::restart(double stop) {
   const bool is_retry = std::exchange(is_stuck_, false) || state_.retries.has_failed_at(now);
   double length = 0;
   if (is_retry && restarted.error_control() != nullptr) {
-    const double reach = std::min(stop - now, longest());
-    expect_motion(context_, scales_, reach);
-    length = make_consistent(context_, scales_, reach);
+    expect_motion(context_, scales_, trial_reach());
+ length = make_consistent(context_, scales_, trial_reach());
   }
 
   restarted.restart(length > 0 ? length : first_step(stop - now, time_scale, is_retry));
@@ -98,12 +97,12 @@ StepMethod::Result IntegratorDriver::step(double stop) {
   if (division_.has_missed()) needs_restart_ = true;
   review(stop);
   while (true) {
+    const bool is_new_stop = std::exchange(last_stop_, stop) != stop;
     if (needs_restart_) {
       restart(stop);
-    } else if (stop != last_stop_ && scales_.lacks_scale()) {
+    } else if (is_new_stop && scales_.lacks_scale()) {
       find_scales(stop);
     }
-    last_stop_ = stop;
     const double target = division_.stop_before(stop);
     StepMethod::Result step = try_step(target);
     if (step.outcome != Outcome::stepped) {
@@ -134,14 +133,39 @@ StepMethod::Result IntegratorDriver::try_step(double stop) {
       !core::all_finite(rates_at_end())) {
     problem_.note_left_domain();
     step.outcome = Outcome::iteration_failed;
-  } else if (!control->is_end_consistent()) {
+  } else if (!is_end_consistent()) {
     step.outcome = Outcome::iteration_failed;
-  } else if (state_.singularity.is_singular(step.report.length, step.origin + step.to,
-                                            distance_to_event(step.origin + step.to, step.report.length),
-                                            [&] { return scales_.relative_speed(rates_at_end(), false); })) {
+  } else if (is_singular(step, rates_at_end)) {
     give_up("a state or its rate grows without bound");
   }
   return step;
+}
+
+bool IntegratorDriver::is_end_consistent() {
+  try {
+    return method_->error_control()->is_end_consistent();
+  } catch (const Error&) {
+    // A restart from a consistent point may well get past it.
+    if (!context_.state().key.is_dae || state_.retries.has_failed_at(context_.state().time)) throw;
+    return false;
+  }
+}
+
+bool IntegratorDriver::is_singular(const StepMethod::Result& step,
+                                   const std::function<std::span<const double>()>& rates_at_end) {
+  const double time = step.origin + step.to;
+  const auto looks_singular = [&] {
+    return state_.singularity.is_singular(step.report.length, time, distance_to_event(time, step.report.length),
+                                          [&] { return scales_.relative_speed(rates_at_end(), false); });
+  };
+  if (!looks_singular()) return false;
+  // A current that leaves a diode's leakage behind looks the same, until it is measured against what it will be.
+  expect_motion(context_, scales_, trial_reach());
+  return looks_singular();
+}
+
+double IntegratorDriver::trial_reach() {
+  return std::min(std::max(last_stop_ - context_.state().time, 0.0) / 2, longest());
 }
 
 void IntegratorDriver::take_note(const StepMethod::Result& step) {
@@ -164,7 +188,7 @@ void IntegratorDriver::review(double stop) {
   scales_.review(context_.state());
   review_noise(window);
   if (window.has_rejections() && window.longest < unscaled_step * (stop - now))
-    expect_motion(context_, scales_, std::min(stop - now, longest()));
+    expect_motion(context_, scales_, trial_reach());
   if (state_.progress.is_hopeless(window, now, time_left)) {
     give_up("its steps are only " + core::number_text(state_.last_step) + " s long, so it would all but never end" +
             (settings_.method == Method::adams ? ". For a stiff model, use the method auto or bdf" : ""));

@@ -32,6 +32,10 @@ class IntegratorDriver {
   double find_scales(double stop);
   void restart(double stop);
   StepMethod::Result try_step(double stop);
+  bool is_end_consistent();
+  bool is_singular(const StepMethod::Result& step, const std::function<std::span<const double>()>& rates_at_end);
+  /// How far a trial step may go: not to the stop itself, where a loop may be singular.
+  [[nodiscard]] double trial_reach();
   void take_note(const StepMethod::Result& step);
   void review(double stop);
   void review_noise(const StepWindow& window);

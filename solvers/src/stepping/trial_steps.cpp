@@ -1,6 +1,7 @@
 #include "solvers/src/stepping/trial_steps.hpp"
 
 #include "solvers/src/methods/backward_euler.hpp"
+#include "solvers/src/policies/rate_noise.hpp"
 
 namespace bondsim::solvers {
 namespace {
@@ -43,6 +44,8 @@ class TrialSteps {
 }  // namespace
 
 void expect_motion(const core::Context& context, ErrorScales& scales, double duration) {
+  // Beside a pole, a step can be of any size, and so large a scale would let the method leap it.
+  if (has_pole_in_time(context, 2 * duration)) return;
   const std::vector<double>& start = context.state().coordinates;
   TrialSteps trials(context, scales);
   std::vector<double> x = start;
