@@ -1,9 +1,12 @@
 // The speed baseline: CVODE on the hand-written models. It prints the output at 1001 times.
-//   baseline oscillator|ladder|chain|heat SIZE bdf|adams [RTOL]
-// bdf is Newton with KLU and an analytic sparse Jacobian; adams is fixed-point iteration.
+//   baseline MODEL SIZE bdf|dense|adams [RTOL]
+// bdf is Newton with KLU and an analytic sparse Jacobian; dense is BDF with dense LU and CVODE's own differences; adams
+// is fixed-point iteration.
 #include <cvode/cvode.h>
 #include <nvector/nvector_serial.h>
+#include <sunlinsol/sunlinsol_dense.h>
 #include <sunlinsol/sunlinsol_klu.h>
+#include <sunmatrix/sunmatrix_dense.h>
 #include <sunmatrix/sunmatrix_sparse.h>
 #include <sunnonlinsol/sunnonlinsol_fixedpoint.h>
 
@@ -13,7 +16,7 @@
 #include <memory>
 #include <string_view>
 
-#include "models.hpp"
+#include "everyday_models.hpp"
 
 namespace baseline {
 namespace {
@@ -65,25 +68,32 @@ std::unique_ptr<Model> make_model(std::string_view name, int size) {
   if (name == "ladder") return std::make_unique<Ladder>(size);
   if (name == "chain") return std::make_unique<Chain>(size);
   if (name == "heat") return std::make_unique<Heat>(size);
+  if (name == "machine") return std::make_unique<Machine>();
+  if (name == "ring") return std::make_unique<Ring>();
+  if (name == "glow") return std::make_unique<Glow>(size);
+  if (name == "pendula") return std::make_unique<Pendula>(size);
   return nullptr;
 }
 
 /// Frees nothing: the process ends with it.
-int integrate(Model& model, bool bdf, double rtol) {
+int integrate(Model& model, std::string_view method, double rtol) {
   constexpr int amd_ordering = 0;
   constexpr int intervals = 1000;
   SUNContext context = nullptr;
   SUNContext_Create({}, &context);
   N_Vector y = N_VNew_Serial(model.states, context);
-  use_own_kernels(y);
+  if constexpr (SUNDIALS_VERSION_MAJOR < 7) use_own_kernels(y);
   for (int i = 0; i < model.states; ++i) NV_Ith_S(y, i) = model.initial(i);
 
-  void* cvode = CVodeCreate(bdf ? CV_BDF : CV_ADAMS, context);
+  void* cvode = CVodeCreate(method == "adams" ? CV_ADAMS : CV_BDF, context);
   CVodeInit(cvode, rhs, 0, y);
   CVodeSetUserData(cvode, &model);
   CVodeSStolerances(cvode, rtol, rtol / 100);
-  CVodeSetMaxNumSteps(cvode, 10'000'000);
-  if (bdf) {
+  CVodeSetMaxNumSteps(cvode, 100'000'000);
+  if (method == "dense") {
+    SUNMatrix matrix = SUNDenseMatrix(model.states, model.states, context);
+    CVodeSetLinearSolver(cvode, SUNLinSol_Dense(y, matrix, context), matrix);
+  } else if (method == "bdf") {
     SUNMatrix matrix = SUNSparseMatrix(model.states, model.states, sunindextype{5} * model.states, CSR_MAT, context);
     SUNLinearSolver klu = SUNLinSol_KLU(y, matrix, context);
     SUNLinSol_KLUSetOrdering(klu, amd_ordering);
@@ -108,8 +118,8 @@ int integrate(Model& model, bool bdf, double rtol) {
 int main(int argc, char** argv) {
   const auto model = argc < 4 ? nullptr : baseline::make_model(argv[1], std::atoi(argv[2]));
   if (!model) {
-    std::fputs("usage: baseline oscillator|ladder|chain|heat SIZE bdf|adams [RTOL]\n", stderr);
+    std::fputs("usage: baseline MODEL SIZE bdf|dense|adams [RTOL]\n", stderr);
     return 2;
   }
-  return baseline::integrate(*model, std::string_view(argv[3]) == "bdf", argc > 4 ? std::atof(argv[4]) : 1e-8);
+  return baseline::integrate(*model, argv[3], argc > 4 ? std::atof(argv[4]) : 1e-8);
 }

@@ -3,8 +3,9 @@
 #include <sundials/sundials_types.h>
 
 #include <cmath>
+#include <cstdlib>
 
-// Each model of this folder, written by hand: no graph, no causality and no audit.
+// The regular models of this folder, written by hand: no graph, no causality and no audit.
 namespace baseline {
 
 /// Fills a sparse matrix row by row.
@@ -34,7 +35,8 @@ struct Model {
 
   [[nodiscard]] virtual double initial(int /*state*/) const { return 0; }
   virtual void rhs(double t, const double* y, double* d) const = 0;
-  virtual void jacobian(const double* y, CsrWriter& matrix) const = 0;
+  /// Only the method `bdf` asks for it.
+  virtual void jacobian(const double* /*y*/, CsrWriter& /*matrix*/) const { std::abort(); }
 };
 
 struct Oscillator : Model {  // y = x, v
