@@ -28,7 +28,7 @@ def model() -> str:
     bonds = []
     for k, ((a, b, c, d), rate) in enumerate(reactions):
         elements.append(f"r{k}: {{type: reaction, rate: {rate}, potential: {potentials[a] + potentials[b]}}}")
-        bonds.append(f"S{a}, S{b} -> r{k} -> S{c}, S{d}")
+        bonds += [f"S{a} -> r{k} -> S{c}, S{d}", f"S{b} -> r{k}"]
     return ("include: [std/chemical]\nelements:\n" + "".join(f"  {line}\n" for line in elements) + "bonds:\n"
             + "".join(f"  - {line}\n" for line in bonds)
             + f"outputs: {{y: S0.store.q}}\nsimulation: {{stop: {STOP}}}\n")
