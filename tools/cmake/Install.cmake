@@ -15,7 +15,9 @@ configure_file("${CMAKE_CURRENT_LIST_DIR}/bondsim-config.cmake.in" "${PROJECT_BI
 # A program written for an earlier 0.x still compiles, so a request for one is met.
 write_basic_package_version_file("${PROJECT_BINARY_DIR}/bondsim-config-version.cmake" COMPATIBILITY SameMajorVersion)
 install(FILES
+  "${CMAKE_CURRENT_LIST_DIR}/FindBondsimAsmJit.cmake"
   "${CMAKE_CURRENT_LIST_DIR}/FindBondsimKLU.cmake"
+  "${CMAKE_CURRENT_LIST_DIR}/FindBondsimSLEEF.cmake"
   "${PROJECT_BINARY_DIR}/bondsim-config.cmake"
   "${PROJECT_BINARY_DIR}/bondsim-config-version.cmake"
   DESTINATION "${package_dir}")

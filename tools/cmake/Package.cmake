@@ -11,6 +11,12 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 # The library is static, so what links it needs these too.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "libeigen3-dev, libsundials-dev, libsuitesparse-dev, libyaml-cpp-dev")
+if(BondsimAsmJit_FOUND)
+  string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libasmjit-dev")
+endif()
+if(BondsimSLEEF_FOUND)
+  string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libsleef-dev")
+endif()
 # Adds the shared libraries that the program loads, with their least versions.
 find_program(BONDSIM_SHLIBDEPS dpkg-shlibdeps)
 find_program(BONDSIM_FILE file)

@@ -5,7 +5,7 @@ root=$(dirname "$(dirname "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")")")
 build=$root/build
 
 program_packages=(g++ cmake ninja-build libeigen3-dev libsundials-dev libsuitesparse-dev libyaml-cpp-dev
-  libcli11-dev libspdlog-dev nlohmann-json3-dev)
+  libcli11-dev libspdlog-dev nlohmann-json3-dev libasmjit-dev libsleef-dev)
 test_packages=(libgtest-dev libgmock-dev ngspice graphviz chromium fonts-dejavu-core libopenmpi-dev openmpi-bin
   python3-jsonschema python3-yaml ccache)
 

@@ -91,9 +91,12 @@ double atan(double a, double, double) { return std::atan(a); }
 double atan2(double a, double b, double) { return std::atan2(a, b); }
 double sinh(double a, double, double) { return std::sinh(a); }
 double cosh(double a, double, double) { return std::cosh(a); }
-double tanh(double a, double, double) { return std::tanh(a); }
+// Away from 0 nothing cancels in these two, and exp is over twice as quick as they are.
+double tanh(double a, double, double) {
+  return std::abs(a) > 1 ? std::copysign(1 - 2 / (std::exp(2 * std::abs(a)) + 1), a) : std::tanh(a);
+}
+double expm1(double a, double, double) { return std::abs(a) > 1 ? std::exp(a) - 1 : std::expm1(a); }
 double asinh(double a, double, double) { return std::asinh(a); }
-double expm1(double a, double, double) { return std::expm1(a); }
 double log1p(double a, double, double) { return std::log1p(a); }
 double exprel(double a, double, double) { return a == 0 ? 1 : a == infinity ? a : std::expm1(a) / a; }
 double erf(double a, double, double) { return std::erf(a); }

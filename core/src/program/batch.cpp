@@ -1,6 +1,6 @@
 #include "core/src/program/batch.hpp"
 
-#include "core/src/program/tuned_law.hpp"
+#include "core/src/program/vector_functions.hpp"
 
 namespace bondsim::core {
 namespace {
@@ -42,13 +42,10 @@ Batch::Operand Batch::bind(const Expression& constant, std::span<const std::vect
   return {narrow(workspace.size() - count_), false};
 }
 
-Batch::Batch(const Expression& law, std::span<const std::vector<Slot>> arguments, Slot first_output,
-             Slot first_variable, std::vector<double>& workspace)
+Batch::Batch(const TunedLaw& law, std::span<const std::vector<Slot>> arguments, Slot first_output,
+             std::vector<double>& workspace)
     : count_(arguments[0].size()), chunk_(std::min(count_, largest_chunk)) {
-  std::vector<bool> is_constant;
-  for (const std::vector<Slot>& slots : arguments)
-    is_constant.push_back(*std::max_element(slots.begin(), slots.end()) < first_variable);
-  const auto [moving, constants] = tuned(law, is_constant);
+  const auto& [moving, constants] = law;
   IndexedVector<InstructionId, Operand> results;
   for (const Instruction& instruction : moving.instructions) {
     if (instruction.op == Op::literal) {
@@ -63,7 +60,7 @@ Batch::Batch(const Expression& law, std::span<const std::vector<Slot>> arguments
       if (instruction.op == Op::call) {
         compiled.function = moving.calls[instruction.index].function;
       } else {
-        compiled.kernel = operation(instruction.op).values;
+        compiled.kernel = quickest_kernel(instruction.op);
         compiled.operands.resize(3, Operand{compiled.operands[0]});
       }
       compiled.result =

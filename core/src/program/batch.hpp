@@ -2,6 +2,7 @@
 
 #include "core/src/expression/operations.hpp"
 #include "core/src/program/rows.hpp"
+#include "core/src/program/tuned_law.hpp"
 
 namespace bondsim::core {
 
@@ -9,8 +10,8 @@ namespace bondsim::core {
 class Batch {
  public:
   /// Instance k reads arguments[i][k] and writes slot first_output + k. The batch appends the room that it needs to
-  /// `workspace`; slots below `first_variable` are constant.
-  Batch(const Expression& law, std::span<const std::vector<Slot>> arguments, Slot first_output, Slot first_variable,
+  /// `workspace`.
+  Batch(const TunedLaw& law, std::span<const std::vector<Slot>> arguments, Slot first_output,
         std::vector<double>& workspace);
 
   /// With `rounding`, each operation's result is perturbed.

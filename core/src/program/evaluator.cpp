@@ -10,14 +10,32 @@ namespace {
 /// Newton's iteration needs fewer evaluations than this, unless rounding is in its way. Only then is that measured.
 constexpr std::size_t ordinary_rounds = 8;
 
+/// A prediction solves its block if each residual is within this many roundings of its terms.
+constexpr double predicted_roundings = 4;
+
+bool is_predicted(const BlockLayout& block, std::span<const double> workspace) {
+  for (std::size_t row = 0; row < block.prediction.size(); ++row) {
+    if (!residual(block, row, workspace).is_rounding(predicted_roundings)) return false;
+  }
+  return true;
+}
+
 /// Writes every `period`th value from the first on, then from the second on, and so on.
-void deal_out(std::span<const double> values, std::size_t period, double* __restrict out) {
-  if (period == 1) return static_cast<void>(std::copy(values.begin(), values.end(), out));
+template <typename Period>
+BONDSIM_VECTORISED void deal_out_by(std::span<const double> values, Period period, double* __restrict out) {
   for (std::size_t phase = 0; phase < period; ++phase) {
     const std::size_t count = (values.size() - phase + period - 1) / period;
     for (std::size_t k = 0; k < count; ++k) out[k] = values[phase + k * period];
     out += count;
   }
+}
+
+/// The loop vectorises only where the compiler knows the period.
+void deal_out(std::span<const double> values, std::size_t period, double* out) {
+  if (period == 1) return static_cast<void>(std::copy(values.begin(), values.end(), out));
+  if (period == 2) return deal_out_by(values, std::integral_constant<std::size_t, 2>{}, out);
+  if (period == 3) return deal_out_by(values, std::integral_constant<std::size_t, 3>{}, out);
+  deal_out_by(values, period, out);
 }
 
 }  // namespace
@@ -62,7 +80,7 @@ void Evaluator::run(const Point& point, std::span<double> targets) {
     run_stages(program_->phases[phase].stages, workspace_.data());
     if (!searches_[phase].empty()) solve_blocks(phase, point.guesses);
   }
-  for (const Rows& rows : program_->results) rows.run(workspace_.data(), targets.data());
+  write_targets(*program_, workspace_.data(), targets.data());
 }
 
 void Evaluator::solve_blocks(std::size_t phase, std::span<double> guesses) {
@@ -72,7 +90,9 @@ void Evaluator::solve_blocks(std::size_t phase, std::span<double> guesses) {
     const BlockLayout& layout = blocks[block];
     for (std::size_t k = 0; k < layout.guesses.size() && !layout.is_linear; ++k)
       workspace_[layout.first_unknown + k] = guesses[layout.guesses[k]];
-    searches_[phase][block]->start(workspace_, true);
+    for (std::size_t k = 0; k < layout.prediction.size(); ++k)
+      workspace_[layout.first_unknown + k] = workspace_[layout.prediction[k]];
+    if (layout.prediction.empty()) searches_[phase][block]->start(workspace_, true);
     unfinished_.push_back(block);
   }
   std::size_t round = 0;
@@ -82,6 +102,11 @@ void Evaluator::solve_blocks(std::size_t phase, std::span<double> guesses) {
         ++round % ordinary_rounds == 0 ? solved_to_rounding(phase) : std::vector<bool>();
     std::erase_if(unfinished_, [&](std::size_t block) {
       RootSearch& search = *searches_[phase][block];
+      if (round == 1 && !blocks[block].prediction.empty()) {
+        if (is_predicted(blocks[block], workspace_)) return true;
+        search.start(workspace_, true);
+        return false;
+      }
       return !is_solved.empty() && is_solved[block] ? search.accept(workspace_) : search.step(workspace_);
     });
   }

@@ -47,7 +47,7 @@ auto targets_of(const Program& program) {
       run_stages(phase.body, workspace.data(), rounding);
     }
     std::vector<double> values(program.target_count);
-    for (const Rows& rows : program.results) rows.run(workspace.data(), values.data());
+    write_targets(program, workspace.data(), values.data());
     return values;
   };
 }

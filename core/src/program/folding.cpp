@@ -1,10 +1,20 @@
 #include "core/src/program/folding.hpp"
 
 #include "core/src/expression/expression_builder.hpp"
+#include "core/src/program/elimination.hpp"
+#include "core/src/program/small_inverse.hpp"
 #include "core/src/support/traversal.hpp"
 
 namespace bondsim::core {
 namespace {
+
+/// Written out, the elimination of a larger block would be longer to compile than its use is likely to repay.
+constexpr std::size_t largest_predicted = 32;
+
+const Expression& quotient_law() {
+  static const Expression law = make_law(2, [](std::span<const Term> x) { return x[0] / x[1]; });
+  return law;
+}
 
 /// Gives each variable a form: a weighted sum of nodes.
 class Folder {
@@ -221,8 +231,92 @@ class Folder {
     }
   }
 
+  [[nodiscard]] std::optional<std::vector<double>> constant_inverse(const Block& block) const {
+    if (!block.is_linear || block.jacobian.size != block.unknowns.size()) return std::nullopt;
+    std::vector<double> entries;
+    for (const Entry& entry : block.jacobian.entries) {
+      const std::optional<double> value = constant(entry.value);
+      if (!value) return std::nullopt;
+
+      entries.push_back(*value);
+    }
+    return small_inverse(block.jacobian.size, places_of(block), entries);
+  }
+
+  void fold_body(const Block& block) {
+    for (const Var variable : block.body) {
+      slots_[variable].node = none<NodeId>;
+      fold_variable(variable);
+    }
+  }
+
+  /// A difference is stored before it is multiplied, so that it is 0 where its terms are equal.
+  Weighted as_one_term(Var variable) {
+    const std::span<const Weighted> terms = result_.forms[form(variable)];
+    return terms.empty() ? Weighted{unit, 0} : terms.size() == 1 ? terms[0] : Weighted{stored(variable), 1};
+  }
+
+  /// The residuals of a linear block are r(z) = r(0) + A z. This gives −r(0).
+  std::vector<Weighted> right_side(const Block& block) {
+    for (const Var unknown : block.unknowns) slots_[unknown].form = result_.forms.add(std::span<const Weighted>());
+    fold_body(block);
+    std::vector<Weighted> result(block.jacobian.size, {unit, 0});
+    for (std::size_t i = 0; i < block.unknowns.size(); ++i) {
+      result[i] = as_one_term(equations_.operands(block.unknowns[i])[0]);
+      result[i].weight = -result[i].weight;
+    }
+    for (const Var unknown : block.unknowns) slots_[unknown].node = none<NodeId>;
+    return result;
+  }
+
+  NodeId add_node(Node::Type type, std::initializer_list<Weighted> terms, const Expression* law = nullptr) {
+    return add_node({.type = type, .form = result_.forms.add(std::span(terms.begin(), terms.size())), .law = law});
+  }
+
+  std::vector<NodeId> prediction(const Block& block) {
+    if (!block.is_linear || block.jacobian.size > largest_predicted) return {};
+    std::vector<Weighted> entries;
+    for (const Entry& entry : block.jacobian.entries) entries.push_back(as_one_term(entry.value));
+    const NodeArithmetic arithmetic{unit,
+                                    [&](NodeId a, NodeId b) {
+                                      return add_node(Node::Type::law, {{a, 1}, {b, 1}}, &product_law());
+                                    },
+                                    [&](NodeId a, NodeId b) {
+                                      return add_node(Node::Type::law, {{a, 1}, {b, 1}}, &quotient_law());
+                                    },
+                                    [&](Weighted a, Weighted b) {
+                                      return add_node(Node::Type::row, {a, b});
+                                    }};
+    const std::optional<std::vector<Weighted>> x = eliminate(places_of(block), entries, right_side(block), arithmetic);
+    if (!x) return {};
+    std::vector<NodeId> nodes;
+    for (const Weighted value : std::span(*x).first(block.unknowns.size()))
+      nodes.push_back(value.weight == 1 ? value.node : add_node(Node::Type::row, {value}));
+    return nodes;
+  }
+
+  /// No block is left.
+  void fold_solution(const Block& block, std::span<const double> inverse) {
+    const std::vector<Weighted> residuals = right_side(block);
+    std::vector<FormId> solution;
+    for (std::size_t i = 0; i < residuals.size(); ++i) {
+      terms_.clear();
+      for (std::size_t j = 0; j < residuals.size(); ++j)
+        add_term(residuals[j].node, inverse[i * residuals.size() + j] * residuals[j].weight);
+      solution.push_back(close_form());
+    }
+    for (std::size_t i = 0; i < solution.size(); ++i) {
+      const Var unknown = block.unknowns[i];
+      slots_[unknown].form = solution[i];
+      if (result_.forms[solution[i]].size() > 1) slots_[unknown].form = single(stored(unknown));
+    }
+    fold_body(block);
+  }
+
   void fold_block(BlockId id) {
     const Block& block = sorted_.blocks[id];
+    if (const std::optional<std::vector<double>> inverse = constant_inverse(block))
+      return fold_solution(block, *inverse);
     FoldedBlock folded{.id = id, .level = 1};
     // Stored beforehand, an input is not summed again in each iteration.
     for (const Var input : block.inputs) {
@@ -231,6 +325,8 @@ class Folder {
       folded.level = std::max(folded.level, result_.nodes[node].level + 1);
       if (result_.forms[form(input)].size() > 1) slots_[input].form = single(node);
     }
+    folded.prediction = prediction(block);
+    for (const NodeId node : folded.prediction) folded.level = std::max(folded.level, result_.nodes[node].level + 1);
     block_ = id;
     block_level_ = folded.level;
     for (const Var unknown : block.unknowns) {
@@ -238,7 +334,7 @@ class Folder {
           add_node({.type = Node::Type::unknown, .variable = unknown, .block = id, .level = block_level_}));
       slots_[unknown].form = single(folded.unknowns.back());
     }
-    for (const Var variable : block.body) fold_variable(variable);
+    fold_body(block);
     for (const Var unknown : block.unknowns) folded.residuals.push_back(form(equations_.operands(unknown)[0]));
     for (const Entry& entry : block.jacobian.entries) folded.entries.push_back(stored(entry.value));
     block_ = none<BlockId>;
@@ -259,6 +355,13 @@ class Folder {
 };
 
 }  // namespace
+
+std::vector<Lu::Place> places_of(const Block& block) {
+  std::vector<Lu::Place> places;
+  places.reserve(block.jacobian.entries.size());
+  for (const Entry& entry : block.jacobian.entries) places.push_back({entry.row, entry.column});
+  return places;
+}
 
 Folded fold(const SortedEquations& sorted, std::span<const Var> targets) { return Folder(sorted).run(targets); }
 

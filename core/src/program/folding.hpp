@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/src/equations/blocks.hpp"
+#include "core/src/program/lu.hpp"
 #include "core/src/support/groups.hpp"
 
 namespace bondsim::core {
@@ -33,15 +34,20 @@ struct FoldedBlock {
   std::vector<NodeId> unknowns{};
   std::vector<FormId> residuals{};
   std::vector<NodeId> entries{};
+  std::vector<NodeId> prediction{};  ///< Of the unknowns; only a small linear block has one.
 };
 
-/// What is left to do at run time, once constants are multiplied out and linear chains are joined.
+/// What is left to do at run time, once constants are multiplied out, linear chains are joined, and small linear
+/// blocks with constant coefficients are solved.
 struct Folded {
   IndexedVector<NodeId, Node> nodes;
   Groups<FormId, Weighted> forms;
   std::vector<FoldedBlock> blocks;
   std::vector<FormId> targets;
 };
+
+/// Those of the entries of its Jacobian.
+std::vector<Lu::Place> places_of(const Block& block);
 
 /// The result points into `sorted`.
 Folded fold(const SortedEquations& sorted, std::span<const Var> targets);

@@ -2,7 +2,9 @@
 
 #include <klu.h>
 
-#include <Eigen/LU>
+#include <algorithm>
+#include <array>
+#include <cmath>
 #include <new>
 
 #include "core/src/program/evaluator.hpp"
@@ -13,48 +15,94 @@
 namespace bondsim::core {
 namespace {
 
-constexpr int largest_dense = 16;
+constexpr std::size_t largest_dense = 16;
 constexpr int large = 500;
-
-/// For a model without states. Eigen cannot factor an empty matrix.
-class EmptyLu final : public Lu {
- public:
-  bool factor(std::span<const double> /*values*/) override { return true; }
-  void solve(std::span<double> /*b*/) override {}
-};
 
 /// Eliminates the last columns first. In the matrix of a step they are the algebraic ones, whose faint slopes would be
 /// lost beside the terms that eliminating a state adds to them.
+/// `Size` is a number, or a constant for the smallest matrices, whose loops then unroll.
+template <typename Size>
 class DenseLu final : public Lu {
  public:
-  DenseLu(std::size_t size, std::span<const Place> places)
-      : size_(static_cast<Eigen::Index>(size)), places_(places.begin(), places.end()) {}
+  DenseLu(Size size, std::span<const Place> places) : size_(size), factors_(size * size) {
+    for (const auto [row, column] : places) cells_.push_back({row, narrow(row * size + size - 1 - column)});
+  }
 
   bool factor(std::span<const double> values) override {
-    Matrix matrix = Matrix::Zero(size_, size_);
-    for (std::size_t i = 0; i < places_.size(); ++i) matrix(places_[i].row, size_ - 1 - places_[i].column) += values[i];
-    // Rows are in different units; pivoting must not see that.
-    row_scale_ = matrix.cwiseAbs().rowwise().maxCoeff().cwiseInverse();
-    factors_.compute(row_scale_.asDiagonal() * matrix);
-    return factors_.matrixLU().allFinite() && (factors_.matrixLU().diagonal().array() != 0).all();
+    if (!load(values)) return false;
+    for (std::size_t k = 0; k < size_; ++k) {
+      std::size_t best = k;
+      double largest = std::abs(row(k)[k]);
+      for (std::size_t i = k + 1; i < size_; ++i) {
+        if (std::abs(row(i)[k]) > largest) largest = std::abs(row(best = i)[k]);
+      }
+      std::swap(order_[k], order_[best]);
+      double* __restrict pivot = row(k);
+      const double divisor = pivot[k];
+      if (divisor == 0) return false;
+      for (std::size_t i = k + 1; i < size_; ++i) {
+        double* __restrict below = row(i);
+        if (below[k] == 0) continue;
+        const double multiplier = below[k] /= divisor;
+        for (std::size_t j = k + 1; j < size_; ++j) below[j] -= multiplier * pivot[j];
+      }
+    }
+    return true;
   }
 
   void solve(std::span<double> b) override {
-    Eigen::Map<Eigen::VectorXd> given(b.data(), size_);
-    const Vector scaled = given.cwiseProduct(row_scale_);
-    const Vector solution = factors_.solve(scaled);
-    given = solution.reverse();
+    for (std::size_t i = 0; i < size_; ++i) {
+      double sum = b[order_[i]] * row_scales_[order_[i]];
+      for (std::size_t j = 0; j < i; ++j) sum -= row(i)[j] * work_[j];
+      work_[i] = sum;
+    }
+    // From the right, since the unknown next to the pivot is the last to be known.
+    for (std::size_t i = size_; i-- > 0;) {
+      double sum = work_[i];
+      for (std::size_t j = size_; --j > i;) sum -= row(i)[j] * work_[j];
+      b[size_ - 1 - i] = work_[i] = sum / row(i)[i];
+    }
   }
 
  private:
-  using Matrix = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, 0, largest_dense, largest_dense>;
-  using Vector = Eigen::Matrix<double, Eigen::Dynamic, 1, 0, largest_dense, 1>;
+  struct Cell {
+    std::uint32_t row;
+    std::uint32_t at;
+  };
 
-  Eigen::Index size_;
-  std::vector<Place> places_;
-  Vector row_scale_;
-  Eigen::PartialPivLU<Matrix> factors_;
+  /// In the order of the pivots.
+  double* row(std::size_t i) { return factors_.data() + order_[i] * size_; }
+
+  /// Rows are in different units, which pivoting must not see: each is scaled to a largest entry of 1.
+  bool load(std::span<const double> values) {
+    std::fill_n(factors_.begin(), size_ * size_, 0.0);
+    std::fill_n(row_scales_.begin(), std::size_t{size_}, 0.0);
+    for (std::size_t k = 0; k < cells_.size(); ++k) factors_[cells_[k].at] += values[k];
+    for (const Cell cell : cells_) {
+      if (!std::isfinite(factors_[cell.at])) return false;
+      row_scales_[cell.row] = std::max(row_scales_[cell.row], std::abs(factors_[cell.at]));
+    }
+    for (std::size_t i = 0; i < size_; ++i) {
+      const double scale = row_scales_[i] = 1 / row_scales_[i];
+      if (std::isinf(scale)) return false;
+      order_[i] = i;
+      for (std::size_t j = 0; j < size_; ++j) factors_[i * size_ + j] *= scale;
+    }
+    return true;
+  }
+
+  Size size_;
+  std::vector<Cell> cells_;
+  std::vector<double> factors_;
+  std::array<std::size_t, largest_dense> order_{};
+  std::array<double, largest_dense> row_scales_{};
+  std::array<double, largest_dense> work_{};
 };
+
+template <typename Size>
+std::unique_ptr<Lu> dense_lu(Size size, std::span<const Lu::Place> places) {
+  return std::make_unique<DenseLu<Size>>(size, places);
+}
 
 class SparseLu final : public Lu {
  public:
@@ -169,8 +217,10 @@ class SparseLu final : public Lu {
 }  // namespace
 
 std::unique_ptr<Lu> Lu::create(std::size_t size, std::span<const Place> places) {
-  if (size == 0) return std::make_unique<EmptyLu>();
-  if (size <= largest_dense) return std::make_unique<DenseLu>(size, places);
+  if (size == 2) return dense_lu(std::integral_constant<std::size_t, 2>{}, places);
+  if (size == 3) return dense_lu(std::integral_constant<std::size_t, 3>{}, places);
+  if (size == 4) return dense_lu(std::integral_constant<std::size_t, 4>{}, places);
+  if (size <= largest_dense) return dense_lu(size, places);
   return std::make_unique<SparseLu>(size, places);
 }
 

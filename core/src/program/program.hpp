@@ -1,16 +1,14 @@
 #pragma once
 
-#include <variant>
-
 #include "core/src/equations/blocks.hpp"
-#include "core/src/program/batch.hpp"
+#include "core/src/expression/operations.hpp"
 #include "core/src/program/lu.hpp"
+#include "core/src/program/rows.hpp"
 #include "core/src/support/groups.hpp"
 
 namespace bondsim::core {
 
-/// The two kinds of work that a program is made of.
-using Stage = std::variant<Rows, Batch>;
+struct Stage;
 
 /// Where one block's values are in the workspace.
 struct BlockLayout {
@@ -27,6 +25,8 @@ struct BlockLayout {
   std::size_t size = 0;  ///< Of the Jacobian, which may have intermediate variables after the unknowns.
   std::vector<Lu::Place> places;
   std::vector<Slot> entries;
+  /// If not empty, where the stages before have left a likely solution of this linear block.
+  std::vector<Slot> prediction;
   bool is_linear = false;
   bool is_constant = false;  ///< Its Jacobian is.
 };
@@ -46,6 +46,11 @@ struct Program {
   };
 
   Program(const SortedEquations& sorted, std::span<const Var> targets);
+  Program(const Program&) = delete;
+  Program(Program&&) = delete;
+  Program& operator=(const Program&) = delete;
+  Program& operator=(Program&&) = delete;
+  ~Program();
 
   [[nodiscard]] Slot slot_of_coordinate(std::size_t index) const;
 
@@ -58,7 +63,7 @@ struct Program {
   /// Those that are this far apart are copied side by side.
   std::size_t coordinate_period = 1;
   std::vector<Phase> phases;
-  std::vector<Rows> results;
+  std::vector<Stage> results;  ///< These write the targets, and not the workspace.
   /// The targets are affine in the coordinates, with constant coefficients.
   bool is_linear = true;
 };

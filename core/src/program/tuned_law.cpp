@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "core/src/support/numbers.hpp"
+
 namespace bondsim::core {
 namespace {
 
@@ -9,6 +11,19 @@ Term whole_power(Term base, int exponent) {
   if (exponent == 1) return base;
   const Term half = whole_power(base, exponent / 2);
   return exponent % 2 == 0 ? half * half : half * half * base;
+}
+
+/// Each product adds a rounding, so a higher power is left to the C library.
+constexpr double highest_expanded_power = 8;
+
+std::optional<Term> expanded_power(Term base, double exponent) {
+  const double size = std::abs(exponent);
+  if (size == 0 || !(size <= highest_expanded_power) || 2 * size != std::floor(2 * size)) return std::nullopt;
+  const int whole = static_cast<int>(size);
+  Term power = whole > 0 ? whole_power(base, whole) : base.literal(1);
+  // The root of −0 is −0, and its power is 0.
+  if (size > whole) power = apply(Op::abs, power * apply(Op::sqrt, base));
+  return exponent > 0 ? power : 1 / power;
 }
 
 bool is_power_of_two(double value) {
@@ -38,9 +53,17 @@ std::optional<Term> rewritten(Op op, Term a, Term b) {
   const double number = b.number().value_or(0);
   if (op == Op::divide && is_power_of_two(number)) return (1 / number) * a;
 
-  if (op != Op::power || number == 0 || std::abs(number) > 8 || number != std::floor(number)) return std::nullopt;
-  const Term power = whole_power(a, static_cast<int>(std::abs(number)));
-  return number > 0 ? power : 1 / power;
+  return op == Op::power ? expanded_power(a, number) : std::nullopt;
+}
+
+/// That of a term in constant arguments; NaN unless it is the same in all instances.
+double common_value(Term term, std::span<const double> common) {
+  if (common.empty()) return not_a_number;
+  const Expression formula = term.builder().finish(term);
+  for (const std::uint32_t argument : formula.arguments()) {
+    if (std::isnan(common[argument])) return not_a_number;
+  }
+  return formula.value(common);
 }
 
 /// Which steps read only numbers and constant arguments. The last never counts, as something must write the result.
@@ -67,7 +90,7 @@ std::optional<Term> argument_under(Op op, Term term, Term factor) {
   return std::nullopt;
 }
 
-TunedLaw tuned(const Expression& law, const std::vector<bool>& is_constant) {
+TunedLaw tuned(const Expression& law, const std::vector<bool>& is_constant, std::span<const double> common) {
   const IndexedVector<InstructionId, bool> is_constant_step = constant_steps(law, is_constant);
   TunedLaw result;
   ExpressionBuilder builder;
@@ -88,6 +111,11 @@ TunedLaw tuned(const Expression& law, const std::vector<bool>& is_constant) {
     plain.add(builder.copy_instruction(law, instruction, plain, arguments));
     if (is_constant_step[id]) continue;
     const std::span<const InstructionId> operands = law.operands(instruction);
+    if (instruction.op == Op::power && is_constant_step[operands[1]] && !is_constant_step[operands[0]]) {
+      const Term exponent = plain[operands[1]];
+      if (!exponent.number()) moving[id] = expanded_power(operand(operands[0]), common_value(exponent, common));
+      if (moving[id]) continue;
+    }
     for (const InstructionId each : operands) copies[each] = operand(each);
     if (operands.size() == 2) moving[id] = rewritten(instruction.op, copies[operands[0]], copies[operands[1]]);
     if (!moving[id]) moving[id] = builder.copy_instruction(law, instruction, copies, arguments);

@@ -13,7 +13,7 @@ namespace {
 
 TEST(Lu, StaysAccurateAsTheValuesChangeByDecades) {
   std::uint64_t seed = 0;
-  for (const std::uint32_t size : {17U, 40U, 200U}) {
+  for (const std::uint32_t size : {2U, 3U, 4U, 9U, 17U, 40U, 200U}) {
     std::vector<Lu::Place> places;
     for (std::uint32_t i = 0; i < size; ++i) {
       for (const std::uint32_t offset : {0U, 1U, 5U, size - 1}) places.push_back({i, (i + offset) % size});
@@ -25,7 +25,7 @@ TEST(Lu, StaysAccurateAsTheValuesChangeByDecades) {
       // Now and then a pivot all but vanishes.
       values[4 * (round % size)] = scatter(seed++) * (round % 10 == 9 ? 1e-14 : 1);
       Eigen::MatrixXd matrix = Eigen::MatrixXd::Zero(size, size);
-      for (std::size_t i = 0; i < places.size(); ++i) matrix(places[i].row, places[i].column) = values[i];
+      for (std::size_t i = 0; i < places.size(); ++i) matrix(places[i].row, places[i].column) += values[i];
       Eigen::VectorXd x = Eigen::VectorXd::Ones(size);
       ASSERT_TRUE(lu->factor(values));
       lu->solve({x.data(), size});
@@ -49,6 +49,18 @@ TEST(TunedLaw, NeedsItsConstantsOnlyOnce) {
   EXPECT_DOUBLE_EQ(tuned_value("x^3 / 4 * sqrt(y) + y / x^2", 2, 9), 8.25);
   EXPECT_DOUBLE_EQ(tuned_value("max(x, y + 1) * (y + 1)", 2, 9), 100);
   EXPECT_FALSE(tuned(law_of("x * log(y)"), {false, true}).moving.holds(Op::log));
+}
+
+TEST(TunedLaw, MakesRootsOfHalfPowers) {
+  EXPECT_DOUBLE_EQ(tuned_value("x^1.5 + x^-0.5", 4, 0), 8.5);
+  EXPECT_TRUE(std::isnan(tuned_value("x^2.5", -4, 0)));
+  EXPECT_EQ(tuned_value("x^-0.5", -0.0, 0), infinity);
+  const auto needs_power = [](double y) {
+    return tuned(law_of("x^(y + 1)"), {false, true}, std::array{not_a_number, y}).moving.holds(Op::power);
+  };
+  EXPECT_FALSE(needs_power(0.5));
+  EXPECT_TRUE(needs_power(0.4));
+  EXPECT_TRUE(needs_power(not_a_number));
 }
 
 TEST(TunedLaw, KeepsTheDigitsOfDifferencesNearZero) {
