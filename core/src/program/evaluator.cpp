@@ -2,6 +2,7 @@
 
 #include "core/src/program/root_search.hpp"
 #include "core/src/program/stages.hpp"
+#include "core/src/program/whole_tape.hpp"
 
 namespace bondsim::core {
 
@@ -9,9 +10,6 @@ namespace {
 
 /// Newton's iteration needs fewer evaluations than this, unless rounding is in its way. Only then is that measured.
 constexpr std::size_t ordinary_rounds = 8;
-
-/// A prediction solves its block if each residual is within this many roundings of its terms.
-constexpr double predicted_roundings = 4;
 
 bool is_predicted(const BlockLayout& block, std::span<const double> workspace) {
   for (std::size_t row = 0; row < block.prediction.size(); ++row) {
@@ -76,6 +74,7 @@ void Evaluator::load(const Point& point) {
 
 void Evaluator::run(const Point& point, std::span<double> targets) {
   load(point);
+  if (program_->whole && program_->whole->run(workspace_.data(), targets.data())) return;
   for (std::size_t phase = 0; phase < searches_.size(); ++phase) {
     run_stages(program_->phases[phase].stages, workspace_.data());
     if (!searches_[phase].empty()) solve_blocks(phase, point.guesses);

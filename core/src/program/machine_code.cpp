@@ -49,6 +49,7 @@ class TapeAssembler final : private asmjit::ErrorHandler {
     for (const x86::Gp& each : saved) out_.push(each);
     for (std::size_t i = 0; i < passed.size(); ++i) out_.mov(saved.at(i), passed.at(i));
     for (const Tape::Step& step : tape_.steps()) assemble(step);
+    out_.mov(x86::eax, 1);
     out_.bind(end_);
     std::for_each(saved.rbegin(), saved.rend(), [&](const x86::Gp& each) { out_.pop(each); });
     out_.ret();
@@ -230,13 +231,18 @@ class TapeAssembler final : private asmjit::ErrorHandler {
         return;
       case Tape::Code::call:
         return function(step);
+      case Tape::Code::stop:
+        out_.xor_(x86::eax, x86::eax);
+        out_.xorps(x86::xmm0, x86::xmm0);
+        out_.emit(x86::Inst::kIdUcomisd, x86::xmm0, operand(step.a));
+        out_.jb(end_);
     }
   }
 
   const Tape& tape_;
   asmjit::CodeHolder code_;
   x86::Assembler out_;
-  asmjit::Label end_;
+  asmjit::Label end_;            ///< Returns what is in AL.
   std::array<Slot, 16> kept_{};  ///< The slot whose value each vector register holds.
   std::uint32_t latest_ = first_kept;
   bool has_failed_ = false;

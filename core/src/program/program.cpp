@@ -5,6 +5,7 @@
 #include "core/src/program/structural_hash.hpp"
 #include "core/src/program/tape_writer.hpp"
 #include "core/src/program/vector_functions.hpp"
+#include "core/src/program/whole_tape.hpp"
 
 namespace bondsim::core {
 namespace {
@@ -310,6 +311,7 @@ Slot Program::slot_of_coordinate(std::size_t index) const {
 Program::Program(const SortedEquations& sorted, std::span<const Var> targets) : target_count(targets.size()) {
   const Folded folded = fold(sorted, targets);
   Scheduler(sorted, folded, *this).run();
+  whole = whole_tape(*this);
 }
 
 Program::~Program() = default;

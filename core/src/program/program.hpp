@@ -9,6 +9,7 @@
 namespace bondsim::core {
 
 struct Stage;
+class Tape;
 
 /// Where one block's values are in the workspace.
 struct BlockLayout {
@@ -64,6 +65,8 @@ struct Program {
   std::size_t coordinate_period = 1;
   std::vector<Phase> phases;
   std::vector<Stage> results;  ///< These write the targets, and not the workspace.
+  /// If not null, the phases and the results in one piece. They are needed only where it stops early.
+  std::unique_ptr<const Tape> whole;
   /// The targets are affine in the coordinates, with constant coefficients.
   bool is_linear = true;
 };

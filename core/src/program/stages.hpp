@@ -17,7 +17,7 @@ struct Stage {
 inline void run_stages(std::span<const Stage> stages, double* values, RandomRounding* rounding = nullptr) {
   for (const auto& [work] : stages) {
     if (const Tape* tape = std::get_if<Tape>(&work)) {
-      rounding == nullptr ? tape->run(values, values) : tape->run_perturbed(values, *rounding);
+      rounding == nullptr ? static_cast<void>(tape->run(values, values)) : tape->run_perturbed(values, *rounding);
     } else if (const Rows* rows = std::get_if<Rows>(&work)) {
       rounding == nullptr ? rows->run(values, values) : rows->run_perturbed(values, *rounding);
     } else {
@@ -30,7 +30,7 @@ inline void run_stages(std::span<const Stage> stages, double* values, RandomRoun
 inline void write_targets(const Program& program, double* values, double* targets) {
   for (const auto& [work] : program.results) {
     const Tape* tape = std::get_if<Tape>(&work);
-    tape != nullptr ? tape->run(values, targets) : std::get<Rows>(work).run(values, targets);
+    tape != nullptr ? static_cast<void>(tape->run(values, targets)) : std::get<Rows>(work).run(values, targets);
   }
 }
 

@@ -1,9 +1,12 @@
 #include "core/src/program/symmetric_factors.hpp"
 
-#include <Eigen/SparseCholesky>
+#include <Eigen/OrderingMethods>
+#include <Eigen/SparseCore>
 #include <algorithm>
-#include <utility>
+#include <optional>
 #include <vector>
+
+#include "core/src/program/supernodal_ldlt.hpp"
 
 namespace bondsim::core {
 namespace {
@@ -22,25 +25,21 @@ class Ldlt final : public SymmetricFactors {
 
   bool factor(std::span<const double> values) override {
     if (!scale(values)) return false;
-    if (!std::exchange(is_analysed_, true)) factors_.analyzePattern(scaled_);
-    factors_.factorize(scaled_);
-    if (factors_.info() != Eigen::Success) return false;
-    diagonal_ = factors_.vectorD();
-    return (diagonal_.array() > 0).all();
+    const auto count = static_cast<std::size_t>(scaled_.nonZeros());
+    if (!factors_) {
+      Eigen::AMDOrdering<int>::PermutationType order;
+      Eigen::AMDOrdering<int>()(scaled_.selfadjointView<Eigen::Lower>(), order);
+      factors_.emplace(std::span(scaled_.outerIndexPtr(), size() + 1), std::span(scaled_.innerIndexPtr(), count),
+                       std::span(order.indices().data(), size()));
+    }
+    return factors_->factor({scaled_.valuePtr(), count});
   }
 
-  void solve(std::span<double> b) override {
-    Eigen::Map<Eigen::VectorXd> given(b.data(), scales_.size());
-    given = given.cwiseProduct(scales_);
-    // Permuting in place would allocate.
-    permuted_.noalias() = factors_.permutationP() * given;
-    factors_.matrixL().solveInPlace(permuted_);
-    permuted_.array() /= diagonal_.array();
-    factors_.matrixU().solveInPlace(permuted_);
-    given.noalias() = factors_.permutationPinv() * permuted_;
-  }
+  void solve(std::span<double> b) override { factors_->solve({scales_.data(), size()}, b); }
 
  private:
+  [[nodiscard]] std::size_t size() const { return static_cast<std::size_t>(scales_.size()); }
+
   /// Finds the scales s with s[i] a(i, j) = s[j] a(j, i), outwards from one row of each connected part.
   bool scale(std::span<const double> values) {
     scales_.setZero();
@@ -76,11 +75,8 @@ class Ldlt final : public SymmetricFactors {
   std::vector<std::uint32_t> own_;
   std::vector<std::uint32_t> mirrored_;
   Eigen::VectorXd scales_;
-  Eigen::VectorXd diagonal_;
-  Eigen::VectorXd permuted_;
   std::vector<int> reached_;
-  Eigen::SimplicialLDLT<Matrix> factors_;
-  bool is_analysed_ = false;
+  std::optional<SupernodalLdlt> factors_;
 };
 
 }  // namespace

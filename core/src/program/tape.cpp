@@ -48,6 +48,18 @@ void Tape::add_call(std::shared_ptr<const Function> function, std::vector<Slot> 
   calls_.push_back({std::move(function), std::move(arguments)});
 }
 
+void Tape::add_stop_if_positive(Slot slot) { steps_.push_back({.code = Code::stop, .a = slot}); }
+
+void Tape::append(const Tape& other) {
+  for (Step step : other.steps_) {
+    if (step.code == Code::row || step.code == Code::target) step.a += narrow(addends_.size());
+    if (step.code == Code::call) step.a += narrow(calls_.size());
+    steps_.push_back(step);
+  }
+  addends_.insert(addends_.end(), other.addends_.begin(), other.addends_.end());
+  calls_.insert(calls_.end(), other.calls_.begin(), other.calls_.end());
+}
+
 void Tape::pair_sines() {
   std::unordered_map<Slot, std::size_t> first_by_angle;
   std::size_t kept = 0;
@@ -78,7 +90,7 @@ double Tape::BoundCall::operator()(double* values, Slot room) const {
   return function->value({values + room, arguments.size()});
 }
 
-void Tape::interpret(std::span<const Step> steps, double* values, double* targets) const {
+bool Tape::interpret(std::span<const Step> steps, double* values, double* targets) const {
   for (const Step& step : steps) {
     switch (step.code) {
       case Code::add:
@@ -117,18 +129,21 @@ void Tape::interpret(std::span<const Step> steps, double* values, double* target
       case Code::call:
         values[step.result] = calls_[step.a](values, step.b);
         break;
+      case Code::stop:
+        if (!(values[step.a] <= 0)) return false;
     }
   }
+  return true;
 }
 
-void Tape::count_and_interpret(double* values, double* targets) const {
+bool Tape::count_and_interpret(double* values, double* targets) const {
   // Only the thread that makes the last of these runs assembles.
   if (bondsim_assemble != nullptr && assembly_->runs.load(std::memory_order_relaxed) < runs_before_assembly &&
       assembly_->runs.fetch_add(1, std::memory_order_relaxed) + 1 == runs_before_assembly) {
     bondsim_assemble(*this, assembly_->code);
     if (assembly_->code) assembly_->entry.store(assembly_->code->entry(), std::memory_order_release);
   }
-  interpret(steps_, values, targets);
+  return interpret(steps_, values, targets);
 }
 
 void Tape::run_perturbed(double* values, RandomRounding& rounding) const {

@@ -31,6 +31,7 @@ class Tape {
     row,     ///< It has `b` addends, from the `a`th on.
     target,  ///< A row whose result is a place among the targets.
     call,    ///< The `a`th, with its room at slot `b`.
+    stop,    ///< Unless `a` is at most 0.
   };
   struct Step {
     Code code = Code::other;
@@ -57,6 +58,9 @@ class Tape {
   void add_target(std::span<const Addend> addends, Slot target);
   /// The arguments are passed in the slots from `room` on.
   void add_call(std::shared_ptr<const Function> function, std::vector<Slot> arguments, Slot room, Slot result);
+  /// A NaN stops the tape too.
+  void add_stop_if_positive(Slot slot);
+  void append(const Tape& other);
   /// Makes one step of the sine and the cosine of an angle.
   void pair_sines();
 
@@ -64,15 +68,16 @@ class Tape {
   [[nodiscard]] std::span<const Addend> addends() const { return addends_; }
 
   /// Interprets the steps, until they have run often enough to pay for machine code. That gives the same bits, so
-  /// threads can share a tape. No step may be added after the first run.
-  void run(double* values, double* targets) const {
+  /// threads can share a tape. No step may be added after the first run. False if it has stopped early.
+  bool run(double* values, double* targets) const {
     const Entry entry = assembly_->entry.load(std::memory_order_acquire);
     if (entry == nullptr) return count_and_interpret(values, targets);
     std::exception_ptr failure;
-    entry(values, targets, addends_.data(), &failure);
+    const bool has_ended = entry(values, targets, addends_.data(), &failure);
     if (failure) std::rethrow_exception(failure);
+    return has_ended;
   }
-  void interpret(std::span<const Step> steps, double* values, double* targets) const;
+  bool interpret(std::span<const Step> steps, double* values, double* targets) const;
   void run_perturbed(double* values, RandomRounding& rounding) const;
   [[nodiscard]] bool is_assembled() const { return assembly_->entry != nullptr; }
 
@@ -87,7 +92,7 @@ class Tape {
   static void sin_and_cos(double angle, double* sine, double* cosine);
 
   /// Machine code has no unwind tables, so it hands back what a function throws.
-  using Entry = void (*)(double* values, double* targets, const Addend* addends, std::exception_ptr* failure);
+  using Entry = bool (*)(double* values, double* targets, const Addend* addends, std::exception_ptr* failure);
 
  private:
   struct Assembly {
@@ -96,7 +101,7 @@ class Tape {
     std::unique_ptr<MachineCode> code;
   };
 
-  void count_and_interpret(double* values, double* targets) const;
+  bool count_and_interpret(double* values, double* targets) const;
 
   std::vector<Step> steps_;
   std::vector<Addend> addends_;

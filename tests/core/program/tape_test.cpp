@@ -116,6 +116,19 @@ TEST(Tape, PassesOnWhatAFunctionThrows) {
   EXPECT_THROW(tape.run(values.data(), nullptr), std::domain_error);
 }
 
+TEST(Tape, StopsAtAValueThatIsNotAtMostZero) {
+  Tape tape;
+  tape.add_stop_if_positive(0);
+  tape.add_operation(Op::exp, {1, 0, 0}, 2);
+  run_until_assembled(tape, {0, 0, 0});
+  for (const double value : awkward_values) {
+    std::array values{value, 0.0, 0.0};
+    EXPECT_EQ(tape.run(values.data(), nullptr), value <= 0) << value;
+    EXPECT_EQ(values[2], value <= 0 ? 1 : 0) << value;
+    EXPECT_EQ(tape.interpret(tape.steps(), values.data(), nullptr), value <= 0) << value;
+  }
+}
+
 TEST(Tape, IsAssembledWhileThreadsShareIt) {
   Tape tape;
   tape.add_operation(Op::multiply, {0, 0, 0}, 1);
