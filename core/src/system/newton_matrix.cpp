@@ -9,33 +9,6 @@ constexpr double kept_slope = 1e-15;
 /// In a singular matrix, this stands in for a slope that has always been 0, as that of f |f| at rest.
 constexpr double stand_in_slope = 1e-12;
 
-/// The rows whose solution is exactly 0, as b is 0 in them and in all that they read. Pivoting would leave rounding
-/// there, which is enough to start an autocatalysis.
-std::vector<std::size_t> rows_at_zero(std::span<const double> b, const JacobianProgram& jacobian,
-                                      std::span<const double> entries) {
-  if (std::ranges::find(b, 0.0) == b.end()) return {};
-  std::vector<std::vector<std::size_t>> readers(jacobian.size);
-  for (std::size_t i = 0; i < jacobian.places.size(); ++i) {
-    if (entries[i] != 0) readers[jacobian.places[i].column].push_back(jacobian.places[i].row);
-  }
-  std::vector<bool> moves(jacobian.size);
-  std::vector<std::size_t> reached;
-  for (std::size_t i = 0; i < b.size(); ++i) {
-    if (b[i] != 0) reached.push_back(i);
-  }
-  while (!reached.empty()) {
-    const std::size_t row = reached.back();
-    reached.pop_back();
-    if (!moves[row]) reached.insert(reached.end(), readers[row].begin(), readers[row].end());
-    moves[row] = true;
-  }
-  std::vector<std::size_t> rows;
-  for (std::size_t i = 0; i < b.size(); ++i) {
-    if (!moves[i]) rows.push_back(i);
-  }
-  return rows;
-}
-
 }  // namespace
 
 NewtonMatrix::NewtonMatrix(std::shared_ptr<const CompiledMode> mode)
@@ -86,9 +59,32 @@ bool NewtonMatrix::factor(double gamma) {
   return gamma_ != 0;
 }
 
+std::vector<std::size_t> NewtonMatrix::rows_at_zero(std::span<const double> b) const {
+  if (!mode_->has_mass_action() || std::ranges::find(b, 0.0) == b.end()) return {};
+  std::vector<std::vector<std::size_t>> readers(jacobian_.size);
+  for (std::size_t i = 0; i < jacobian_.places.size(); ++i) {
+    if (derivatives_[i] != 0) readers[jacobian_.places[i].column].push_back(jacobian_.places[i].row);
+  }
+  std::vector<bool> moves(jacobian_.size);
+  std::vector<std::size_t> reached;
+  for (std::size_t i = 0; i < b.size(); ++i) {
+    if (b[i] != 0) reached.push_back(i);
+  }
+  while (!reached.empty()) {
+    const std::size_t row = reached.back();
+    reached.pop_back();
+    if (!moves[row]) reached.insert(reached.end(), readers[row].begin(), readers[row].end());
+    moves[row] = true;
+  }
+  std::vector<std::size_t> rows;
+  for (std::size_t i = 0; i < b.size(); ++i) {
+    if (!moves[i]) rows.push_back(i);
+  }
+  return rows;
+}
+
 void NewtonMatrix::solve(std::span<double> b) {
-  const std::vector<std::size_t> zeros =
-      mode_->has_mass_action() ? rows_at_zero(b, jacobian_, entries_) : std::vector<std::size_t>();
+  const std::vector<std::size_t> zeros = rows_at_zero(b);
   if (b.size() == extended_.size()) {
     lu_->solve(b);
   } else {

@@ -18,6 +18,12 @@ class NewtonMatrix {
   /// Replaces b, which has an entry for each coordinate, by the solution.
   void solve(std::span<double> b);
 
+  /// Those of the last update(), for each place of the mode's Jacobian.
+  [[nodiscard]] std::span<const double> derivatives() const { return derivatives_; }
+  /// With mass action, the rows whose solution is exactly 0, as b is 0 in them and in all that they read. Pivoting
+  /// would leave rounding there, which is enough to start an autocatalysis.
+  [[nodiscard]] std::vector<std::size_t> rows_at_zero(std::span<const double> b) const;
+
   /// That of the last factors; 0 if there are none.
   [[nodiscard]] double gamma() const { return gamma_; }
 

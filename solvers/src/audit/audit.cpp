@@ -152,7 +152,7 @@ void Audit::book_step(const Step& step) {
   const std::optional<std::span<const double>> given = step.works();
   if (!given) {
     const auto powers_at = [&](double clock) { return sample(step.at(clock), inner_buffer_).powers; };
-    evidence_.works.advance(step.from, step.to, end_values_.powers, powers_at, quadrature_scratch_);
+    evidence_.works.advance(step.from, step.to, end_values_.powers, powers_at, quadrature_scratch_, step.stages);
     return book_port_works(step);
   }
   Eigen::ArrayXd works = as_array(*given);

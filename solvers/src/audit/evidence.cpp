@@ -21,6 +21,10 @@ constexpr double least_named_share = 0.05;
 /// rtol, that is below what the quadrature of the work resolves, so the cost of it is saved.
 constexpr double trusted_rtol = 1e-7;
 
+double work_accuracy(double rtol) {
+  return std::clamp(work_accuracy_in_rtol * rtol, tightest_work_accuracy, loosest_work_accuracy);
+}
+
 bool has_unproved_store(const core::Ledger& ledger, const core::Proofs& proofs) {
   return std::ranges::any_of(proofs.elements, [&](const auto& entry) {
     return entry.second != core::Proof::holds && store_of(ledger, entry.first);
@@ -53,8 +57,7 @@ Evidence::Evidence(core::Context& context, double rtol, double span)
       expected_span(span),
       proofs(std::make_shared<core::Proofs>(core::prove_passivity(context.system()))),
       visits(context, *proofs),
-      works(context.description().ledger.powers.size(),
-            std::clamp(work_accuracy_in_rtol * rtol, tightest_work_accuracy, loosest_work_accuracy)),
+      works(context.description().ledger.powers.size(), work_accuracy(rtol)),
       residuals(start),
       signs(context.description().ledger),
       switches(context.state().key.switches),
@@ -83,6 +86,8 @@ Evidence::Evidence(core::Context& context, double rtol, double span)
   spot_checks.reversals.assign(values.reversals.begin(), values.reversals.end());
   spot_checks.crossings.resize(values.reversals.size());
 }
+
+void Evidence::tighten(double rtol) { works.set_accuracy(work_accuracy(rtol)); }
 
 std::optional<core::StoreId> store_of(const core::Ledger& ledger, core::Owner owner) {
   // Stores are in the order of their owners.

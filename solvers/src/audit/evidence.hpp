@@ -47,6 +47,8 @@ struct Evidence {
 
   /// An empty ledger at the context's state. `rtol` is the solver's. Throws Error if a value is not finite.
   Evidence(core::Context& context, double rtol, double span);
+  /// The solver goes on with this tighter tolerance.
+  void tighten(double rtol);
 
   double start;
   double end;

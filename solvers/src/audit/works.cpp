@@ -141,6 +141,30 @@ bool Works::try_polynomial(double length, double accuracy, const double* middle)
                static_cast<std::size_t>(net_.size())) == 0;
 }
 
+/// Integrates by the rule of the stages into the increments. False if that is too inaccurate for any power.
+bool Works::try_stages(double from, double to, const StageRule& rule, const Powers& powers_at, Scratch& scratch) {
+  scratch.sums.assign(static_cast<std::size_t>(net_.size()), {});
+  for (std::size_t k = 0; k < rule.nodes.size(); ++k) {
+    const double* powers = k == 0                       ? sample(1).data()
+                           : k + 1 == rule.nodes.size() ? sample(0).data()
+                                                        : powers_at(rule.clock(k, from, to)).data();
+    const std::array<double, StageRule::sum_count> weights = rule.weights[k];
+    for (std::array<double, StageRule::sum_count>& sums : scratch.sums) {
+      const double power = *powers++;
+      for (std::size_t j = 0; j < sums.size(); ++j) sums[j] += weights[j] * power;
+    }
+  }
+  for (Eigen::Index i = 0; i < net_.size(); ++i) {
+    const auto& sums = scratch.sums[static_cast<std::size_t>(i)];
+    increments_[i] = (to - from) * sums[0];
+    errors_[i] = rule.error(sums);
+    const double size =
+        std::abs(sample(0)[i]) + std::abs(sums[0]) + std::abs(sample(1)[i]) + gross_[i] / elapsed_ + floor_;
+    if (!(errors_[i] <= accuracy_ * size + noise_[i])) return false;
+  }
+  return true;
+}
+
 void Works::refine(double from, double to, const Eigen::ArrayXd& left, const Eigen::ArrayXd& right,
                    const Powers& powers_at, Scratch& scratch, std::size_t depth) {
   static const core::ClenshawCurtis<8> rule;
@@ -173,7 +197,8 @@ void Works::refine(double from, double to, const Eigen::ArrayXd& left, const Eig
   refine(middle, to, centre, right, powers_at, scratch, depth + 1);
 }
 
-void Works::advance(double from, double to, std::span<const double> last, const Powers& powers_at, Scratch& scratch) {
+void Works::advance(double from, double to, std::span<const double> last, const Powers& powers_at, Scratch& scratch,
+                    const StageRule* stages) {
   const double length = to - from;
   if (net_.size() == 0 || !(length > 0)) return static_cast<void>(increments_.setZero());
   core::invariant(points_ > 0, "the powers at the start of a step are known");
@@ -185,6 +210,7 @@ void Works::advance(double from, double to, std::span<const double> last, const 
   };
   if (newest_ == 0 || points_ < max_points) find_floor();
 
+  if (stages != nullptr && try_stages(from, to, *stages, powers_at, scratch)) return book(increments_);
   const auto is_near_miss = [&] {
     return points_ == max_points && try_polynomial(length, near_miss_factor * accuracy_, nullptr);
   };

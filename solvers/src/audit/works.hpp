@@ -6,6 +6,8 @@
 #include <span>
 #include <vector>
 
+#include "solvers/src/methods/stage_rule.hpp"
+
 namespace bondsim::solvers {
 
 /// Integrates many powers over a run, each to a relative accuracy of its own. It tries three rules for a step:
@@ -13,6 +15,7 @@ namespace bondsim::solvers {
 ///     its weights, and it costs no evaluation beyond that at the end of the step.
 ///  2. The same with one more sample, in the middle of the step.
 ///  3. Adaptive Clenshaw–Curtis quadrature on the solver's dense output.
+/// In a step of a collocation method, it first tries the rule of the stages.
 class Works {
  public:
   using Powers = std::function<std::span<const double>(double clock)>;
@@ -21,6 +24,7 @@ class Works {
   struct Scratch {
     std::vector<std::array<Eigen::ArrayXd, 7>> levels;  ///< The rule's inner samples at each depth of bisection.
     Eigen::ArrayXd errors;
+    std::vector<std::array<double, StageRule::sum_count>> sums;  ///< Of each power.
     std::size_t bisections = 0;
   };
 
@@ -30,13 +34,16 @@ class Works {
   /// Forgets the earlier samples, at the start or after a jump. `powers` are those from now on.
   void restart(std::span<const double> powers);
   /// Adds the step from the clock `from` to `to`, at whose end the powers are `last`.
-  void advance(double from, double to, std::span<const double> last, const Powers& powers_at, Scratch& scratch);
+  void advance(double from, double to, std::span<const double> last, const Powers& powers_at, Scratch& scratch,
+               const StageRule* stages = nullptr);
   /// Adds a step whose works are known.
   void book(const Eigen::ArrayXd& increments);
   /// Adds the work of an impulse.
   void add(std::size_t which, double energy);
   /// From now on, no error estimate below these powers calls for a finer rule.
   void allow_noise(const Eigen::ArrayXd& noise) { noise_ = noise_.max(noise); }
+
+  void set_accuracy(double accuracy) { accuracy_ = accuracy; }
 
   [[nodiscard]] const Eigen::ArrayXd& net() const { return net_; }
   /// ∫|power| dt, roughly.
@@ -56,6 +63,7 @@ class Works {
   }
   void push(std::span<const double> powers, double length);
   bool try_polynomial(double length, double accuracy, const double* middle);
+  bool try_stages(double from, double to, const StageRule& rule, const Powers& powers_at, Scratch& scratch);
   void refine(double from, double to, const Eigen::ArrayXd& left, const Eigen::ArrayXd& right, const Powers& powers_at,
               Scratch& scratch, std::size_t depth);
 

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "solvers/src/methods/stage_rule.hpp"
 #include "solvers/src/policies/step_window.hpp"
 
 namespace bondsim::solvers {
@@ -44,6 +45,9 @@ class StepMethod {
 
   /// The work of each of the ledger's powers in the accepted step, if the method has its own.
   virtual std::optional<std::span<const double>> works() { return std::nullopt; }
+  /// The quadrature rule of the last step's stages, if it has any and runs between these clocks. dense_output() costs
+  /// nothing at its nodes.
+  [[nodiscard]] virtual const StageRule* stage_rule(double /*from*/, double /*to*/) const { return nullptr; }
   /// Before this time, the method ends a step only for a jump, and not for a breakpoint.
   [[nodiscard]] virtual double earliest_breakpoint(double now) const { return now; }
 

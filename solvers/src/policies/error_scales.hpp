@@ -20,6 +20,8 @@ class ErrorScales {
   ErrorScales(const core::Context& context, double rtol, std::optional<double> atol, double span);
 
   [[nodiscard]] double rtol() const { return rtol_; }
+  /// It takes effect with the next follow_mode().
+  void set_rtol(double rtol) { rtol_ = rtol; }
 
   /// Call this whenever the mode or the coordinates have jumped.
   void follow_mode(const core::Context& context);

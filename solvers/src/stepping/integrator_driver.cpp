@@ -8,6 +8,7 @@
 #include "solvers/src/policies/initial_scales.hpp"
 #include "solvers/src/policies/rate_noise.hpp"
 #include "solvers/src/policies/stiffness_detection.hpp"
+#include "solvers/src/runge_kutta/radau.hpp"
 #include "solvers/src/stepping/solver_failure.hpp"
 #include "solvers/src/sundials/methods.hpp"
 
@@ -23,6 +24,7 @@ constexpr double healthy_step = 1e-9;
 
 std::unique_ptr<StepMethod> make_method(Method method, InitialValueProblem& problem, const RunSettings& settings) {
   if (method == Method::discrete_gradient) return make_discrete_gradient(problem, settings.start, settings.step);
+  if (method == Method::radau) return make_radau(problem);
   return method == Method::ida ? make_ida(problem) : make_cvode(method, problem);
 }
 
@@ -38,7 +40,9 @@ IntegratorDriver::IntegratorDriver(core::HybridModel& model, const RunSettings& 
 
 StepMethod& IntegratorDriver::method() {
   if (method_ != nullptr) return *method_;
-  const bool is_dae = state_.method == Method::ida;
+  const bool is_dae =
+      state_.method == Method::ida ||
+      (state_.method == Method::radau && (context_.state().key.is_dae || context_.mode().needs_dae_form()));
   if (context_.state().key.is_dae != is_dae) context_.enter_form(is_dae);
   if (methods_.size() > core::mode_cache_size(context_.description())) methods_.clear();
   std::unique_ptr<StepMethod>& method = methods_[context_.mode_handle()];
@@ -142,7 +146,9 @@ void IntegratorDriver::review(double stop) {
   const double time_left = std::max(settings_.stop, stop) - now;
   scales_.review(context_.state());
   review_noise(window);
-  if (state_.progress.is_hopeless(window, now, time_left)) {
+  const bool is_hopeless = state_.progress.is_hopeless(window, now, time_left);
+  if (review_radau(window, is_hopeless)) return;
+  if (is_hopeless) {
     give_up("its steps are only " + core::number_text(state_.last_step) + " s long, so it would all but never end" +
             (settings_.method == Method::adams ? ". For a stiff model, use the method auto or bdf" : ""));
   }
@@ -158,8 +164,9 @@ void IntegratorDriver::review(double stop) {
                         }};
     // Moments of sliding at a point of rest have all but singular equations, which is no stiffness.
     if (state_.is_restless) return;
-    if (is_stiff(window, motion)) switch_to(Method::bdf, "the model is stiff");
-  } else if (window.has_many_rejections() && may_take_dae_form() && !context_.mode().jacobian().is_constant()) {
+    if (is_stiff(window, motion)) switch_to(may_take_radau() ? Method::radau : Method::bdf, "the model is stiff");
+  } else if (state_.method == Method::bdf && window.has_many_rejections() && may_take_dae_form() &&
+             !context_.mode().jacobian().is_constant()) {
     switch_to(Method::ida, "an implicit law is too steep");
   }
 }
@@ -183,6 +190,10 @@ bool IntegratorDriver::review_stall(const StepWindow& window) {
   const double now = context_.state().time;
   const StallDetector::Advice advice = state_.stall.review(window, clock_, steps_since_restart_, is_noise);
   if (advice == StallDetector::Advice::loosen) {
+    if (state_.method == Method::radau && settings_.method == Method::automatic) {
+      leave_radau("radau stalls");
+      return false;
+    }
     if (scales_.loosen(now)) return false;
     state_.ignores_rounding = state_.method == Method::ida;
   } else if (advice == StallDetector::Advice::tighten &&
@@ -192,11 +203,31 @@ bool IntegratorDriver::review_stall(const StepWindow& window) {
   return true;
 }
 
+bool IntegratorDriver::review_radau(const StepWindow& window, bool is_hopeless) {
+  if (state_.method == Method::radau && settings_.method == Method::automatic) {
+    if (!is_hopeless && !Handover::is_struggling(window)) return false;
+    leave_radau("radau rejects too many steps");
+    return true;
+  }
+  if (is_hopeless || state_.ignores_rounding || !state_.handover.is_over(problem_.summary().steps, window) ||
+      !may_take_radau())
+    return false;
+  switch_to(Method::radau, "the motion is smooth again");
+  return true;
+}
+
+void IntegratorDriver::leave_radau(std::string_view why) {
+  state_.handover.begin(problem_.summary().steps);
+  state_.window = {};
+  switch_to(context_.state().key.is_dae ? Method::ida : Method::bdf, why);
+}
+
 void IntegratorDriver::recover(Outcome outcome) {
   needs_restart_ = true;
+  if (settings_.method == Method::automatic && state_.method == Method::radau) return leave_radau("radau fails");
   if (switch_after_domain_error() || scales_.release_amplifiers()) return;
   if (settings_.method == Method::automatic && state_.method == Method::adams)
-    return switch_to(Method::bdf, "adams fails");
+    return switch_to(may_take_radau() ? Method::radau : Method::bdf, "adams fails");
   if (state_.retries.on_failure(context_.state().time, settings_.span()) > 0 && state_.method == Method::ida)
     state_.ignores_rounding = true;
   if (!state_.retries.is_exhausted()) return;
@@ -208,13 +239,18 @@ void IntegratorDriver::recover(Outcome outcome) {
   switch_to(Method::ida, "bdf fails");
 }
 
+bool IntegratorDriver::may_take_radau() const {
+  return settings_.sensitivities == nullptr && suits_radau(context_.mode());
+}
+
 bool IntegratorDriver::may_take_dae_form() const {
-  return settings_.method == Method::automatic && state_.method != Method::ida &&
+  return settings_.method == Method::automatic && state_.method != Method::ida && !context_.state().key.is_dae &&
          context_.mode().program(Purpose::algebraic)->target_count > 0;
 }
 
 bool IntegratorDriver::switch_after_domain_error() {
   if (!problem_.has_left_domain() || !may_take_dae_form()) return false;
+  if (state_.method == Method::radau) state_.handover.begin(problem_.summary().steps);
   switch_to(Method::ida, "an implicit law has no solution at a trial state");
   return true;
 }
@@ -226,7 +262,6 @@ void IntegratorDriver::switch_to(Method method, std::string_view why) {
     settings_.log("at t = " + core::number_text(context_.state().time) + " s, " + std::string(why) +
                   ": going on with " + std::string(to_string(state_.method)));
   }
-  // No run goes back to a method that it has left.
   release();
 }
 

@@ -35,10 +35,14 @@ class IntegratorDriver {
   void review_noise(const StepWindow& window);
   /// False if that has changed the error scales, so that the window says nothing about the steps to come.
   bool review_stall(const StepWindow& window);
+  /// Under `auto`, changes between Radau's method and the general ones, and says whether it did.
+  bool review_radau(const StepWindow& window, bool is_hopeless);
+  void leave_radau(std::string_view why);
   void recover(Outcome outcome);
   /// Changes to IDA if a block has had no solution, and says whether it did.
   bool switch_after_domain_error();
   void switch_to(Method method, std::string_view why);
+  [[nodiscard]] bool may_take_radau() const;
   [[nodiscard]] bool may_take_dae_form() const;
   [[nodiscard]] double longest();
   [[noreturn]] void give_up(const std::string& why);

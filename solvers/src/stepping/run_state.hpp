@@ -2,6 +2,7 @@
 
 #include "bondsim/report.hpp"
 #include "solvers/src/policies/error_scales.hpp"
+#include "solvers/src/policies/handover.hpp"
 #include "solvers/src/policies/singularity_detector.hpp"
 #include "solvers/src/policies/sliding_detector.hpp"
 #include "solvers/src/policies/stall_detector.hpp"
@@ -23,6 +24,7 @@ struct IntegrationState {
   StallDetector stall{};
   SingularityDetector singularity{};
   RetryCounter retries{};
+  Handover handover{};
 };
 
 /// All that a run remembers between two steps, as one plain value. Everything else in a Simulator is scratch, such as

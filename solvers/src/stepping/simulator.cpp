@@ -131,6 +131,7 @@ std::vector<double> Simulator::global_errors() const {
 /// The observers see the step as far as it is valid.
 void Simulator::end_at_breach(double clock) {
   step_.to = clock;
+  step_.stages = nullptr;
   step_.end_time = std::min(step_.origin + clock, step_.end_time);
   context_.set_coordinates(step_.at(clock).coordinates);
   context_.set_time(step_.end_time);
@@ -152,6 +153,7 @@ void Simulator::step(double limit) {
   step_.end_time =
       taken.has_arrived && step_.to == taken.to ? event.time : std::clamp(step_.origin + step_.to, time(), event.time);
 
+  step_.stages = driver_.method().stage_rule(step_.from, step_.to);
   context_.set_coordinates(driver_.method().accept(step_.to));
   context_.set_time(step_.end_time);
   const bool is_adrift = context_.mode().mode().sliding && has_left_surface();

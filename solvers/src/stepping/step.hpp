@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "core/src/system/event_iteration.hpp"
+#include "solvers/src/methods/stage_rule.hpp"
 
 namespace bondsim::solvers {
 
@@ -18,6 +19,7 @@ struct Step {
   std::function<std::vector<double>()> uncertainty;
   /// The work of each of the ledger's powers, from a method that has its own.
   std::function<std::optional<std::span<const double>>()> works = [] { return std::nullopt; };
+  const StageRule* stages = nullptr;  ///< If the stretch is one whole step of a collocation method.
 };
 
 /// Whoever follows a run. At on_jump(), the context is in the state after the jump.

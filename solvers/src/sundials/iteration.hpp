@@ -4,7 +4,8 @@
 
 #include <memory>
 
-#include "solvers/src/sundials/amounts.hpp"
+#include "solvers/src/methods/amounts.hpp"
+#include "solvers/src/methods/dense_output_projection.hpp"
 
 // The iterations that solve an integrator's step, in place of SUNDIALS's own.
 namespace bondsim::solvers {
@@ -13,11 +14,6 @@ struct IterationDeleter {
   void operator()(SUNNonlinearSolver solver) const { SUNNonlinSolFree(solver); }
 };
 using Iteration = std::unique_ptr<std::remove_pointer_t<SUNNonlinearSolver>, IterationDeleter>;
-
-/// In a step's equations, a correction may well be longer than the last, as when a diode turns off, and the prediction
-/// is a good guess. So the iteration allows this much growth. Up an exponential, it may need this much damping.
-constexpr double most_step_growth = 100;
-constexpr double least_step_damping = 1e-14;
 
 /// core::DampedNewton, for the steps of a nonlinear system. SUNDIALS's own keeps one Jacobian and never damps, so it
 /// jumps to and fro around a square root, and takes any iterate for converged once a diode has turned off.

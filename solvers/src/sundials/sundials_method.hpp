@@ -3,7 +3,7 @@
 #include <sundials/sundials_linearsolver.h>
 #include <sundials/sundials_matrix.h>
 
-#include "solvers/src/sundials/dense_output_projection.hpp"
+#include "solvers/src/methods/dense_output_projection.hpp"
 #include "solvers/src/sundials/iteration.hpp"
 #include "solvers/src/sundials/methods.hpp"
 #include "solvers/src/sundials/vector.hpp"
@@ -13,7 +13,7 @@ namespace bondsim::solvers {
 
 /// What CVODE and IDA have in common here: vectors, callbacks that cannot throw, and a NewtonMatrix as the linear
 /// solver.
-class SundialsMethod : public StepMethod, public StepMethod::ErrorControl, public SensitivitySystem::DenseOutput {
+class SundialsMethod : public StepMethod, public ImplicitInterpolant, public SensitivitySystem::DenseOutput {
  public:
   void restart(double first_step) final;
   Result step(double stop, double longest) final;
@@ -23,12 +23,9 @@ class SundialsMethod : public StepMethod, public StepMethod::ErrorControl, publi
   bool is_end_consistent() final { return !projection_ || projection_->is_end_consistent(); }
   void respond(double length, std::span<double> errors) final;
   [[nodiscard]] double gamma() const final { return matrix_ ? matrix_->gamma() : 0; }
-
-  /// The clock is 0 at this time, that of the last restart.
-  [[nodiscard]] double origin() const { return origin_; }
-  [[nodiscard]] double clock() const { return clock_; }
-  core::NewtonMatrix& matrix() { return matrix_.value(); }
-  std::span<const double> point_at(double clock) { return clock == clock_ ? end_point() : interpolate(clock, false); }
+  void solve(std::span<double> b) final { matrix_->solve(b); }
+  [[nodiscard]] double origin() const final { return origin_; }
+  [[nodiscard]] double clock() const final { return clock_; }
 
  protected:
   /// Generous, since the first step after a jump may be too long by many decades.
@@ -104,9 +101,6 @@ class SundialsMethod : public StepMethod, public StepMethod::ErrorControl, publi
   double clock_ = 0;
 
  private:
-  /// Throws Error if an amount whose law has no value below 0 has clearly gone there.
-  void require_amounts();
-
   std::vector<double> constrained_;
   std::optional<DenseOutputProjection> projection_;  ///< For an implicit method.
   double origin_ = 0;

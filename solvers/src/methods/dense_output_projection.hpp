@@ -2,10 +2,32 @@
 
 #include "core/src/newton/damped_newton.hpp"
 #include "solvers/src/methods/initial_value_problem.hpp"
+#include "solvers/src/methods/step_method.hpp"
 
 namespace bondsim::solvers {
 
-class SundialsMethod;
+/// In a step's equations, a correction may well be longer than the last, as when a diode turns off, and the prediction
+/// is a good guess. So the iteration allows this much growth. Up an exponential, it may need this much damping.
+constexpr double most_step_growth = 100;
+constexpr double least_step_damping = 1e-14;
+
+/// The last step of an implicit method, with the factors that it has left.
+class ImplicitInterpolant : public StepMethod::ErrorControl {
+ public:
+  /// The clock is 0 at this time, that of the last restart.
+  [[nodiscard]] virtual double origin() const = 0;
+  /// At the end of the step.
+  [[nodiscard]] virtual double clock() const = 0;
+  /// That of the factors of a core::NewtonMatrix, or of their like; 0 if there are none.
+  [[nodiscard]] virtual double gamma() const = 0;
+  /// As core::NewtonMatrix::solve().
+  virtual void solve(std::span<double> b) = 0;
+
+  std::span<const double> point_at(double at) { return at == clock() ? end_point() : interpolate(at, false); }
+
+ protected:
+  ~ImplicitInterpolant() = default;
+};
 
 /// Moves an interpolated point of an implicit step back onto the equations. In a stiff system, an error in x that is
 /// well within tolerance can make f(x), and so a flow through a small resistance, wrong by any amount; and the
@@ -16,7 +38,7 @@ class SundialsMethod;
 /// which changes only the stiff and the algebraic components.
 class DenseOutputProjection final : private core::NonlinearSystem {
  public:
-  DenseOutputProjection(SundialsMethod& method, InitialValueProblem& problem);
+  DenseOutputProjection(ImplicitInterpolant& method, InitialValueProblem& problem);
 
   /// Call this before each step.
   void begin_step();
@@ -55,7 +77,7 @@ class DenseOutputProjection final : private core::NonlinearSystem {
   bool is_converged(std::span<const double> x, std::span<const double> correction) override;
   bool is_rounding(std::span<const double> x, std::span<const double> correction, int stalls) override;
 
-  SundialsMethod& method_;
+  ImplicitInterpolant& method_;
   core::Context& context_;
   ErrorScales& scales_;
   std::size_t states_;

@@ -1,4 +1,4 @@
-#include "solvers/src/sundials/amounts.hpp"
+#include "solvers/src/methods/amounts.hpp"
 
 #include "core/src/expression/operations.hpp"
 

@@ -1,7 +1,6 @@
-#include "solvers/src/sundials/dense_output_projection.hpp"
+#include "solvers/src/methods/dense_output_projection.hpp"
 
 #include "core/src/diagnostics/wording.hpp"
-#include "solvers/src/sundials/sundials_method.hpp"
 
 namespace bondsim::solvers {
 namespace {
@@ -32,7 +31,7 @@ constexpr double largest_end_correction = 30;
 
 }  // namespace
 
-DenseOutputProjection::DenseOutputProjection(SundialsMethod& method, InitialValueProblem& problem)
+DenseOutputProjection::DenseOutputProjection(ImplicitInterpolant& method, InitialValueProblem& problem)
     : method_(method),
       context_(problem.context()),
       scales_(problem.scales()),
@@ -119,7 +118,7 @@ void DenseOutputProjection::note_worst(std::span<const double> values) {
 
 double DenseOutputProjection::find_cheap_correction() {
   if (method_.gamma() == 0 || !find_residual(context_, method_.gamma(), projected_)) return core::infinity;
-  method_.matrix().solve(residual_);
+  method_.solve(residual_);
   return core::all_finite(residual_) ? in_tolerances(residual_) : core::infinity;
 }
 

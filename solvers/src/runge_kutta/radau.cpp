@@ -1,0 +1,533 @@
+#include "solvers/src/runge_kutta/radau.hpp"
+
+#include "core/src/support/invariant.hpp"
+#include "solvers/src/methods/amounts.hpp"
+#include "solvers/src/methods/dense_output_projection.hpp"
+#include "solvers/src/runge_kutta/radau_factors.hpp"
+
+namespace bondsim::solvers {
+namespace {
+
+double knob(const char* name, double value) {
+  const char* text = std::getenv(name);
+  return text != nullptr ? std::atof(text) : value;
+}
+
+// Sizes are in tolerances. Where no source is given, a value is empirical.
+
+/// `auto` takes this method up to the first number of states. Its pivots are chosen in a dense table, so no mode may
+/// have more rows than the second.
+const double most_radau_states = knob("K_N", 100);
+constexpr std::size_t most_radau_rows = 2000;
+
+/// The estimate is of order s, like the dense output, whose error is about a fifth of it. The end of a step is of order
+/// 2s − 1. So the estimate may be this large.
+const double allowed_estimate = knob("K_L", 10);
+/// The iteration ends once the error that it leaves is below this. That is the error which adds up over a run.
+const double iteration_accuracy = knob("K_K", 0.1);
+/// A contraction that was measured counts as no faster than this: one coordinate may be slower than the norm shows.
+const double least_trusted_contraction = knob("K_T", 0.01);
+const double most_iterations = knob("K_I", 10);
+/// An algebraic coordinate is accurate only to this share of its travel in a step.
+constexpr double algebraic_travel_share = 1e-6;
+/// A step was not solved if a new Jacobian moves its end by more than this.
+const double largest_end_move = knob("K_E", 10);
+
+/// The Jacobian is kept while the iteration contracts this fast, and so are the factors while the step would grow by
+/// less than this. Both are RADAU5's.
+const double keeping_contraction = knob("K_J", 0.001);
+constexpr double least_step_gain = 1.2;
+/// The order goes up below the first contraction and down above the second, at most once in this many steps.
+const double raising_contraction = knob("K_U", 0.02);
+const double lowering_contraction = knob("K_D", 0.8);
+constexpr int steps_per_order = 4;
+
+const double radau_safety = knob("K_S", 0.9);
+const double most_radau_growth = knob("K_G", 4);
+const double aimed_contraction = knob("K_A", 0.2);
+constexpr double least_radau_shrinkage = 0.1;
+/// The last polynomial predicts a step that is up to this many times as long. Beyond, its tangent does.
+constexpr double longest_extrapolation = 5;
+/// A first step moves no state by more than this share of its size, and is at most this share of the longest.
+constexpr double opening_move = 0.01;
+/// A step fails after this many trials, as a first step may be too long by many decades; after this many whose
+/// iteration did not converge; or below this share of the clock, which is a few dozen roundings.
+constexpr std::size_t most_radau_trials = 60;
+const double most_unconverged = knob("K_F", 12);
+constexpr double least_radau_step = 1e-14;
+
+double stage_sum(const StageValues& weights, const StageValues& values) {
+  const Quad sum = halves(weights)[0] * halves(values)[0] + halves(weights)[1] * halves(values)[1];
+  return (sum[0] + sum[2]) + (sum[1] + sum[3]);
+}
+
+double largest_stage(const StageValues& values) {
+  double largest = 0;
+  for (const double value : values) largest = std::max(largest, std::abs(value));
+  return largest;
+}
+
+/// The polynomial of one step: u(from + τ (to − from)) = start + Σ basis_j(τ) stages_j.
+struct Collocation {
+  const RadauTableau* tableau = nullptr;
+  double from = 0;
+  double to = 0;
+  std::vector<double> start;
+  std::vector<StageValues> stages;
+
+  [[nodiscard]] double length() const { return to - from; }
+  void value(const StageValues& weights, std::span<double> out) const {
+    for (std::size_t i = 0; i < out.size(); ++i) out[i] = start[i] + stage_sum(weights, stages[i]);
+  }
+  void stage(std::size_t j, std::span<double> out) const {
+    for (std::size_t i = 0; i < out.size(); ++i) out[i] = start[i] + stages[i][j];
+  }
+};
+
+/// After Hairer and Wanner's RADAU. With M as in RadauFactors, a step solves M u′ = f(u) at the stages by simplified
+/// Newton iteration, which the transformation splits into one real system and up to three complex ones.
+class Radau final : public StepMethod, public ImplicitInterpolant {
+ public:
+  explicit Radau(InitialValueProblem& problem)
+      : problem_(problem),
+        mode_(problem.context().mode_handle()),
+        size_(mode_->size()),
+        states_(mode_->mode().coordinates.size()),
+        is_linear_(mode_->jacobian().is_constant()),
+        amounts_(*mode_),
+        matrix_(mode_),
+        factors_(mode_->jacobian().size, states_, mode_->jacobian().places),
+        projection_(*this, problem),
+        rates_(size_),
+        corrections_(size_) {
+    for (std::vector<double>* each :
+         {&end_, &end_rates_, &start_rates_, &weights_, &step_weights_, &errors_, &x_, &f_, &output_, &trial_.start})
+      each->resize(size_);
+    trial_.stages.resize(size_);
+    taken_ = trial_;
+  }
+
+  void restart(double first_step) override {
+    const core::Context& context = problem_.context();
+    core::invariant(context.mode_handle() == mode_, "a method runs in the mode that it was made for");
+    end_ = context.state().coordinates;
+    origin_ = context.state().time;
+    amounts_.find(context.state());
+    taken_.tableau = nullptr;
+    taken_.from = taken_.to = 0;
+    next_length_ = first_step > 0 ? first_step : opening_length_;
+    next_stages_ = opening_stages_;
+    steps_at_order_ = 0;
+    last_error_ = 0;
+    keeps_jacobian_ = keeps_jacobian_ && is_linear_;
+    has_end_rates_ = false;
+  }
+
+  Result step(double stop, double longest) override {
+    const double from = clock();
+    const double target = stop - origin_;
+    // Rounding may leave the time short of a stop that the clock has reached.
+    if (target <= from) return {.origin = origin_, .from = from, .to = from, .has_arrived = true};
+    projection_.begin_step();
+    problem_.scales().weights(end_, weights_);
+    if (!has_end_rates_ && !problem_.rates(origin_ + from, end_, end_rates_)) return {Outcome::iteration_failed};
+    start_rates_.swap(end_rates_);
+    has_end_rates_ = false;
+    trial_.start = end_;
+    trial_.from = from;
+    if (next_length_ == 0) next_length_ = estimate_opening(std::min(longest, target));
+
+    StepReport report;
+    while (true) {
+      const double wanted = std::min(next_length_, longest);
+      // Two even steps are better than a long one and a sliver.
+      trial_.to = from + wanted >= target ? target : from + std::min(wanted, (target - from) / 2);
+      trial_.tableau = &RadauTableau::of(next_stages_);
+      const Outcome outcome = attempt(report.rejections > 0);
+      if (outcome == Outcome::stepped) break;
+      report.unconverged += outcome == Outcome::iteration_failed ? 1 : 0;
+      if (++report.rejections > most_radau_trials || static_cast<double>(report.unconverged) > most_unconverged ||
+          next_length_ <= least_radau_step * from) {
+        opening_length_ = 0;
+        return {outcome};
+      }
+    }
+    std::swap(taken_, trial_);
+    taken_.stage(taken_.tableau->stages - 1, end_);
+    if (size_ > states_) matrix_.remember_slopes();
+    if (!mode_->unfloored_amounts().empty()) problem_.require_amounts(origin_ + clock(), end_);
+    if (from == 0) {
+      opening_length_ = next_length_;
+      opening_stages_ = next_stages_;
+    }
+    report.length = taken_.length();
+    report.order = static_cast<int>(2 * taken_.tableau->stages - 1);
+    if (knob_trace_)
+      std::fprintf(stderr, "t %.9g h %.3g s %zu it %d th %.2g err %.2g rej %zu unc %zu settled %d\n", origin_ + from,
+                   report.length, taken_.tableau->stages, iterations_, contraction_, last_error_, report.rejections,
+                   report.unconverged, int(is_end_settled_));
+    // Failed iterations are this method's way to find its step, and no sign of a stall.
+    report.unconverged = 0;
+    return {.origin = origin_, .from = from, .to = clock(), .has_arrived = clock() >= target, .report = report};
+  }
+
+  std::span<const double> dense_output(double at) override {
+    if (at == clock() && is_end_settled_) return end_;
+    const StageRule& rule = taken_.tableau->rule;
+    std::size_t node = 0;
+    while (node + 1 < rule.nodes.size() && rule.clock(node, taken_.from, taken_.to) != at) ++node;
+    if (node > 0 && node + 1 < rule.nodes.size()) {
+      taken_.stage(node - 1, output_);
+    } else {
+      const std::span<const double> projected = projection_.at(at);
+      std::copy(projected.begin(), projected.end(), output_.begin());
+    }
+    amounts_.constrain(output_);
+    return output_;
+  }
+
+  [[nodiscard]] const StageRule* stage_rule(double from, double to) const override {
+    return taken_.tableau != nullptr && from == taken_.from && to == taken_.to ? &taken_.tableau->rule : nullptr;
+  }
+
+  StepMethod::ErrorControl* error_control() override { return this; }
+  [[nodiscard]] std::span<const double> end_point() const override { return end_; }
+  bool is_end_consistent() override { return is_end_settled_ || projection_.is_end_consistent(); }
+  std::vector<double> weighted_errors() override { return errors_; }
+  [[nodiscard]] double origin() const override { return origin_; }
+  [[nodiscard]] double clock() const override { return taken_.to; }
+  [[nodiscard]] double gamma() const override { return gamma_; }
+
+  std::span<const double> interpolate(double at, bool derivative) override {
+    const double share = (at - taken_.from) / taken_.length();
+    if (derivative) {
+      const StageValues weights = taken_.tableau->slope_basis(share);
+      for (std::size_t i = 0; i < size_; ++i) x_[i] = stage_sum(weights, taken_.stages[i]) / taken_.length();
+    } else {
+      taken_.value(taken_.tableau->basis(share), x_);
+    }
+    return x_;
+  }
+
+  void solve(std::span<double> b) override {
+    for (std::size_t i = 0; i < size_; ++i) b[i] *= i < states_ ? 1 / gamma_ : -1;
+    solve_real(b);
+  }
+
+  void respond(double length, std::span<double> errors) override {
+    if (gamma_ == 0 || !core::all_finite(errors)) return;
+    solve_real(errors);
+    (void)length;
+  }
+
+ private:
+  [[nodiscard]] double estimate_opening(double longest) const {
+    double speed = 0;
+    for (std::size_t i = 0; i < states_; ++i)
+      speed = std::max(speed, std::abs(start_rates_[i]) * weights_[i] * problem_.scales().rtol());
+    return opening_move * std::min(longest, 1 / speed);
+  }
+
+  /// Tries the step `trial_`, and sets the length and the order of the next trial either way.
+  Outcome attempt(bool is_retry) {
+    predict();
+    const double length = trial_.length();
+    const double shortening = prepare_factors() ? iterate() : 0.5;
+    const double error = shortening == 1 ? estimate_error() : 0;
+    if (shortening < 1 || (error <= 1 && !settle_end())) {
+      next_length_ = length * (shortening < 1 ? shortening : 0.5);
+      keeps_jacobian_ = keeps_jacobian_ && is_linear_;
+      if (is_retry) change_order(false);
+      if (knob_trace_)
+        std::fprintf(stderr, "  unconv h %.3g it %d th %.2g short %.2g\n", length, iterations_, contraction_,
+                     shortening);
+      return Outcome::iteration_failed;
+    }
+    const double exponent = -1 / static_cast<double>(trial_.tableau->stages + 1);
+    double gain = std::clamp(radau_safety * std::pow(error, exponent), least_radau_shrinkage, most_radau_growth);
+    keeps_jacobian_ = is_linear_ || (contraction_ <= keeping_contraction && error <= 1);
+    if (!(error <= 1)) {
+      // A second miss shows that the error does not shrink at its order, as at a kink or a fast transient.
+      next_length_ = length * (is_retry || std::isnan(error) ? std::min(0.3, std::isnan(gain) ? 0.3 : gain) : gain);
+      if (knob_trace_) std::fprintf(stderr, "  error h %.3g it %d err %.2g\n", length, iterations_, error);
+      return Outcome::error_test_failed;
+    }
+    // Gustafsson's predictive control, for an error constant that keeps growing.
+    constexpr double least_telling_error = 0.01;
+    if (last_error_ > 0 && taken_.tableau == trial_.tableau && error > least_telling_error)
+      gain = std::max(least_radau_shrinkage,
+                      gain * std::min(1.0, length / taken_.length() * std::pow(error / last_error_, exponent)));
+    last_error_ = std::max(error, least_telling_error);
+    // The contraction grows about as the step does.
+    gain = std::min(gain, is_retry ? 1 : std::max(1.0, aimed_contraction / contraction_));
+    const bool was_cut = length < next_length_ / least_step_gain;
+    if (keeps_jacobian_ && gain >= 1 && gain < least_step_gain) gain = 1;
+    next_length_ = gain > 1 && was_cut ? std::max(next_length_, gain * length) : gain * length;
+    if (++steps_at_order_ >= steps_per_order) {
+      if (contraction_ >= lowering_contraction || (was_cut && error < knob_idle_)) {
+        change_order(false);
+      } else if (contraction_ <= raising_contraction && !was_cut && gain < knob_gain_ && !is_retry) {
+        change_order(true);
+      }
+    }
+    return Outcome::stepped;
+  }
+
+  void change_order(bool is_up) {
+    next_stages_ = std::clamp(is_up ? next_stages_ + 2 : next_stages_ - 2, knob_min_, knob_max_);
+    steps_at_order_ = 0;
+  }
+
+  /// The first iterate of the stages.
+  void predict() {
+    const RadauTableau& tableau = *trial_.tableau;
+    if (taken_.tableau == nullptr) return std::ranges::fill(trial_.stages, StageValues{}), void();
+    const double ratio = trial_.length() / taken_.length();
+    const std::size_t last = taken_.tableau->stages - 1;
+    StageMatrix extension{};
+    for (std::size_t i = 0; i < tableau.stages; ++i) {
+      const double ahead = ratio * tableau.nodes[i];
+      if (ratio > longest_extrapolation) {
+        for (std::size_t j = 0; j <= last; ++j) extension[j][i] = ahead * taken_.tableau->slopes[j][last];
+        continue;
+      }
+      const StageValues weights = taken_.tableau->basis(1 + ahead);
+      for (std::size_t j = 0; j <= last; ++j) extension[j][i] = weights[j];
+      extension[last][i] -= 1;
+    }
+    map_stages(extension, taken_.stages, trial_.stages);
+  }
+
+  /// A new Jacobian is taken in the middle of the predicted step, which is nearest to all stages.
+  bool prepare_factors() {
+    if (keeps_jacobian_) {
+      const double gamma = trial_.length() / trial_.tableau->eigenvalues[0].real();
+      // The clock rounds the length of a step that was kept.
+      constexpr double same_length = 1e-9;
+      return std::abs(gamma - gamma_) <= same_length * gamma && factored_ == trial_.tableau ? true : factor();
+    }
+    const std::size_t middle = trial_.tableau->stages / 2;
+    trial_.stage(middle, x_);
+    problem_.linearise(origin_ + trial_.from + trial_.tableau->nodes[middle] * trial_.length(), x_, matrix_);
+    return factor();
+  }
+
+  bool factor() {
+    StageValues shifts{};
+    for (std::size_t k = 0; k < RadauTableau::systems; ++k) {
+      shifts[k] = trial_.tableau->eigenvalues[k].real() / trial_.length();
+      shifts[k + RadauTableau::systems] = trial_.tableau->eigenvalues[k].imag() / trial_.length();
+    }
+    factored_ = trial_.tableau;
+    gamma_ = factors_.factor(matrix_.derivatives(), shifts) ? 1 / shifts[0] : 0;
+    return gamma_ != 0;
+  }
+
+  void solve_real(std::span<double> b) {
+    if (!mode_->has_mass_action()) return factors_.solve_real(b);
+    const std::vector<std::size_t> zeros = matrix_.rows_at_zero(b);
+    factors_.solve_real(b);
+    for (const std::size_t row : zeros) b[row] = 0;
+  }
+
+  /// One correction of the stages, which stays in `corrections_`. False if a rate is not finite.
+  bool correct() {
+    const RadauTableau& tableau = *trial_.tableau;
+    std::ranges::fill(rates_, StageValues{});
+    for (std::size_t j = 0; j < tableau.stages; ++j) {
+      trial_.stage(j, x_);
+      if (!problem_.rates(origin_ + tableau.rule.clock(j + 1, trial_.from, trial_.to), x_, f_)) return false;
+      for (std::size_t i = 0; i < size_; ++i) rates_[i][j] = f_[i];
+    }
+    // The residual is formed before the transformation, so that the condition of T costs the solution no digits.
+    map_stages(tableau.slopes, std::span(trial_.stages).first(states_), corrections_);
+    const double per_time = 1 / trial_.length();
+    for (std::size_t i = 0; i < states_; ++i) {
+      for (std::size_t j = 0; j < rates_[i].size(); ++j) rates_[i][j] -= per_time * corrections_[i][j];
+    }
+    map_stages(tableau.to_systems, rates_, corrections_);
+    factors_.solve(corrections_);
+    map_stages(tableau.from_systems, corrections_, corrections_);
+    if (mode_->has_mass_action()) {
+      std::ranges::transform(rates_, f_.begin(), largest_stage);
+      for (const std::size_t row : matrix_.rows_at_zero(f_)) corrections_[row] = {};
+    }
+    for (std::size_t i = 0; i < size_; ++i) {
+      for (std::size_t j = 0; j < corrections_[i].size(); ++j) trial_.stages[i][j] += corrections_[i][j];
+    }
+    return true;
+  }
+
+  /// The tolerances of the step's start also grow with the travel, or a step from a zero would be held to far less.
+  void weigh_step() {
+    const double rtol = problem_.scales().rtol();
+    for (std::size_t i = 0; i < size_; ++i)
+      step_weights_[i] = weights_[i] / (1 + weights_[i] * (i < states_ ? rtol : algebraic_travel_share) *
+                                                largest_stage(trial_.stages[i]));
+  }
+
+  /// Solves for the stages. Gives 1 if that has converged, or else the factor by which to shorten the step.
+  double iterate() {
+    contraction_ = 0;
+    double last_size = 0;
+    const auto count = static_cast<double>(trial_.tableau->stages * std::max<std::size_t>(size_, 1));
+    for (iterations_ = 1; iterations_ <= most_iterations; ++iterations_) {
+      if (!correct()) break;
+      if (iterations_ == 1) weigh_step();
+      if (is_linear_) return 1;
+      double sum = 0;
+      for (std::size_t i = 0; i < size_; ++i)
+        sum += step_weights_[i] * step_weights_[i] * stage_sum(corrections_[i], corrections_[i]);
+      const double size = std::sqrt(sum / count);
+      if (!std::isfinite(size)) break;
+      if (iterations_ > 1) {
+        const double ratio = size / last_size;
+        // Corrections that no longer shrink within the tolerance are rounding. settle_end() has the last word.
+        if (ratio >= 0.5 && size <= iteration_accuracy) return 1;
+        contraction_ = iterations_ == 2 ? ratio : std::sqrt(ratio * contraction_);
+        if (contraction_ >= 1) break;
+        const double rate = std::max({contraction_, std::min(ratio, 0.9), least_trusted_contraction});
+        const double left = size * rate / (1 - rate);
+        if (left <= iteration_accuracy) return 1;
+        if (iterations_ > 2 && left * std::pow(contraction_, most_iterations - iterations_) > iteration_accuracy) break;
+      } else if (size <= iteration_accuracy) {
+        return 1;
+      }
+      last_size = size;
+    }
+    return 0.5;
+  }
+
+  [[nodiscard]] double in_tolerances(std::span<const double> values) const {
+    double sum = 0;
+    for (std::size_t i = 0; i < values.size(); ++i)
+      sum += (values[i] * step_weights_[i]) * (values[i] * step_weights_[i]);
+    return values.empty() ? 0 : std::sqrt(sum / static_cast<double>(values.size()));
+  }
+
+  /// Turns the rates at a point of the polynomial into the defect f − M u′, given the weights of u′ there.
+  void subtract_slope(const StageValues& slope, std::span<double> rates) const {
+    const double per_time = 1 / trial_.length();
+    for (std::size_t i = 0; i < states_; ++i) rates[i] -= per_time * stage_sum(slope, trial_.stages[i]);
+  }
+
+  /// The error over what is allowed. RADAU5's estimate is the defect at the start, damped by (M / γ − J)⁻¹. That misses
+  /// how far a stiff state's polynomial strays between the stages, so the defect is also taken there.
+  double estimate_error() {
+    const RadauTableau& tableau = *trial_.tableau;
+    double largest = -1;
+    const auto weigh_defect = [&](const StageValues& slope, double factor) {
+      subtract_slope(slope, f_);
+      solve_real(f_);
+      const double error = factor * in_tolerances(std::span(f_).first(states_)) / allowed_estimate;
+      if (error <= largest) return;
+      largest = error;
+      for (std::size_t i = 0; i < states_; ++i) errors_[i] = f_[i] * step_weights_[i];
+    };
+    f_ = start_rates_;
+    weigh_defect(tableau.start_slope, 1);
+    if (!(largest <= 1)) return largest;
+    trial_.value(tableau.probe_value, x_);
+    if (!problem_.rates(origin_ + trial_.from + tableau.probe * trial_.length(), x_, f_)) return core::infinity;
+    weigh_defect(tableau.probe_slope, knob_probe_);
+    return largest;
+  }
+
+  /// Finds the rates at the end of the trial, and their defect in `f_`. False if they are not finite.
+  bool evaluate_end() {
+    const std::size_t last = trial_.tableau->stages - 1;
+    for (std::size_t i = 0; i < size_; ++i) f_[i] = trial_.stages[i][last];
+    if (!amounts_.constrain(trial_.start, f_, step_weights_)) return false;
+    for (std::size_t i = 0; i < size_; ++i) trial_.stages[i][last] = f_[i];
+    trial_.stage(last, x_);
+    if (!problem_.rates(origin_ + trial_.to, x_, end_rates_)) return false;
+    f_ = end_rates_;
+    StageValues slope{};
+    for (std::size_t j = 0; j <= last; ++j) slope[j] = trial_.tableau->slopes[j][last];
+    subtract_slope(slope, f_);
+    is_end_settled_ = gamma_ * in_tolerances(std::span(f_).first(states_)) <= 1;
+    return true;
+  }
+
+  /// A Jacobian that is too steep makes every correction small, as after a diode has turned off. So unless the rates at
+  /// the end are the polynomial's anyway, the end is corrected with a Jacobian of its own. False if that moves it far.
+  bool settle_end() {
+    if (!evaluate_end()) return false;
+    if (!is_end_settled_ || size_ > states_) {
+      if (!is_linear_) {
+        problem_.linearise(origin_ + trial_.to, x_, matrix_);
+        if (!factor()) return false;
+      }
+      solve_real(f_);
+      if (!(in_tolerances(f_) <= largest_end_move)) return false;
+      for (std::size_t i = 0; i < size_; ++i) trial_.stages[i][trial_.tableau->stages - 1] += f_[i];
+      if (!evaluate_end()) return false;
+    }
+    return has_end_rates_ = true;
+  }
+
+  const bool knob_trace_ = knob("K_TRACE", 0) != 0;
+  const double knob_idle_ = knob("K_IDLE", 1e-3);
+  const double knob_gain_ = knob("K_GAIN", 1.5);
+  const double knob_probe_ = knob("K_P", 3);
+  const std::size_t knob_min_ = static_cast<std::size_t>(knob("K_MIN", 3));
+  const std::size_t knob_max_ = static_cast<std::size_t>(knob("K_MAX", 7));
+
+  InitialValueProblem& problem_;
+  std::shared_ptr<const core::CompiledMode> mode_;
+  std::size_t size_;
+  std::size_t states_;
+  bool is_linear_;
+  Amounts amounts_;
+  core::NewtonMatrix matrix_;  ///< For its derivatives alone.
+  RadauFactors factors_;
+  const RadauTableau* factored_ = nullptr;
+  double gamma_ = 0;
+  bool keeps_jacobian_ = false;
+  DenseOutputProjection projection_;
+
+  double origin_ = 0;
+  Collocation taken_;  ///< The last step. It has no tableau before the first.
+  Collocation trial_;
+  std::vector<double> end_;
+  std::vector<double> start_rates_;
+  std::vector<double> end_rates_;
+  bool has_end_rates_ = false;
+  bool is_end_settled_ = false;  ///< It needs no projection.
+
+  double next_length_ = 0;
+  std::size_t next_stages_ = 0;
+  double opening_length_ = 0;  ///< What the first step after the last restart proposed. Jumps tend to repeat.
+  std::size_t opening_stages_ = std::clamp<std::size_t>(5, knob_min_, knob_max_);
+  int steps_at_order_ = 0;
+  double last_error_ = 0;
+  double contraction_ = 0;
+  int iterations_ = 0;
+
+  std::vector<double> weights_;       ///< At the start of the step.
+  std::vector<double> step_weights_;  ///< With its travel.
+  std::vector<double> errors_;
+  std::vector<StageValues> rates_;
+  std::vector<StageValues> corrections_;
+  std::vector<double> x_;
+  std::vector<double> f_;
+  std::vector<double> output_;
+};
+
+}  // namespace
+
+std::unique_ptr<StepMethod> make_radau(InitialValueProblem& problem) {
+  if (problem.context().mode().jacobian().size > most_radau_rows) {
+    throw Error(Finding{.code = Code::limit,
+                        .message = "the method radau takes up to " + std::to_string(most_radau_rows) +
+                                   " unknowns, and this model has more; choose auto, bdf or ida"});
+  }
+  return std::make_unique<Radau>(problem);
+}
+
+bool suits_radau(const core::CompiledMode& mode) {
+  return static_cast<double>(mode.size()) <= most_radau_states &&
+         static_cast<double>(mode.jacobian().size) <= 4 * most_radau_states;
+}
+
+}  // namespace bondsim::solvers
