@@ -85,7 +85,7 @@ TEST_F(CommandLine, WritesValidJsonAboutBytesThatAreNotUtf8) {
 }
 
 TEST_F(CommandLine, LogsAsMuchAsAsked) {
-  EXPECT_THAT(run("simulate decay.yaml").err, AllOf(ContainsRegex("solver: (adams|bdf)"), Not(HasSubstr("compiled"))));
+  EXPECT_THAT(run("simulate decay.yaml").err, AllOf(ContainsRegex("solver: dop853"), Not(HasSubstr("compiled"))));
   EXPECT_THAT(run("-v simulate decay.yaml").err, HasSubstr("compiled"));
   EXPECT_EQ(run("simulate decay.yaml -q").err, "");
   EXPECT_THAT(run("simulate missing.yaml -q").err, HasSubstr("missing.yaml"));

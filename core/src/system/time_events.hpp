@@ -1,5 +1,7 @@
 #pragma once
 
+#include <list>
+
 #include "core/src/system/schedule.hpp"
 
 namespace bondsim::core {
@@ -27,10 +29,20 @@ class TimeEvents {
     double outcome = not_a_number;
     TimeFunction::Change change{-infinity, false};
   };
+  /// The crests and zeros of a wave of constant frequency are evenly spaced, so only the first is searched for.
+  struct Breakpoints {
+    Search search;
+    std::optional<TimeFunction> frequency{};  ///< Of such a wave.
+    double first = not_a_number;
+    double spacing = 0;
+  };
+
+  /// The first after `past`, if that is before `limit`.
+  double next_breakpoint(Breakpoints& breakpoints, double past, double limit);
 
   Context& context_;
-  std::vector<Collapsed> breakpoint_laws_;
-  std::vector<Search> breakpoints_;
+  std::list<Collapsed> breakpoint_laws_;
+  std::vector<Breakpoints> breakpoints_;
   std::map<std::shared_ptr<const CompiledMode>, std::vector<Search>> relations_;
 };
 

@@ -20,8 +20,9 @@ BONDSIM_VECTORISED std::pair<double, double> track_energies(const double* __rest
                                                             double* __restrict lowest, double* __restrict highest,
                                                             double* __restrict travelled, std::size_t count) {
   constexpr std::size_t lanes = 64;
-  std::array<double, lanes> changes{};
-  std::array<double, lanes> ranges{};
+  std::array<double, lanes> changes;
+  std::array<double, lanes> ranges;
+  for (std::size_t k = 0; k < std::min(lanes, count); ++k) changes[k] = ranges[k] = 0;
   for (std::size_t first = 0; first < count; first += lanes) {
     const std::size_t used = std::min(lanes, count - first);
     for (std::size_t k = 0; k < used; ++k) {
@@ -88,7 +89,7 @@ LedgerValues Audit::evaluate(const core::Point& point, std::vector<double>& buff
 
 LedgerValues Audit::sample(const core::Point& point, std::vector<double>& buffer) {
   const LedgerValues values = evaluate(point, buffer);
-  context_.require_finite(Purpose::ledger, buffer, point);
+  if (!core::all_finite(buffer)) context_.require_finite(Purpose::ledger, buffer, point);
   return values;
 }
 
@@ -151,8 +152,17 @@ bool Audit::update_balance(const Step* step) {
 void Audit::book_step(const Step& step) {
   const std::optional<std::span<const double>> given = step.works();
   if (!given) {
-    const auto powers_at = [&](double clock) { return sample(step.at(clock), inner_buffer_).powers; };
-    evidence_.works.advance(step.from, step.to, end_values_.powers, powers_at, quadrature_scratch_);
+    const auto powers_at = [&](double clock) {
+      const core::Point point = step.at(clock);
+      const LedgerValues values = sample(point, inner_buffer_);
+      if (step.is_long) {
+        test_signs(point, inner_buffer_, values, step);
+        evidence_.lowest_energies = evidence_.lowest_energies.min(as_array(values.energies));
+        evidence_.highest_energies = evidence_.highest_energies.max(as_array(values.energies));
+      }
+      return values.powers;
+    };
+    evidence_.works.advance(step.from, step.to, end_values_.powers, powers_at, quadrature_scratch_, step.is_long);
     return book_port_works(step);
   }
   Eigen::ArrayXd works = as_array(*given);

@@ -121,9 +121,11 @@ void Audit::probe_if_due(const Step& step) {
   double& unprobed_time = evidence_.spot_checks.unprobed_time;
   unprobed_time += step_length;
   // Also after 1, 2, 4, … steps, while the steps are still growing, and at the end.
-  const bool is_due = evidence_.steps % probe_period == 0 || std::has_single_bit(evidence_.steps) ||
-                      unprobed_time > evidence_.expected_span / probes_per_span ||
-                      evidence_.end - evidence_.start >= evidence_.expected_span;
+  const double elapsed = evidence_.end - evidence_.start;
+  const double span = evidence_.expected_span;
+  const bool is_due = evidence_.steps % probe_period == 0 || std::has_single_bit(evidence_.steps) || span == 0 ||
+                      unprobed_time > std::max(span, elapsed) / probes_per_span ||
+                      (elapsed >= span && elapsed - step_length <= span);
   if (!is_due) return;
   const double duration = std::exchange(unprobed_time, 0);
   measure_power_rounding(duration);

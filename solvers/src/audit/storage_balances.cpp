@@ -38,14 +38,14 @@ std::span<const double> StorageBalances::finite(std::span<const double> powers) 
   return finite_;
 }
 
-void StorageBalances::advance(double from, double to, std::span<const double> last, const Works::Powers& powers_at,
+void StorageBalances::advance(const Step& step, std::span<const double> last, const Works::Powers& powers_at,
                               const Eigen::ArrayXd& changes, Works::Scratch& scratch) {
   const auto finite_at = [&](double clock) { return finite(powers_at(clock)); };
-  works_.advance(from, to, finite(last), std::cref(finite_at), scratch);
-  elapsed_ += to - from;
+  works_.advance(step.from, step.to, finite(last), std::cref(finite_at), scratch, step.is_long);
+  elapsed_ += step.to - step.from;
   residuals_ += changes - works_.increments();
   peaks_ = peaks_.max(residuals_.abs());
-  doubts_ += (to - from) * (port_error_margin * works_.errors() + noise_);
+  doubts_ += (step.to - step.from) * (port_error_margin * works_.errors() + noise_);
 }
 
 void StorageBalances::set_uncertainty(std::span<const double> powers, std::span<const double> uncertainty) {

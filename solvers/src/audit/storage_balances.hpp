@@ -1,6 +1,7 @@
 #pragma once
 
 #include "solvers/src/audit/works.hpp"
+#include "solvers/src/stepping/step.hpp"
 
 namespace bondsim::solvers {
 
@@ -14,7 +15,7 @@ class StorageBalances {
   /// Takes the powers at the ports, at the start or after a jump.
   void restart(std::span<const double> powers) { works_.restart(finite(powers)); }
   /// Integrates those powers over a step, as Works::advance() does. `changes` are those of the energies.
-  void advance(double from, double to, std::span<const double> last, const Works::Powers& powers_at,
+  void advance(const Step& step, std::span<const double> last, const Works::Powers& powers_at,
                const Eigen::ArrayXd& changes, Works::Scratch& scratch);
   /// Takes how far the solver's error moves the `powers` now. It stands for the time since it was last measured.
   void set_uncertainty(std::span<const double> powers, std::span<const double> uncertainty);

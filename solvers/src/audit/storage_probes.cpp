@@ -63,10 +63,10 @@ void Audit::book_port_works(const Step& step) {
     ++samples;
     return port_powers_at(step.at(clock));
   };
-  evidence_.storages->advance(step.from, step.to, port_powers_at(context_.here()), std::cref(powers_at),
-                              energy_changes_, port_scratch_);
+  evidence_.storages->advance(step, port_powers_at(context_.here()), std::cref(powers_at), energy_changes_,
+                              port_scratch_);
   // Within a step, the power of a stiff storage is off by more than any error estimate shows.
-  if (samples > 1) measure_port_uncertainty(step);
+  if (samples > (step.is_long ? Works::lobatto_samples : 1)) measure_port_uncertainty(step);
 }
 
 void Audit::measure_port_uncertainty(const Step& step) {

@@ -141,6 +141,42 @@ bool Works::try_polynomial(double length, double accuracy, const double* middle)
                static_cast<std::size_t>(net_.size())) == 0;
 }
 
+/// Integrates into the increments by Lobatto's rule of degree 5, if Simpson's agrees with it; otherwise by its
+/// extension of degree 9. False if that is too far from the first for any power.
+bool Works::try_lobatto(double from, double length, const Powers& powers_at, Scratch& scratch) {
+  static const double lobatto_node = 0.5 / std::sqrt(5.0);
+  static const double kronrod_node = std::sqrt(1.0 / 6);
+  std::array<Eigen::ArrayXd, 7>& inner = scratch.levels[0];
+  std::size_t taken = 0;
+  const auto take = [&](double offset) {
+    return (inner.at(taken++) = as_array(powers_at(from + (0.5 + offset) * length))).data();
+  };
+  const auto holds = [&](auto rule) {
+    for (double& weight : rule.weights) weight *= length;
+    return apply(rule, gross_.data(), noise_.data(), increments_.data(), errors_.data(),
+                 static_cast<std::size_t>(net_.size())) == 0;
+  };
+  // The weights of the ends, the centre, Lobatto's nodes and Kronrod's.
+  using Symmetric = std::array<double, 4>;
+  constexpr Symmetric simpson{1.0 / 6, 2.0 / 3};
+  constexpr Symmetric lobatto{1.0 / 12, 0, 5.0 / 12};
+  constexpr Symmetric kronrod{11.0 / 420, 8.0 / 35, 125.0 / 588, 36.0 / 245};
+  constexpr std::array<std::size_t, 7> kinds{0, 0, 1, 2, 2, 3, 3};
+  const auto weigh = [&](auto rule, const Symmetric& fine, const Symmetric& coarse) {
+    for (std::size_t k = 0; k < rule.weights.size(); ++k) {
+      rule.weights[k] = fine[kinds[k]];
+      rule.error_weights[k] = fine[kinds[k]] - coarse[kinds[k]];
+    }
+    return rule;
+  };
+  const std::array<const double*, 5> five{sample(0).data(), sample(1).data(), take(0), take(-lobatto_node),
+                                          take(lobatto_node)};
+  if (holds(weigh(Rule<5>{five, {}, {}, accuracy_, 1 / elapsed_, floor_}, lobatto, simpson))) return true;
+  const std::array<const double*, 7> seven{five[0],           five[1], five[2], five[3], five[4], take(-kronrod_node),
+                                           take(kronrod_node)};
+  return holds(weigh(Rule<7>{seven, {}, {}, adaptive_slack * accuracy_, 1 / elapsed_, floor_}, kronrod, lobatto));
+}
+
 void Works::refine(double from, double to, const Eigen::ArrayXd& left, const Eigen::ArrayXd& right,
                    const Powers& powers_at, Scratch& scratch, std::size_t depth) {
   static const core::ClenshawCurtis<8> rule;
@@ -173,7 +209,8 @@ void Works::refine(double from, double to, const Eigen::ArrayXd& left, const Eig
   refine(middle, to, centre, right, powers_at, scratch, depth + 1);
 }
 
-void Works::advance(double from, double to, std::span<const double> last, const Powers& powers_at, Scratch& scratch) {
+void Works::advance(double from, double to, std::span<const double> last, const Powers& powers_at, Scratch& scratch,
+                    bool is_long) {
   const double length = to - from;
   if (net_.size() == 0 || !(length > 0)) return static_cast<void>(increments_.setZero());
   core::invariant(points_ > 0, "the powers at the start of a step are known");
@@ -188,12 +225,15 @@ void Works::advance(double from, double to, std::span<const double> last, const 
   const auto is_near_miss = [&] {
     return points_ == max_points && try_polynomial(length, near_miss_factor * accuracy_, nullptr);
   };
-  if (!try_polynomial(length, accuracy_, nullptr) &&
-      !(is_near_miss() && try_polynomial(length, accuracy_, powers_at(from + length / 2).data()))) {
+  scratch.levels.resize(max_depth + 1);
+  const bool is_done =
+      is_long ? try_lobatto(from, length, powers_at, scratch)
+              : try_polynomial(length, accuracy_, nullptr) ||
+                    (is_near_miss() && try_polynomial(length, accuracy_, powers_at(from + length / 2).data()));
+  if (!is_done) {
     find_floor();
     increments_.setZero();
     errors_.setZero();
-    scratch.levels.resize(max_depth + 1);
     scratch.bisections = 0;
     // The step's own work counts too, or bisection would never end at a singular start, as from an amount of 0.
     const Eigen::ArrayXd before = gross_;

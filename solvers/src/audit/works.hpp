@@ -13,6 +13,7 @@ namespace bondsim::solvers {
 ///     its weights, and it costs no evaluation beyond that at the end of the step.
 ///  2. The same with one more sample, in the middle of the step.
 ///  3. Adaptive Clenshaw–Curtis quadrature on the solver's dense output.
+/// For a long step, Lobatto's rule and its Kronrod extension on the dense output take the place of the first two.
 class Works {
  public:
   using Powers = std::function<std::span<const double>(double clock)>;
@@ -24,13 +25,17 @@ class Works {
     std::size_t bisections = 0;
   };
 
+  /// The most samples within a long step, unless it needs the third rule.
+  static constexpr std::size_t lobatto_samples = 5;
+
   /// `accuracy` is relative to each power's recent and mean size.
   Works(std::size_t count, double accuracy);
 
   /// Forgets the earlier samples, at the start or after a jump. `powers` are those from now on.
   void restart(std::span<const double> powers);
-  /// Adds the step from the clock `from` to `to`, at whose end the powers are `last`.
-  void advance(double from, double to, std::span<const double> last, const Powers& powers_at, Scratch& scratch);
+  /// Adds the step from the clock `from` to `to`, at whose end the powers are `last`. See Step for `is_long`.
+  void advance(double from, double to, std::span<const double> last, const Powers& powers_at, Scratch& scratch,
+               bool is_long = false);
   /// Adds a step whose works are known.
   void book(const Eigen::ArrayXd& increments);
   /// Adds the work of an impulse.
@@ -56,6 +61,7 @@ class Works {
   }
   void push(std::span<const double> powers, double length);
   bool try_polynomial(double length, double accuracy, const double* middle);
+  bool try_lobatto(double from, double length, const Powers& powers_at, Scratch& scratch);
   void refine(double from, double to, const Eigen::ArrayXd& left, const Eigen::ArrayXd& right, const Powers& powers_at,
               Scratch& scratch, std::size_t depth);
 

@@ -31,6 +31,8 @@ class InitialValueProblem {
   /// Each coordinate's rate or, for an algebraic one, its residual. False if one is not finite.
   bool rates(double time, std::span<const double> x, std::span<double> out);
   void linearise(double time, std::span<const double> x, core::NewtonMatrix& matrix);
+  /// Throws Error if an amount whose law has no value below 0 has clearly gone there.
+  void require_amounts(double time, std::span<const double> x);
 
   /// Whether the rates have not been finite somewhere since this was last asked.
   bool has_left_domain() { return std::exchange(has_left_domain_, false); }

@@ -9,8 +9,8 @@
 
 namespace bondsim::solvers {
 
-/// A method that advances an InitialValueProblem in one mode: Adams, BDF, IDA or the discrete gradient. All that it
-/// keeps is scratch, which restart() builds again from the problem's context.
+/// A method that advances an InitialValueProblem in one mode: Runge–Kutta, Adams, BDF, IDA or the discrete gradient.
+/// All that it keeps is scratch, which restart() builds again from the problem's context.
 class StepMethod {
  public:
   enum class Outcome : std::uint8_t { stepped, error_test_failed, iteration_failed };
@@ -23,6 +23,7 @@ class StepMethod {
     double to = 0;
     bool has_arrived = false;  ///< At the stop.
     StepReport report{};
+    bool is_long = false;  ///< See Step::is_long.
   };
 
   StepMethod() = default;

@@ -6,7 +6,7 @@ namespace {
 /// A run has at least this many steps, so that the audit has points to look at.
 constexpr double least_steps = 20;
 /// The most radians by which a step turns a wave. Error control does not see a source that moves no state, nor one
-/// behind a diode that blocks, so a nonlinear or switched model gets the smaller.
+/// behind a diode that blocks, so a nonlinear or switched model gets the smaller between two looks at its laws.
 constexpr double linear_turn = 1;
 constexpr double nonlinear_turn = 0.25;
 /// A chirp's frequency is also read this many steps ahead.
@@ -26,13 +26,14 @@ constexpr int most_retries = 2;
 
 }  // namespace
 
-double longest_step(core::Context& context, double last_step, double fastest_phase, double horizon) {
+double longest_step(core::Context& context, double last_step, double fastest_phase, double horizon, bool has_stages) {
   const core::ModelDescription& description = context.description();
   const double now = context.state().time;
   const double frequency =
       std::max({fastest_wave(context, now), fastest_wave(context, now + steps_ahead * last_step), fastest_phase});
-  const bool is_linear = context.evaluator(core::Purpose::rates).is_linear() && description.switches.empty();
-  return std::min(horizon / least_steps, (is_linear ? linear_turn : nonlinear_turn) / frequency);
+  const bool may_turn_far =
+      has_stages || (context.evaluator(core::Purpose::rates).is_linear() && description.switches.empty());
+  return std::min(horizon / least_steps, (may_turn_far ? linear_turn : nonlinear_turn) / frequency);
 }
 
 double first_step(double duration, double time_scale, bool is_retry) {

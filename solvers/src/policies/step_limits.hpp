@@ -6,8 +6,9 @@
 namespace bondsim::solvers {
 
 /// The longest step that cannot pass over a wave, in a run that is `horizon` long. `last_step` is 0 before the first.
-/// `fastest_phase` is the frequency of the fastest wave of the state.
-double longest_step(core::Context& context, double last_step, double fastest_phase, double horizon);
+/// `fastest_phase` is the frequency of the fastest wave of the state. A method that `has_stages` looks at the laws
+/// at least four times within a step.
+double longest_step(core::Context& context, double last_step, double fastest_phase, double horizon, bool has_stages);
 
 /// The first step towards a stop that is `duration` ahead, where the motion is known to need steps of about
 /// `time_scale`; 0 to leave it to the method. `is_retry` says that the method has just failed from here.

@@ -27,6 +27,21 @@ constexpr int low_order = 4;
 /// With fewer steps than this to go, a Jacobian and a restart cost more than they save.
 constexpr double least_steps_left = 100;
 
+/// The Runge–Kutta pair of order 8 is stable up to this h ρ. A mode that has died away, but that is driven, already
+/// limits its accuracy from the second value on.
+constexpr double runge_kutta_limit = 6.4;
+constexpr double runge_kutta_strain = 1;
+/// An implicit method takes some tens of steps for a radian of the motion, and hundreds in all. So it gains only on a
+/// mode that is this much faster than the motion, and has this many time constants to go.
+constexpr double runge_kutta_stiffness_ratio = 50;
+constexpr double least_time_constants_left = 2000;
+/// A run with this many steps to go takes seconds. A shorter one is better off with restarts that cost nothing, however
+/// stiff it is between them.
+constexpr double many_steps_left = 1e6;
+/// A kink costs a few rejections, and the steps after it are long again. Those that stay below this share of the time
+/// left follow something else.
+constexpr double rough_steps_left = 1e5;
+
 }  // namespace
 
 bool is_stiff(const StepWindow& window, const Motion& motion) {
@@ -41,6 +56,19 @@ bool is_stiff(const StepWindow& window, const Motion& motion) {
   };
   // The switch is for good, and a long run has thousands of windows in which a rough estimate may be off.
   return limits_steps(motion.spectral_radius(false)) && limits_steps(motion.spectral_radius(true));
+}
+
+bool is_stiff_for_runge_kutta(const StepWindow& window, const Motion& motion) {
+  if (motion.has_jumped && motion.time_left <= many_steps_left * window.longest) return false;
+  const double least_radius = std::max({runge_kutta_strain / window.longest, runge_kutta_stiffness_ratio * motion.speed,
+                                        least_time_constants_left / motion.time_left});
+  // No such mode could have allowed these steps.
+  if (least_radius * window.longest > runge_kutta_limit) return false;
+  return motion.spectral_radius(false) > least_radius && motion.spectral_radius(true) > least_radius;
+}
+
+bool is_rough(const StepWindow& window, const Motion& motion) {
+  return window.rejections >= failing_rejections && motion.time_left > rough_steps_left * window.longest;
 }
 
 }  // namespace bondsim::solvers

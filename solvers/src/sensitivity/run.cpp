@@ -146,9 +146,9 @@ SolverSummary run_sensitivities(const System& system, const std::vector<Output>&
                                 const std::vector<std::string>& parameters, RunSettings settings, const RowTimes& times,
                                 const RowSink& sink) {
   if (parameters.empty()) return run_sampled(system, columns, settings, times, sink);
-  if (settings.method == Method::discrete_gradient) {
-    throw Error(
-        Finding{.message = "the method discrete-gradient gives no sensitivities; choose auto, bdf, adams or ida"});
+  if (settings.method == Method::discrete_gradient || settings.method == Method::dop853) {
+    throw Error(Finding{.message = "the method " + std::string(to_string(settings.method)) +
+                                   " gives no sensitivities; choose auto, bdf, adams or ida"});
   }
   for (const Output& column : columns) core::checked_variable(system.data()->description(), column.variable);
   Sensitivities sensitivities(system, columns, parameters, settings);

@@ -167,7 +167,7 @@ std::optional<double> BoundMonitor::follow(const Step& step) {
   const double length = step.to - step.from;
   const bool is_near = is_within_reach(starts_.data(), ends_.data(), record_.bands.data(), changes_.data(),
                                        last_length_ > 0 ? length / last_length_ : 0, ends_.size());
-  const std::optional<double> clock = is_near || has_intricate_ ? search(step) : std::nullopt;
+  const std::optional<double> clock = is_near || step.is_long || has_intricate_ ? search(step) : std::nullopt;
   starts_.swap(ends_);
   last_length_ = length;
   return clock;

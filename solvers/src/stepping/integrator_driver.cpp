@@ -7,7 +7,7 @@
 #include "solvers/src/discrete/discrete_gradient.hpp"
 #include "solvers/src/policies/initial_scales.hpp"
 #include "solvers/src/policies/rate_noise.hpp"
-#include "solvers/src/policies/stiffness_detection.hpp"
+#include "solvers/src/runge_kutta/dormand_prince.hpp"
 #include "solvers/src/stepping/solver_failure.hpp"
 #include "solvers/src/sundials/methods.hpp"
 
@@ -23,6 +23,7 @@ constexpr double healthy_step = 1e-9;
 
 std::unique_ptr<StepMethod> make_method(Method method, InitialValueProblem& problem, const RunSettings& settings) {
   if (method == Method::discrete_gradient) return make_discrete_gradient(problem, settings.start, settings.step);
+  if (method == Method::dop853) return make_dormand_prince(problem);
   return method == Method::ida ? make_ida(problem) : make_cvode(method, problem);
 }
 
@@ -100,18 +101,19 @@ StepMethod::Result IntegratorDriver::step(double stop) {
 }
 
 double IntegratorDriver::longest() {
-  return longest_step(context_, state_.last_step, division_.fastest_phase(), settings_.horizon(context_.state().time));
+  return longest_step(context_, state_.last_step, division_.fastest_phase(), settings_.horizon(context_.state().time),
+                      state_.method == Method::dop853);
 }
 
 StepMethod::Result IntegratorDriver::try_step(double stop) {
   StepMethod::ErrorControl* control = method_->error_control();
   StepMethod::Result step = method_->step(stop, control != nullptr ? longest() : core::infinity);
   if (control == nullptr || step.outcome != Outcome::stepped || step.to == step.from) return step;
-  // A method accepts its last iterate without evaluating it, and an implicit law may have no solution there.
+  // An iteration accepts its last iterate without evaluating it, and an implicit law may have no solution there.
   core::Evaluator& rates = context_.evaluator(Purpose::rates);
   const auto rates_at_end = [&] { return rates(context_.at(step.origin + step.to, control->end_point())); };
-  if ((steps_since_restart_ < checked_linear_steps || !rates.is_linear()) && may_take_dae_form() &&
-      !core::all_finite(rates_at_end())) {
+  if (state_.method != Method::dop853 && (steps_since_restart_ < checked_linear_steps || !rates.is_linear()) &&
+      may_take_dae_form() && !core::all_finite(rates_at_end())) {
     problem_.note_left_domain();
     step.outcome = Outcome::iteration_failed;
   } else if (!control->is_end_consistent()) {
@@ -144,24 +146,32 @@ void IntegratorDriver::review(double stop) {
   review_noise(window);
   if (state_.progress.is_hopeless(window, now, time_left)) {
     give_up("its steps are only " + core::number_text(state_.last_step) + " s long, so it would all but never end" +
-            (settings_.method == Method::adams ? ". For a stiff model, use the method auto or bdf" : ""));
+            (settings_.method == state_.method && is_explicit(state_.method)
+                 ? ". For a stiff model, use the method auto or bdf"
+                 : ""));
   }
   if (!review_stall(window) || settings_.method != Method::automatic) return;
 
-  if (state_.method == Method::adams) {
-    const Motion motion{.time_left = time_left,
-                        .speed = scales_.relative_speed(context_.evaluate(Purpose::rates), true).value,
-                        .has_jumped = steps_since_restart_ < window.steps,
-                        .spectral_radius = [&](bool is_careful) {
-                          return spectral_radius(context_, scales_.allowed(context_.state().coordinates),
-                                                 is_careful ? careful_rounds : rough_rounds);
-                        }};
-    // Moments of sliding at a point of rest have all but singular equations, which is no stiffness.
-    if (state_.is_restless) return;
-    if (is_stiff(window, motion)) switch_to(Method::bdf, "the model is stiff");
+  if (is_explicit(state_.method)) {
+    review_explicit(window, time_left);
   } else if (window.has_many_rejections() && may_take_dae_form() && !context_.mode().jacobian().is_constant()) {
-    switch_to(Method::ida, "an implicit law is too steep");
+    switch_to({Method::ida, "an implicit law is too steep"});
   }
+}
+
+void IntegratorDriver::review_explicit(const StepWindow& window, double time_left) {
+  // Moments of sliding at a point of rest have all but singular equations, which is no stiffness.
+  if (state_.is_restless) return;
+  const double now = context_.state().time;
+  // A run that its caller has stepped past the stop is likely to go on as long again.
+  const Motion motion{.time_left = now < settings_.stop ? time_left : std::max(time_left, now - settings_.start),
+                      .speed = scales_.relative_speed(context_.evaluate(Purpose::rates), true).value,
+                      .has_jumped = steps_since_restart_ < window.steps,
+                      .spectral_radius = [&](bool is_careful) {
+                        return spectral_radius(context_, scales_.allowed(context_.state().coordinates),
+                                               is_careful ? careful_rounds : rough_rounds);
+                      }};
+  if (const auto change = change_after_window(state_.method, window, motion)) switch_to(*change);
 }
 
 void IntegratorDriver::review_noise(const StepWindow& window) {
@@ -173,7 +183,7 @@ void IntegratorDriver::review_noise(const StepWindow& window) {
 }
 
 bool IntegratorDriver::review_stall(const StepWindow& window) {
-  if (state_.method == Method::adams) return true;
+  if (is_explicit(state_.method)) return true;
   const auto is_noise = [&] {
     // Steps near their upper bound are short for that reason.
     return state_.last_step <= longest() / 2 &&
@@ -195,8 +205,8 @@ bool IntegratorDriver::review_stall(const StepWindow& window) {
 void IntegratorDriver::recover(Outcome outcome) {
   needs_restart_ = true;
   if (switch_after_domain_error() || scales_.release_amplifiers()) return;
-  if (settings_.method == Method::automatic && state_.method == Method::adams)
-    return switch_to(Method::bdf, "adams fails");
+  if (const auto change = change_after_failure(state_.method); change && settings_.method == Method::automatic)
+    return switch_to(*change);
   if (state_.retries.on_failure(context_.state().time, settings_.span()) > 0 && state_.method == Method::ida)
     state_.ignores_rounding = true;
   if (!state_.retries.is_exhausted()) return;
@@ -205,7 +215,7 @@ void IntegratorDriver::recover(Outcome outcome) {
                                                   : "its iteration does not converge, however short the step");
   }
   state_.retries.forgive();
-  switch_to(Method::ida, "bdf fails");
+  switch_to({Method::ida, "bdf fails"});
 }
 
 bool IntegratorDriver::may_take_dae_form() const {
@@ -215,11 +225,12 @@ bool IntegratorDriver::may_take_dae_form() const {
 
 bool IntegratorDriver::switch_after_domain_error() {
   if (!problem_.has_left_domain() || !may_take_dae_form()) return false;
-  switch_to(Method::ida, "an implicit law has no solution at a trial state");
+  switch_to(change_after_domain_error(state_.method));
   return true;
 }
 
-void IntegratorDriver::switch_to(Method method, std::string_view why) {
+void IntegratorDriver::switch_to(MethodChange change) {
+  const auto [method, why] = change;
   // The voltage of a blocking diode cannot be had from an inductor's current, whose error is far above the leakage.
   state_.method = method == Method::bdf && context_.mode().needs_dae_form() ? Method::ida : method;
   if (settings_.log) {

@@ -2,13 +2,14 @@
 
 #include "solvers/src/methods/initial_value_problem.hpp"
 #include "solvers/src/methods/step_method.hpp"
+#include "solvers/src/policies/method_choice.hpp"
 #include "solvers/src/stepping/run_settings.hpp"
 #include "solvers/src/stepping/run_state.hpp"
 #include "solvers/src/stepping/step_division.hpp"
 
 namespace bondsim::solvers {
 
-/// Integrates a model between jumps. It chooses the StepMethod, applies the policies, recovers from what it can, and
+/// Integrates a model between jumps. It makes the StepMethod, applies the policies, recovers from what it can, and
 /// explains the rest.
 class IntegratorDriver {
  public:
@@ -32,13 +33,14 @@ class IntegratorDriver {
   StepMethod::Result try_step(double stop);
   void take_note(const StepMethod::Result& step);
   void review(double stop);
+  void review_explicit(const StepWindow& window, double time_left);
   void review_noise(const StepWindow& window);
   /// False if that has changed the error scales, so that the window says nothing about the steps to come.
   bool review_stall(const StepWindow& window);
   void recover(Outcome outcome);
-  /// Changes to IDA if a block has had no solution, and says whether it did.
+  /// Changes the method if a block has had no solution, and says whether it did.
   bool switch_after_domain_error();
-  void switch_to(Method method, std::string_view why);
+  void switch_to(MethodChange change);
   [[nodiscard]] bool may_take_dae_form() const;
   [[nodiscard]] double longest();
   [[noreturn]] void give_up(const std::string& why);

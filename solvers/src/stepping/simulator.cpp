@@ -31,8 +31,10 @@ std::function<void(Arguments...)> in_turn(std::function<void(Arguments...)> firs
 
 RunState initial_state(const core::SystemData& system, const RunSettings& settings) {
   core::ModelState model = system.before_first_jump().value_or(system.start());
-  ErrorScales scales(core::Context(system, &model), settings.rtol, settings.atol, settings.span());
-  const Method method = settings.method == Method::automatic ? Method::adams : settings.method;
+  const core::Context context(system, &model);
+  ErrorScales scales(context, settings.rtol, settings.atol, settings.span());
+  const Method method =
+      settings.method == Method::automatic ? first_method(context, settings.sensitivities != nullptr) : settings.method;
   return {.model = std::move(model),
           .scales = std::move(scales),
           .integration = {method, settings.start, ProgressMonitor(settings.start)},
@@ -147,6 +149,7 @@ void Simulator::step(double limit) {
   step_.origin = taken.origin;
   step_.from = taken.from;
   step_.to = taken.to;
+  step_.is_long = taken.is_long;
   const std::optional<ZeroCrossingLocator::Crossing> crossing = locate_crossing();
   if (crossing) step_.to = crossing->clock;
   step_.end_time =

@@ -18,6 +18,8 @@ struct Step {
   std::function<std::vector<double>()> uncertainty;
   /// The work of each of the ledger's powers, from a method that has its own.
   std::function<std::optional<std::span<const double>>()> works = [] { return std::nullopt; };
+  /// It is a one-step method's: a whole swing may lie within it, which its ends and those of earlier steps do not show.
+  bool is_long = false;
 };
 
 /// Whoever follows a run. At on_jump(), the context is in the state after the jump.

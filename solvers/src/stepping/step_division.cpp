@@ -31,7 +31,7 @@ double StepDivision::defect(double clock, double width) {
   const double length = step_.to - step_.from;
   const std::span<const double> interpolated = control.interpolate(clock, false);
   const std::vector<double> x(interpolated.begin(), interpolated.end());
-  const std::vector<double> allowed = problem_.scales().allowed(x);
+  std::vector<double> allowed = problem_.scales().allowed(x);
   std::vector<double> errors(x.size());
   if (x.size() > allowed.size()) {
     // In DAE form, only a point that solves the algebraic equations has rates. Solving them moves it by its defect.
@@ -39,7 +39,12 @@ double StepDivision::defect(double clock, double width) {
   } else {
     ++problem_.summary().rhs_evaluations;
     context.evaluator(core::Purpose::rates).run(context.at(step_.origin + clock, x), errors);
-    std::ranges::transform(errors, control.interpolate(clock, true), errors.begin(), std::minus{});
+    const std::span<const double> slopes = control.interpolate(clock, true);
+    for (std::size_t i = 0; i < errors.size(); ++i) {
+      errors[i] -= slopes[i];
+      // As in the method's own error test.
+      if (step_.is_long) allowed[i] = std::max(allowed[i], problem_.scales().rtol() * length * std::abs(slopes[i]));
+    }
     control.respond(length, errors);
   }
   double sum = 0;

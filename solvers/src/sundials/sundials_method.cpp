@@ -1,6 +1,5 @@
 #include "solvers/src/sundials/sundials_method.hpp"
 
-#include "core/src/diagnostics/wording.hpp"
 #include "core/src/support/invariant.hpp"
 
 namespace bondsim::solvers {
@@ -13,8 +12,6 @@ constexpr double frozen_step = 1e-14;
 constexpr int most_frozen_steps = 10;
 /// Up to this many rows, new factors cost about as much as an evaluation, so old ones are not worth their risk.
 constexpr std::size_t cheap_to_factor = 40;
-/// A solver's global error is some tens of times its local one.
-constexpr double overdrawn_tolerances = 100;
 
 }  // namespace
 
@@ -51,7 +48,7 @@ StepMethod::Result SundialsMethod::step(double stop, double longest) {
   if (const Outcome outcome = advance(target, longest); outcome != Outcome::stepped) return {outcome};
   frozen_steps_ = clock_ - from < frozen_step * clock_ ? frozen_steps_ + 1 : 0;
   if (frozen_steps_ > most_frozen_steps || !core::all_finite(end_point())) return {Outcome::error_test_failed};
-  if (!mode_->unfloored_amounts().empty()) require_amounts();
+  if (!mode_->unfloored_amounts().empty()) problem_.require_amounts(origin_ + clock_, end_point());
   if (mode_->size() > mode_->mode().coordinates.size()) matrix_->remember_slopes();
   const StepReport before = std::exchange(totals_, totals());
   return {.origin = origin_,
@@ -68,23 +65,6 @@ std::span<const double> SundialsMethod::dense_output(double clock) {
   constrained_.assign(x.begin(), x.end());
   amounts_.constrain(constrained_);
   return constrained_;
-}
-
-void SundialsMethod::require_amounts() {
-  const std::vector<double> errors = problem_.scales().uncertainty(end_point());
-  for (std::size_t i = 0; i < errors.size(); ++i) {
-    const core::Coordinate& coordinate = mode_->mode().coordinates[i];
-    if (end_point()[i] >= -overdrawn_tolerances * errors[i] ||
-        !std::ranges::binary_search(mode_->unfloored_amounts(), coordinate.value))
-      continue;
-    const core::Structure& structure = problem_.context().system().structure();
-    Finding finding = structure.finding(
-        Severity::error, Code::solver_failure, std::array{structure.description().states[coordinate.state].owner},
-        "by t = " + core::number_text(origin_ + clock_) + " s, " + core::in_quotes(structure.name(coordinate.state)) +
-            " has gone below 0, where its logarithm has no value. Look for a flow that goes on when nothing is left");
-    finding.time = origin_ + clock_;
-    throw Error(std::move(finding));
-  }
 }
 
 void SundialsMethod::respond(double length, std::span<double> errors) {

@@ -104,9 +104,6 @@ class SundialsMethod : public StepMethod, public StepMethod::ErrorControl, publi
   double clock_ = 0;
 
  private:
-  /// Throws Error if an amount whose law has no value below 0 has clearly gone there.
-  void require_amounts();
-
   std::vector<double> constrained_;
   std::optional<DenseOutputProjection> projection_;  ///< For an implicit method.
   double origin_ = 0;

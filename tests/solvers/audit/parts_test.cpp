@@ -46,6 +46,7 @@ struct Quadrature {
   Works works{2, 1e-8};
   double time = 0;
   int evaluations = 0;
+  bool are_long = false;
 
   void run(int steps, double length) {
     if (time == 0) works.restart(powers(0));
@@ -57,7 +58,7 @@ struct Quadrature {
     };
     evaluations = 0;
     for (int i = 0; i < steps; ++i, time += length)
-      works.advance(time, time + length, powers(time + length), powers_at, scratch);
+      works.advance(time, time + length, powers(time + length), powers_at, scratch, are_long);
   }
 };
 
@@ -70,6 +71,16 @@ TEST(Works, OfSmoothPowersCostNoEvaluationsOnceStarted) {
   EXPECT_NEAR(sums.works.net()[0], std::sin(3), 1e-9);
   EXPECT_NEAR(sums.works.net()[1], 1 - std::exp(-3), 1e-9);
   EXPECT_NEAR(sums.works.gross()[0], 2 - std::sin(3), 1e-3);
+}
+
+TEST(Works, OfLongStepsCostThreeOrFiveEvaluations) {
+  Quadrature sums{.powers = [](double t) { return std::array{2 + std::cos(t), 1.0}; }, .are_long = true};
+  sums.run(10, 0.01);
+  EXPECT_EQ(sums.evaluations, 30);
+  sums.run(10, 0.5);
+  EXPECT_EQ(sums.evaluations, 50);
+  sums.run(1, 10);
+  EXPECT_NEAR(sums.works.net()[0], 30.2 + std::sin(15.1), 1e-9);
 }
 
 TEST(Works, ResolveASmallPowerUnlessItIsNegligible) {

@@ -24,7 +24,7 @@ std::string beside_a_megawatt(const std::vector<std::string>& elements) {
 TEST(OwnBalance, ShowsAnEnergyThatJumps) {
   // At q = 0.2, it goes from 0.08 J to 0.8 J.
   const std::string yaml = beside_a_megawatt({moving_mass, "x: {type: C, energy: 'if(q < 0.2, 2 * q^2, 20 * q^2)'}"});
-  for (const Method method : {Method::adams, Method::bdf, Method::ida}) {
+  for (const Method method : {Method::dop853, Method::adams, Method::bdf, Method::ida}) {
     const Finding finding =
         finding_with(Code::hidden_source, check(compiled(yaml), {.stop = 1, .method = method}).findings);
     EXPECT_THAT(finding.message, HasSubstr("'x' gains 720 mJ"));
@@ -59,7 +59,7 @@ TEST(OwnBalance, PassesAKink) {
 
 TEST(OwnBalance, ShowsALooseRtol) {
   const System system = compiled(beside_a_megawatt({moving_mass, unit_capacitor}));
-  for (const Method method : {Method::adams, Method::bdf}) {
+  for (const Method method : {Method::dop853, Method::adams, Method::bdf}) {
     const Report report = check(system, {.stop = 400, .rtol = 1e-3, .method = method});
     EXPECT_LT(report.energy.relative_residual, 1e-6);
     EXPECT_THAT(codes_of(report.findings), ElementsAre("error residual-drift"));

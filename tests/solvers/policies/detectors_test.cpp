@@ -52,6 +52,25 @@ TEST(StiffnessDetection, SparesTheEigenvalueWhereStepsFollowASmoothMotion) {
   EXPECT_TRUE(is_stiff(window_of(1, 5, 0, 5), motion_of(1e9, 0.021)));
 }
 
+TEST(StiffnessDetection, OfRungeKuttaNeedsAFastModeThatLimitsTheSteps) {
+  EXPECT_TRUE(is_stiff_for_runge_kutta(window_of(1), motion_of(1.1, 0)));
+  EXPECT_FALSE(is_stiff_for_runge_kutta(window_of(1), motion_of(0.9, 0)));
+  EXPECT_TRUE(is_stiff_for_runge_kutta(window_of(1), motion_of(5, 0.09)));
+  EXPECT_FALSE(is_stiff_for_runge_kutta(window_of(1), motion_of(5, 0.11)));
+  EXPECT_TRUE(is_stiff_for_runge_kutta(window_of(1), motion_of(1e9, 0.12)));
+  EXPECT_FALSE(is_stiff_for_runge_kutta(window_of(1), motion_of(1e9, 0.13)));
+}
+
+TEST(StiffnessDetection, OfRungeKuttaWeighsTheWayToGo) {
+  EXPECT_TRUE(is_stiff_for_runge_kutta(window_of(1), motion_of(5, 0, false, 410)));
+  EXPECT_FALSE(is_stiff_for_runge_kutta(window_of(1), motion_of(5, 0, false, 390)));
+  EXPECT_TRUE(is_stiff_for_runge_kutta(window_of(1), motion_of(5, 0, true, 1.1e6)));
+  EXPECT_FALSE(is_stiff_for_runge_kutta(window_of(1), motion_of(5, 0, true, 0.9e6)));
+  EXPECT_TRUE(is_rough(window_of(1, 25), motion_of(0, 1, false, 1.1e5)));
+  EXPECT_FALSE(is_rough(window_of(1, 24), motion_of(0, 1, false, 1.1e5)));
+  EXPECT_FALSE(is_rough(window_of(1, 25), motion_of(0, 1, false, 0.9e5)));
+}
+
 TEST(StiffnessDetection, ConfirmsARoughEstimate) {
   EXPECT_FALSE(is_stiff(window_of(1), {1e6, 0, false, [](bool is_careful) { return is_careful ? 0.1 : 1; }}));
 }

@@ -143,15 +143,16 @@ TEST(TimeScales, AverageOutAnOscillationWhoseCoordinatesAreBadlyScaled) {
   EXPECT_NEAR(spectral_radius(run.context, std::array{1e-6, 1e-9}, careful_rounds), 1, 0.1);
 }
 
-double longest_for(const std::string& source, const std::string& resistor) {
+double longest_for(const std::string& source, const std::string& resistor, bool has_stages = false) {
   Scaled run(series({"u: {type: Se, effort: " + source + "}", "r: {type: R, " + resistor + "}", test::unit_capacitor}));
-  return longest_step(run.context, 0, 0, 1);
+  return longest_step(run.context, 0, 0, 1, has_stages);
 }
 
 TEST(LongestStep, ResolvesTheRunAndItsWaves) {
   EXPECT_DOUBLE_EQ(longest_for("1", "resistance: 2"), 0.05);
   EXPECT_DOUBLE_EQ(longest_for("sin(100 * t)", "resistance: 2"), 0.01);
   EXPECT_DOUBLE_EQ(longest_for("sin(100 * t)", "flow: e^3"), 0.0025);
+  EXPECT_DOUBLE_EQ(longest_for("sin(100 * t)", "flow: e^3", true), 0.01);
 }
 
 TEST(RateNoise, ShowsCancellationInALaw) {

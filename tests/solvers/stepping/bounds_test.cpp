@@ -41,7 +41,7 @@ const double first_above_top = 1 - std::sqrt(2e-5);
 
 TEST(Validity, AnExcursionInsideAStepEndsEveryKindOfRun) {
   const System system = compiled(thrown_with("valid: {low: x <= top}"));
-  for (const Method method : {Method::adams, Method::bdf, Method::ida})
+  for (const Method method : {Method::dop853, Method::adams, Method::bdf, Method::ida})
     EXPECT_NEAR(invalid_at([&] { check(system, {.stop = 100, .method = method}); }), first_above_top, 1e-4);
   EXPECT_NEAR(invalid_at([&] { Simulation(system, {.stop = 100}).advance(50); }), first_above_top, 1e-4);
   LinearizeOptions later;

@@ -116,17 +116,17 @@ TEST(Comparison, OfSidesThatMoveTogetherIsDecided) {
 }
 
 TEST(Methods, AreUsedAsAsked) {
-  for (const Method method : {Method::bdf, Method::adams, Method::ida}) {
+  for (const Method method : {Method::dop853, Method::bdf, Method::adams, Method::ida}) {
     EXPECT_EQ(check(compiled(tank("1", "1")), {.stop = 1, .method = method}).solver.method, method);
     EXPECT_EQ(checked(tank("1", "1") + "simulation: {method: " + std::string(to_string(method)) + "}", 1).solver.method,
               method);
   }
 }
 
-TEST(Methods, AutoTakesAdamsUntilARunTurnsStiff) {
+TEST(Methods, AutoTakesRungeKuttaUntilARunTurnsStiff) {
   const std::string yaml = series({"u: {type: Se, effort: sin(t)}", "c: {type: C, capacitance: 1}",
                                    "r: {type: R, conductance: '1 + 1e9 * max(0, t - 5)^2'}"});
-  EXPECT_EQ(checked(yaml, 4).solver.method, Method::adams);
+  EXPECT_EQ(checked(yaml, 4).solver.method, Method::dop853);
   const SolverSummary stiff = checked(yaml, 10).solver;
   EXPECT_EQ(stiff.method, Method::bdf);
   EXPECT_LT(stiff.steps, 5000);
@@ -157,7 +157,7 @@ TEST(Ripple, OnAnOffsetStaysAccurateAfterManySharpEdges) {
 TEST(Noise, ThatHasEndedCostsNoAccuracy) {
   const System system = compiled(series(
       {"u: {type: Se, effort: 'if(t < 1, (1e12 + sin(5 * t)) - 1e12, sin(t))'}", unit_resistor, unit_capacitor}));
-  for (const Method method : {Method::adams, Method::bdf}) {
+  for (const Method method : {Method::dop853, Method::adams, Method::bdf}) {
     double worst = 0;
     const auto compare = [&](double t, std::span<const double> values) {
       if (t > 40) worst = std::max(worst, std::abs(values[0] - (sin(t) - cos(t)) / 2));

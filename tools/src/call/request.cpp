@@ -28,7 +28,8 @@ void add_run_flags(Flags& flags, Request& request) {
   flags.setting("--rtol", "NUMBER", "The solver's relative tolerance (1e-8)", options.rtol, read_positive);
   flags.setting("--atol", "NUMBER", "One absolute tolerance for all states (each from the model's scales)",
                 options.atol, read_positive);
-  flags.setting("--method", "NAME", "auto, bdf, adams, ida or discrete-gradient (auto)", options.method, read_method);
+  flags.setting("--method", "NAME", "auto, dop853, bdf, adams, ida or discrete-gradient (auto)", options.method,
+                read_method);
   flags.setting("--step", "TIME", "The fixed step of discrete-gradient", options.step, read_duration);
 }
 

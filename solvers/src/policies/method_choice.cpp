@@ -1,0 +1,40 @@
+#include "solvers/src/policies/method_choice.hpp"
+
+namespace bondsim::solvers {
+namespace {
+
+/// Adams's method needs fewer evaluations than Runge–Kutta, but more steps and more work for each. That pays in a
+/// model with more variables than this, or than the second number if samples or switches restart it.
+constexpr std::size_t most_variables_for_runge_kutta = 500;
+constexpr std::size_t most_variables_with_restarts = 2000;
+
+}  // namespace
+
+Method first_method(const core::Context& context, bool has_sensitivities) {
+  const core::ModelDescription& description = context.description();
+  const bool restarts = !description.discrete.empty() || !description.switches.empty();
+  const bool is_small =
+      description.equations.size() <= (restarts ? most_variables_with_restarts : most_variables_for_runge_kutta);
+  return is_small && !has_sensitivities && !context.mode().needs_dae_form() ? Method::dop853 : Method::adams;
+}
+
+std::optional<MethodChange> change_after_window(Method method, const StepWindow& window, const Motion& motion) {
+  const bool is_runge_kutta = method == Method::dop853;
+  if (is_runge_kutta ? is_stiff_for_runge_kutta(window, motion) : is_stiff(window, motion))
+    return MethodChange{Method::bdf, "the model is stiff"};
+  if (is_runge_kutta && is_rough(window, motion)) return MethodChange{Method::adams, "the motion is not smooth"};
+  return std::nullopt;
+}
+
+std::optional<MethodChange> change_after_failure(Method method) {
+  if (method == Method::dop853) return MethodChange{Method::adams, "dop853 fails"};
+  if (method == Method::adams) return MethodChange{Method::bdf, "adams fails"};
+  return std::nullopt;
+}
+
+MethodChange change_after_domain_error(Method method) {
+  // The stages of a rejected step lie far from the motion, which Adams's iterates may not.
+  return {method == Method::dop853 ? Method::adams : Method::ida, "an implicit law has no solution at a trial state"};
+}
+
+}  // namespace bondsim::solvers
