@@ -20,6 +20,8 @@ class Audit {
 
   /// Makes report_from() give a History. Call it before the first step.
   void keep_history(const System& system);
+  /// The solver goes on with this smaller rtol.
+  void tighten(double rtol) { evidence_.tighten(rtol); }
 
   void on_step(const Step& step);
   void on_jump(const core::Jump& jump);

@@ -6,34 +6,23 @@
 
 namespace bondsim::solvers {
 
-/// Says for how long BDF or IDA takes over from Radau's method, whose iteration is not damped. One corner is soon
-/// passed. If trouble keeps coming back, the waits grow, so that the trials cost a small share of the run.
+/// Says when BDF or IDA takes over from Radau's method, whose iteration is not damped, and for how long. One corner is
+/// soon passed. If trouble keeps coming back, the waits grow, so that the trials cost a small share of the run.
 class Handover {
  public:
-  /// Whether Radau's method has thrown away as many steps as it has kept.
-  static bool is_struggling(const StepWindow& window) { return window.rejections >= StepWindow::length; }
+  /// Takes a step of Radau's method.
+  void add(const StepReport& step);
+  /// Whether those steps creep up to a corner, or gain nothing from their order.
+  [[nodiscard]] bool is_due() const;
 
-  /// It begins when the run has taken this many steps.
-  void begin(std::size_t steps) {
-    wait_ = wait_ == 0 || steps > ends_at_ + worthwhile_steps ? StepWindow::length : wait_growth * wait_;
-    ends_at_ = steps + wait_;
-    is_on_ = true;
-  }
-
-  /// True once, after a window that has brought the run to this many steps.
-  bool is_over(std::size_t steps, const StepWindow& window) {
-    if (!is_on_ || steps < ends_at_ || window.has_many_rejections()) return false;
-    is_on_ = false;
-    ends_at_ = steps;
-    return true;
-  }
+  /// BDF or IDA takes over when the run has taken this many steps.
+  void begin(std::size_t steps);
+  /// True once, after a window of theirs that has brought the run to this many steps.
+  bool is_over(std::size_t steps, const StepWindow& window);
 
  private:
-  /// More steps of Radau's method than this have saved what two changes of method cost. A struggle shows only after a
-  /// window, so it is more than one.
-  static constexpr std::size_t worthwhile_steps = 2 * StepWindow::length;
-  static constexpr std::size_t wait_growth = 4;
-
+  std::size_t unconverged_in_row_ = 0;
+  std::size_t strain_ = 0;
   bool is_on_ = false;
   std::size_t wait_ = 0;
   std::size_t ends_at_ = 0;

@@ -11,6 +11,7 @@ struct StepReport {
   int order = 0;
   std::size_t rejections = 0;   ///< Trials that failed, for any reason.
   std::size_t unconverged = 0;  ///< Those among them whose iteration did not converge.
+  bool is_strained = false;  ///< A method of high order has gained nothing from it, as the motion is not smooth enough.
 };
 
 /// The steps since the policies last reviewed the run. Their counts of rejections are all out of `length` steps.

@@ -15,9 +15,7 @@ double knob(const char* name, double value) {
 
 // Sizes are in tolerances. Where no source is given, a value is empirical.
 
-/// `auto` takes this method up to the first number of states. Its pivots are chosen in a dense table, so no mode may
-/// have more rows than the second.
-const double most_radau_states = knob("K_N", 100);
+/// Pivots are chosen in a dense table, so no mode may have more rows than this.
 constexpr std::size_t most_radau_rows = 2000;
 
 /// The estimate is of order s, like the dense output, whose error is about a fifth of it. The end of a step is of order
@@ -39,7 +37,7 @@ const double keeping_contraction = knob("K_J", 0.001);
 constexpr double least_step_gain = 1.2;
 /// The order goes up below the first contraction and down above the second, at most once in this many steps.
 const double raising_contraction = knob("K_U", 0.02);
-const double lowering_contraction = knob("K_D", 0.8);
+const double lowering_contraction = knob("K_D", 0.2);
 constexpr int steps_per_order = 4;
 
 const double radau_safety = knob("K_S", 0.9);
@@ -166,9 +164,11 @@ class Radau final : public StepMethod, public ImplicitInterpolant {
       std::fprintf(stderr, "t %.9g h %.3g s %zu it %d th %.2g err %.2g rej %zu unc %zu settled %d\n", origin_ + from,
                    report.length, taken_.tableau->stages, iterations_, contraction_, last_error_, report.rejections,
                    report.unconverged, int(is_end_settled_));
-    // Failed iterations are this method's way to find its step, and no sign of a stall.
-    report.unconverged = 0;
-    return {.origin = origin_, .from = from, .to = clock(), .has_arrived = clock() >= target, .report = report};
+    if (knob_trace_ && knob("K_X",0)) { for (double v : end_) std::fprintf(stderr, " %.9g", v); std::fprintf(stderr, "\n"); }
+    // The length of a first step is a guess.
+    if (from == 0) report.rejections = report.unconverged = 0;
+    report.is_strained = report.rejections > 1 || (taken_.tableau->stages == RadauTableau::least_stages && (report.rejections > 0 || contraction_ > knob_strain_));
+    return {.origin = origin_, .from = from, .to = clock(), .has_arrived = clock() >= target, .report = report, .is_long = true};
   }
 
   std::span<const double> dense_output(double at) override {
@@ -215,9 +215,8 @@ class Radau final : public StepMethod, public ImplicitInterpolant {
   }
 
   void respond(double length, std::span<double> errors) override {
-    if (gamma_ == 0 || !core::all_finite(errors)) return;
-    solve_real(errors);
-    (void)length;
+    if (gamma_ != 0 && core::all_finite(errors)) return solve_real(errors);
+    for (double& error : errors.first(states_)) error *= length;
   }
 
  private:
@@ -235,7 +234,7 @@ class Radau final : public StepMethod, public ImplicitInterpolant {
     const double shortening = prepare_factors() ? iterate() : 0.5;
     const double error = shortening == 1 ? estimate_error() : 0;
     if (shortening < 1 || (error <= 1 && !settle_end())) {
-      next_length_ = length * (shortening < 1 ? shortening : 0.5);
+      next_length_ = length * (is_retry && trial_.from == 0 ? 0.1 : 0.5);
       keeps_jacobian_ = keeps_jacobian_ && is_linear_;
       if (is_retry) change_order(false);
       if (knob_trace_)
@@ -254,9 +253,10 @@ class Radau final : public StepMethod, public ImplicitInterpolant {
     }
     // Gustafsson's predictive control, for an error constant that keeps growing.
     constexpr double least_telling_error = 0.01;
-    if (last_error_ > 0 && taken_.tableau == trial_.tableau && error > least_telling_error)
-      gain = std::max(least_radau_shrinkage,
+    if (last_error_ > 0 && taken_.tableau == trial_.tableau && error > least_telling_error && knob_gus_ > 0) gain = std::max(least_radau_shrinkage,
                       gain * std::min(1.0, length / taken_.length() * std::pow(error / last_error_, exponent)));
+    if (last_error_ > 0 && taken_.tableau == trial_.tableau && last_error_ > least_telling_error && knob_mem_ > 0)
+      gain = std::min(gain, radau_safety * std::pow(knob_mem_ * last_error_, exponent) * taken_.length() / length);
     last_error_ = std::max(error, least_telling_error);
     // The contraction grows about as the step does.
     gain = std::min(gain, is_retry ? 1 : std::max(1.0, aimed_contraction / contraction_));
@@ -360,8 +360,7 @@ class Radau final : public StepMethod, public ImplicitInterpolant {
 
   /// The tolerances of the step's start also grow with the travel, or a step from a zero would be held to far less.
   void weigh_step() {
-    const double rtol = problem_.scales().rtol();
-    for (std::size_t i = 0; i < size_; ++i)
+    const double rtol = problem_.scales().rtol() * (trial_.from == 0 ? knob_open_ : 1); for (std::size_t i = 0; i < size_; ++i)
       step_weights_[i] = weights_[i] / (1 + weights_[i] * (i < states_ ? rtol : algebraic_travel_share) *
                                                 largest_stage(trial_.stages[i]));
   }
@@ -467,7 +466,11 @@ class Radau final : public StepMethod, public ImplicitInterpolant {
   }
 
   const bool knob_trace_ = knob("K_TRACE", 0) != 0;
-  const double knob_idle_ = knob("K_IDLE", 1e-3);
+  const double knob_mem_ = knob("K_MEM", 0);
+const double knob_gus_ = knob("K_GUS", 1);
+const double knob_open_ = knob("K_OPEN", 1e-5);
+const double knob_strain_ = knob("K_STRAIN", 0.1);
+const double knob_idle_ = knob("K_IDLE", 1e-3);
   const double knob_gain_ = knob("K_GAIN", 1.5);
   const double knob_probe_ = knob("K_P", 3);
   const std::size_t knob_min_ = static_cast<std::size_t>(knob("K_MIN", 3));
@@ -523,11 +526,6 @@ std::unique_ptr<StepMethod> make_radau(InitialValueProblem& problem) {
                                    " unknowns, and this model has more; choose auto, bdf or ida"});
   }
   return std::make_unique<Radau>(problem);
-}
-
-bool suits_radau(const core::CompiledMode& mode) {
-  return static_cast<double>(mode.size()) <= most_radau_states &&
-         static_cast<double>(mode.jacobian().size) <= 4 * most_radau_states;
 }
 
 }  // namespace bondsim::solvers

@@ -9,7 +9,4 @@ namespace bondsim::solvers {
 /// gives no sensitivities. Throws Error for a mode that is too large.
 std::unique_ptr<StepMethod> make_radau(InitialValueProblem& problem);
 
-/// Whether the mode is small enough for that to be faster than BDF.
-bool suits_radau(const core::CompiledMode& mode);
-
 }  // namespace bondsim::solvers

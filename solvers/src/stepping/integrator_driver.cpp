@@ -7,7 +7,7 @@
 #include "solvers/src/discrete/discrete_gradient.hpp"
 #include "solvers/src/policies/initial_scales.hpp"
 #include "solvers/src/policies/rate_noise.hpp"
-#include "solvers/src/policies/stiffness_detection.hpp"
+#include "solvers/src/runge_kutta/dormand_prince.hpp"
 #include "solvers/src/runge_kutta/radau.hpp"
 #include "solvers/src/stepping/solver_failure.hpp"
 #include "solvers/src/sundials/methods.hpp"
@@ -24,7 +24,8 @@ constexpr double healthy_step = 1e-9;
 
 std::unique_ptr<StepMethod> make_method(Method method, InitialValueProblem& problem, const RunSettings& settings) {
   if (method == Method::discrete_gradient) return make_discrete_gradient(problem, settings.start, settings.step);
-  if (method == Method::radau) return make_radau(problem);
+  if (method == Method::dop853) return make_dormand_prince(problem);
+ if (method == Method::radau) return make_radau(problem);
   return method == Method::ida ? make_ida(problem) : make_cvode(method, problem);
 }
 
@@ -40,10 +41,9 @@ IntegratorDriver::IntegratorDriver(core::HybridModel& model, const RunSettings& 
 
 StepMethod& IntegratorDriver::method() {
   if (method_ != nullptr) return *method_;
-  const bool is_dae =
-      state_.method == Method::ida ||
-      (state_.method == Method::radau && (context_.state().key.is_dae || context_.mode().needs_dae_form()));
+  const bool is_dae = state_.method == Method::ida || (state_.method == Method::radau && (context_.state().key.is_dae || context_.mode().needs_dae_form()));
   if (context_.state().key.is_dae != is_dae) context_.enter_form(is_dae);
+  if (may_leave_radau() && !may_take_radau()) leave_radau("the mode is large");
   if (methods_.size() > core::mode_cache_size(context_.description())) methods_.clear();
   std::unique_ptr<StepMethod>& method = methods_[context_.mode_handle()];
   if (!method) method = make_method(state_.method, problem_, settings_);
@@ -104,18 +104,19 @@ StepMethod::Result IntegratorDriver::step(double stop) {
 }
 
 double IntegratorDriver::longest() {
-  return longest_step(context_, state_.last_step, division_.fastest_phase(), settings_.horizon(context_.state().time));
+  return longest_step(context_, state_.last_step, division_.fastest_phase(), settings_.horizon(context_.state().time),
+                      has_stages(state_.method));
 }
 
 StepMethod::Result IntegratorDriver::try_step(double stop) {
   StepMethod::ErrorControl* control = method_->error_control();
   StepMethod::Result step = method_->step(stop, control != nullptr ? longest() : core::infinity);
   if (control == nullptr || step.outcome != Outcome::stepped || step.to == step.from) return step;
-  // A method accepts its last iterate without evaluating it, and an implicit law may have no solution there.
+  // An iteration accepts its last iterate without evaluating it, and an implicit law may have no solution there.
   core::Evaluator& rates = context_.evaluator(Purpose::rates);
   const auto rates_at_end = [&] { return rates(context_.at(step.origin + step.to, control->end_point())); };
-  if ((steps_since_restart_ < checked_linear_steps || !rates.is_linear()) && may_take_dae_form() &&
-      !core::all_finite(rates_at_end())) {
+  if (!has_stages(state_.method) && (steps_since_restart_ < checked_linear_steps || !rates.is_linear()) &&
+      may_take_dae_form() && !core::all_finite(rates_at_end())) {
     problem_.note_left_domain();
     step.outcome = Outcome::iteration_failed;
   } else if (!control->is_end_consistent()) {
@@ -134,41 +135,67 @@ void IntegratorDriver::take_note(const StepMethod::Result& step) {
   clock_ = step.to;
   ++problem_.summary().steps;
   if (method_->error_control() != nullptr) state_.window.add(step.report);
+  if (state_.method == Method::radau) {
+    state_.handover.add(step.report);
+    // Failed iterations are how that method finds its step, and no sign of a stall.
+    state_.window.unconverged = 0;
+  }
   // The scales change fastest in the first steps.
   if (std::has_single_bit(++steps_since_restart_)) scales_.refresh(context_.state().time);
 }
 
 void IntegratorDriver::review(double stop) {
   switch_after_domain_error();
+  if (may_leave_radau() && state_.handover.is_due()) leave_radau("the motion is not smooth");
   if (needs_restart_ || state_.window.steps < StepWindow::length) return;
   const StepWindow window = std::exchange(state_.window, {});
   const double now = context_.state().time;
   const double time_left = std::max(settings_.stop, stop) - now;
   scales_.review(context_.state());
   review_noise(window);
-  const bool is_hopeless = state_.progress.is_hopeless(window, now, time_left);
-  if (review_radau(window, is_hopeless)) return;
-  if (is_hopeless) {
+  if (state_.progress.is_hopeless(window, now, time_left)) {
+    if (may_leave_radau()) return leave_radau("radau stalls");
     give_up("its steps are only " + core::number_text(state_.last_step) + " s long, so it would all but never end" +
-            (settings_.method == Method::adams ? ". For a stiff model, use the method auto or bdf" : ""));
+            (settings_.method == state_.method && is_explicit(state_.method)
+                 ? ". For a stiff model, use the method auto or bdf"
+                 : ""));
   }
   if (!review_stall(window) || settings_.method != Method::automatic) return;
 
-  if (state_.method == Method::adams) {
-    const Motion motion{.time_left = time_left,
-                        .speed = scales_.relative_speed(context_.evaluate(Purpose::rates), true).value,
-                        .has_jumped = steps_since_restart_ < window.steps,
-                        .spectral_radius = [&](bool is_careful) {
-                          return spectral_radius(context_, scales_.allowed(context_.state().coordinates),
-                                                 is_careful ? careful_rounds : rough_rounds);
-                        }};
-    // Moments of sliding at a point of rest have all but singular equations, which is no stiffness.
-    if (state_.is_restless) return;
-    if (is_stiff(window, motion)) switch_to(may_take_radau() ? Method::radau : Method::bdf, "the model is stiff");
-  } else if (state_.method == Method::bdf && window.has_many_rejections() && may_take_dae_form() &&
-             !context_.mode().jacobian().is_constant()) {
-    switch_to(Method::ida, "an implicit law is too steep");
+  if (is_explicit(state_.method)) {
+    review_explicit(window, time_left);
+  } else if (!resume_radau(window) && state_.method == Method::bdf && window.has_many_rejections() && may_take_dae_form() && !context_.mode().jacobian().is_constant()) {
+    switch_to({Method::ida, "an implicit law is too steep"});
   }
+}
+
+void IntegratorDriver::review_explicit(const StepWindow& window, double time_left) {
+  // Moments of sliding at a point of rest have all but singular equations, which is no stiffness.
+  if (state_.is_restless) return;
+  const double now = context_.state().time;
+  // A run that its caller has stepped past the stop is likely to go on as long again.
+  const Motion motion{.time_left = now < settings_.stop ? time_left : std::max(time_left, now - settings_.start),
+                      .speed = scales_.relative_speed(context_.evaluate(Purpose::rates), true).value,
+                      .has_jumped = steps_since_restart_ < window.steps,
+                      .spectral_radius = [&](bool is_careful) {
+                        return spectral_radius(context_, scales_.allowed(context_.state().coordinates),
+                                               is_careful ? careful_rounds : rough_rounds);
+                      }};
+  std::optional<MethodChange> change = change_after_window(state_.method, window, motion);
+  if (!change) return;
+  if (change->method == Method::bdf && may_take_radau()) change->method = Method::radau;
+  switch_to(*change);
+}
+
+bool IntegratorDriver::resume_radau(const StepWindow& window) {
+  if (state_.ignores_rounding || !state_.handover.is_over(problem_.summary().steps, window) || !may_take_radau()) return false;
+  switch_to({Method::radau, "the motion is smooth"});
+  return true;
+}
+
+void IntegratorDriver::leave_radau(std::string_view why) {
+  state_.window = {};
+  switch_to({context_.state().key.is_dae ? Method::ida : Method::bdf, why});
 }
 
 void IntegratorDriver::review_noise(const StepWindow& window) {
@@ -180,7 +207,7 @@ void IntegratorDriver::review_noise(const StepWindow& window) {
 }
 
 bool IntegratorDriver::review_stall(const StepWindow& window) {
-  if (state_.method == Method::adams) return true;
+  if (is_explicit(state_.method)) return true;
   const auto is_noise = [&] {
     // Steps near their upper bound are short for that reason.
     return state_.last_step <= longest() / 2 &&
@@ -190,7 +217,7 @@ bool IntegratorDriver::review_stall(const StepWindow& window) {
   const double now = context_.state().time;
   const StallDetector::Advice advice = state_.stall.review(window, clock_, steps_since_restart_, is_noise);
   if (advice == StallDetector::Advice::loosen) {
-    if (state_.method == Method::radau && settings_.method == Method::automatic) {
+    if (may_leave_radau()) {
       leave_radau("radau stalls");
       return false;
     }
@@ -203,31 +230,12 @@ bool IntegratorDriver::review_stall(const StepWindow& window) {
   return true;
 }
 
-bool IntegratorDriver::review_radau(const StepWindow& window, bool is_hopeless) {
-  if (state_.method == Method::radau && settings_.method == Method::automatic) {
-    if (!is_hopeless && !Handover::is_struggling(window)) return false;
-    leave_radau("radau rejects too many steps");
-    return true;
-  }
-  if (is_hopeless || state_.ignores_rounding || !state_.handover.is_over(problem_.summary().steps, window) ||
-      !may_take_radau())
-    return false;
-  switch_to(Method::radau, "the motion is smooth again");
-  return true;
-}
-
-void IntegratorDriver::leave_radau(std::string_view why) {
-  state_.handover.begin(problem_.summary().steps);
-  state_.window = {};
-  switch_to(context_.state().key.is_dae ? Method::ida : Method::bdf, why);
-}
-
 void IntegratorDriver::recover(Outcome outcome) {
   needs_restart_ = true;
-  if (settings_.method == Method::automatic && state_.method == Method::radau) return leave_radau("radau fails");
   if (switch_after_domain_error() || scales_.release_amplifiers()) return;
-  if (settings_.method == Method::automatic && state_.method == Method::adams)
-    return switch_to(may_take_radau() ? Method::radau : Method::bdf, "adams fails");
+  if (may_leave_radau()) return leave_radau("radau fails");
+  if (const auto change = change_after_failure(state_.method); change && settings_.method == Method::automatic)
+    return switch_to(*change);
   if (state_.retries.on_failure(context_.state().time, settings_.span()) > 0 && state_.method == Method::ida)
     state_.ignores_rounding = true;
   if (!state_.retries.is_exhausted()) return;
@@ -236,12 +244,12 @@ void IntegratorDriver::recover(Outcome outcome) {
                                                   : "its iteration does not converge, however short the step");
   }
   state_.retries.forgive();
-  switch_to(Method::ida, "bdf fails");
+  switch_to({Method::ida, "bdf fails"});
 }
 
-bool IntegratorDriver::may_take_radau() const {
-  return settings_.sensitivities == nullptr && suits_radau(context_.mode());
-}
+bool IntegratorDriver::may_take_radau() const { return suits_radau(context_.mode(), settings_.sensitivities != nullptr); }
+
+bool IntegratorDriver::may_leave_radau() const { return settings_.method == Method::automatic && state_.method == Method::radau; }
 
 bool IntegratorDriver::may_take_dae_form() const {
   return settings_.method == Method::automatic && state_.method != Method::ida && !context_.state().key.is_dae &&
@@ -250,18 +258,19 @@ bool IntegratorDriver::may_take_dae_form() const {
 
 bool IntegratorDriver::switch_after_domain_error() {
   if (!problem_.has_left_domain() || !may_take_dae_form()) return false;
-  if (state_.method == Method::radau) state_.handover.begin(problem_.summary().steps);
-  switch_to(Method::ida, "an implicit law has no solution at a trial state");
+  switch_to(change_after_domain_error(state_.method));
   return true;
 }
 
-void IntegratorDriver::switch_to(Method method, std::string_view why) {
+void IntegratorDriver::switch_to(MethodChange change) {
+  const auto [method, why] = change;
   // The voltage of a blocking diode cannot be had from an inductor's current, whose error is far above the leakage.
   state_.method = method == Method::bdf && context_.mode().needs_dae_form() ? Method::ida : method;
   if (settings_.log) {
     settings_.log("at t = " + core::number_text(context_.state().time) + " s, " + std::string(why) +
                   ": going on with " + std::string(to_string(state_.method)));
   }
+  if (method == Method::bdf || method == Method::ida) state_.handover.begin(problem_.summary().steps);
   release();
 }
 

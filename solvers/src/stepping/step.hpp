@@ -20,6 +20,8 @@ struct Step {
   /// The work of each of the ledger's powers, from a method that has its own.
   std::function<std::optional<std::span<const double>>()> works = [] { return std::nullopt; };
   const StageRule* stages = nullptr;  ///< If the stretch is one whole step of a collocation method.
+  /// It is a one-step method's: a whole swing may lie within it, which its ends and those of earlier steps do not show.
+  bool is_long = false;
 };
 
 /// Whoever follows a run. At on_jump(), the context is in the state after the jump.
