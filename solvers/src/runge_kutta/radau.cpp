@@ -8,11 +8,6 @@
 namespace bondsim::solvers {
 namespace {
 
-double knob(const char* name, double value) {
-  const char* text = std::getenv(name);
-  return text != nullptr ? std::atof(text) : value;
-}
-
 // Sizes are in tolerances. Where no source is given, a value is empirical.
 
 /// Pivots are chosen in a dense table, so no mode may have more rows than this.
@@ -20,30 +15,47 @@ constexpr std::size_t most_radau_rows = 2000;
 
 /// The estimate is of order s, like the dense output, whose error is about a fifth of it. The end of a step is of order
 /// 2s − 1. So the estimate may be this large.
-const double allowed_estimate = knob("K_L", 10);
+constexpr double allowed_estimate = 10;
+/// Between the stages, a stiff state's error is the damped defect itself, and not a fifth of it. So it counts more.
+constexpr double probe_weight = 3;
 /// The iteration ends once the error that it leaves is below this. That is the error which adds up over a run.
-const double iteration_accuracy = knob("K_K", 0.1);
+constexpr double iteration_accuracy = 0.1;
 /// A contraction that was measured counts as no faster than this: one coordinate may be slower than the norm shows.
-const double least_trusted_contraction = knob("K_T", 0.01);
-const double most_iterations = knob("K_I", 10);
+constexpr double least_trusted_contraction = 0.01;
+constexpr int most_radau_iterations = 10;
 /// An algebraic coordinate is accurate only to this share of its travel in a step.
 constexpr double algebraic_travel_share = 1e-6;
 /// A step was not solved if a new Jacobian moves its end by more than this.
-const double largest_end_move = knob("K_E", 10);
+constexpr double largest_end_move = 10;
 
 /// The Jacobian is kept while the iteration contracts this fast, and so are the factors while the step would grow by
 /// less than this. Both are RADAU5's.
-const double keeping_contraction = knob("K_J", 0.001);
+constexpr double keeping_contraction = 0.001;
 constexpr double least_step_gain = 1.2;
-/// The order goes up below the first contraction and down above the second, at most once in this many steps.
-const double raising_contraction = knob("K_U", 0.02);
-const double lowering_contraction = knob("K_D", 0.2);
+/// The steps grow no further, and the order goes down, at the first contraction. At the lowest order, a step is
+/// strained above the second.
+constexpr double aimed_contraction = 0.2;
+constexpr double straining_contraction = 0.1;
+/// The order goes up below this contraction, once the steps grow by less than this. It also goes down where something
+/// else than the error cuts the steps, and leaves it below this share. It changes at most once in this many steps.
+constexpr double raising_contraction = 0.02;
+constexpr double raising_gain = 1.5;
+constexpr double idle_error = 1e-3;
 constexpr int steps_per_order = 4;
 
-const double radau_safety = knob("K_S", 0.9);
-const double most_radau_growth = knob("K_G", 4);
-const double aimed_contraction = knob("K_A", 0.2);
-constexpr double least_radau_shrinkage = 0.1;
+/// The next step aims at this share of the length that would just pass, within these factors of the last. The larger
+/// bound holds where the prediction needed no second iteration.
+constexpr double radau_safety = 0.9;
+constexpr double least_radau_gain = 0.1;
+constexpr double most_radau_gain = 4;
+constexpr double easy_radau_gain = 10;
+constexpr double repeated_cut = 0.2;
+/// A smaller error says nothing about a trend. This share of a larger one still counts in the next step.
+constexpr double least_telling_error = 0.01;
+constexpr double remembered_error = 0.5;
+/// The safety and the bound for a step that is cut until it is straight.
+constexpr double chord_safety = 0.5;
+constexpr double least_chord_gain = 1e-4;
 /// The last polynomial predicts a step that is up to this many times as long. Beyond, its tangent does.
 constexpr double longest_extrapolation = 5;
 /// A first step moves no state by more than this share of its size, and is at most this share of the longest.
@@ -51,7 +63,7 @@ constexpr double opening_move = 0.01;
 /// A step fails after this many trials, as a first step may be too long by many decades; after this many whose
 /// iteration did not converge; or below this share of the clock, which is a few dozen roundings.
 constexpr std::size_t most_radau_trials = 60;
-const double most_unconverged = knob("K_F", 12);
+constexpr std::size_t most_unconverged = 12;
 constexpr double least_radau_step = 1e-14;
 
 double stage_sum(const StageValues& weights, const StageValues& values) {
@@ -114,7 +126,7 @@ class Radau final : public StepMethod, public ImplicitInterpolant {
     taken_.tableau = nullptr;
     taken_.from = taken_.to = 0;
     next_length_ = first_step > 0 ? first_step : opening_length_;
-    next_stages_ = opening_stages_;
+    opens_with_chord_ = !mode_->timing().state_relations.empty() || !context.description().switches.empty();
     steps_at_order_ = 0;
     last_error_ = 0;
     keeps_jacobian_ = keeps_jacobian_ && is_linear_;
@@ -144,7 +156,7 @@ class Radau final : public StepMethod, public ImplicitInterpolant {
       const Outcome outcome = attempt(report.rejections > 0);
       if (outcome == Outcome::stepped) break;
       report.unconverged += outcome == Outcome::iteration_failed ? 1 : 0;
-      if (++report.rejections > most_radau_trials || static_cast<double>(report.unconverged) > most_unconverged ||
+      if (++report.rejections > most_radau_trials || report.unconverged > most_unconverged ||
           next_length_ <= least_radau_step * from) {
         opening_length_ = 0;
         return {outcome};
@@ -154,21 +166,19 @@ class Radau final : public StepMethod, public ImplicitInterpolant {
     taken_.stage(taken_.tableau->stages - 1, end_);
     if (size_ > states_) matrix_.remember_slopes();
     if (!mode_->unfloored_amounts().empty()) problem_.require_amounts(origin_ + clock(), end_);
-    if (from == 0) {
-      opening_length_ = next_length_;
-      opening_stages_ = next_stages_;
-    }
+    if (from == 0 && !opens_with_chord_) opening_length_ = next_length_;
     report.length = taken_.length();
     report.order = static_cast<int>(2 * taken_.tableau->stages - 1);
-    if (knob_trace_)
-      std::fprintf(stderr, "t %.9g h %.3g s %zu it %d th %.2g err %.2g rej %zu unc %zu settled %d\n", origin_ + from,
-                   report.length, taken_.tableau->stages, iterations_, contraction_, last_error_, report.rejections,
-                   report.unconverged, int(is_end_settled_));
-    if (knob_trace_ && knob("K_X",0)) { for (double v : end_) std::fprintf(stderr, " %.9g", v); std::fprintf(stderr, "\n"); }
     // The length of a first step is a guess.
     if (from == 0) report.rejections = report.unconverged = 0;
-    report.is_strained = report.rejections > 1 || (taken_.tableau->stages == RadauTableau::least_stages && (report.rejections > 0 || contraction_ > knob_strain_));
-    return {.origin = origin_, .from = from, .to = clock(), .has_arrived = clock() >= target, .report = report, .is_long = true};
+    report.is_strained = report.rejections > 1 || (taken_.tableau->stages == RadauTableau::least_stages &&
+                                                   (report.rejections > 0 || contraction_ > straining_contraction));
+    return {.origin = origin_,
+            .from = from,
+            .to = clock(),
+            .has_arrived = clock() >= target,
+            .report = report,
+            .is_long = true};
   }
 
   std::span<const double> dense_output(double at) override {
@@ -176,7 +186,7 @@ class Radau final : public StepMethod, public ImplicitInterpolant {
     const StageRule& rule = taken_.tableau->rule;
     std::size_t node = 0;
     while (node + 1 < rule.nodes.size() && rule.clock(node, taken_.from, taken_.to) != at) ++node;
-    if (node > 0 && node + 1 < rule.nodes.size()) {
+    if (node > 0 && node + 1 < rule.nodes.size() && !is_chord(taken_)) {
       taken_.stage(node - 1, output_);
     } else {
       const std::span<const double> projected = projection_.at(at);
@@ -187,7 +197,9 @@ class Radau final : public StepMethod, public ImplicitInterpolant {
   }
 
   [[nodiscard]] const StageRule* stage_rule(double from, double to) const override {
-    return taken_.tableau != nullptr && from == taken_.from && to == taken_.to ? &taken_.tableau->rule : nullptr;
+    return taken_.tableau != nullptr && !is_chord(taken_) && from == taken_.from && to == taken_.to
+               ? &taken_.tableau->rule
+               : nullptr;
   }
 
   StepMethod::ErrorControl* error_control() override { return this; }
@@ -220,6 +232,8 @@ class Radau final : public StepMethod, public ImplicitInterpolant {
   }
 
  private:
+  [[nodiscard]] bool is_chord(const Collocation& step) const { return opens_with_chord_ && step.from == 0; }
+
   [[nodiscard]] double estimate_opening(double longest) const {
     double speed = 0;
     for (std::size_t i = 0; i < states_; ++i)
@@ -230,58 +244,89 @@ class Radau final : public StepMethod, public ImplicitInterpolant {
   /// Tries the step `trial_`, and sets the length and the order of the next trial either way.
   Outcome attempt(bool is_retry) {
     predict();
-    const double length = trial_.length();
-    const double shortening = prepare_factors() ? iterate() : 0.5;
-    const double error = shortening == 1 ? estimate_error() : 0;
-    if (shortening < 1 || (error <= 1 && !settle_end())) {
-      next_length_ = length * (is_retry && trial_.from == 0 ? 0.1 : 0.5);
-      keeps_jacobian_ = keeps_jacobian_ && is_linear_;
-      if (is_retry) change_order(false);
-      if (knob_trace_)
-        std::fprintf(stderr, "  unconv h %.3g it %d th %.2g short %.2g\n", length, iterations_, contraction_,
-                     shortening);
-      return Outcome::iteration_failed;
-    }
-    const double exponent = -1 / static_cast<double>(trial_.tableau->stages + 1);
-    double gain = std::clamp(radau_safety * std::pow(error, exponent), least_radau_shrinkage, most_radau_growth);
-    keeps_jacobian_ = is_linear_ || (contraction_ <= keeping_contraction && error <= 1);
+    const bool is_solved = prepare_factors() && iterate();
+    const double error = is_solved ? estimate_error() : 0;
+    keeps_jacobian_ = is_linear_;
     if (!(error <= 1)) {
       // A second miss shows that the error does not shrink at its order, as at a kink or a fast transient.
-      next_length_ = length * (is_retry || std::isnan(error) ? std::min(0.3, std::isnan(gain) ? 0.3 : gain) : gain);
-      if (knob_trace_) std::fprintf(stderr, "  error h %.3g it %d err %.2g\n", length, iterations_, error);
+      next_length_ = trial_.length() * (is_retry || std::isnan(error) ? repeated_cut : gain_for(error));
       return Outcome::error_test_failed;
     }
-    // Gustafsson's predictive control, for an error constant that keeps growing.
-    constexpr double least_telling_error = 0.01;
-    if (last_error_ > 0 && taken_.tableau == trial_.tableau && error > least_telling_error && knob_gus_ > 0) gain = std::max(least_radau_shrinkage,
-                      gain * std::min(1.0, length / taken_.length() * std::pow(error / last_error_, exponent)));
-    if (last_error_ > 0 && taken_.tableau == trial_.tableau && last_error_ > least_telling_error && knob_mem_ > 0)
-      gain = std::min(gain, radau_safety * std::pow(knob_mem_ * last_error_, exponent) * taken_.length() / length);
+    if (!is_solved || !settle_end()) {
+      next_length_ = trial_.length() * (is_retry && trial_.from == 0 ? least_radau_gain : 0.5);
+      if (is_retry) change_order(false);
+      return Outcome::iteration_failed;
+    }
+    if (is_chord(trial_)) return straighten() ? Outcome::stepped : Outcome::error_test_failed;
+    keeps_jacobian_ = is_linear_ || contraction_ <= keeping_contraction;
+    plan_next(error, is_retry);
+    return Outcome::stepped;
+  }
+
+  /// A speed that sets off as t² starts the wrong way on a polynomial with the least error, and so fires an event. This
+  /// makes the trial its own chord if that is within the tolerance, and otherwise shortens the next.
+  bool straighten() {
+    const RadauTableau& tableau = *trial_.tableau;
+    double bend = 0;
+    for (std::size_t i = 0; i < size_; ++i) {
+      StageValues& stages = trial_.stages[i];
+      for (std::size_t j = 0; j < tableau.stages; ++j) {
+        const double straight = tableau.nodes[j] * stages[tableau.stages - 1];
+        if (i < states_) bend = std::max(bend, std::abs(stages[j] - straight) * step_weights_[i]);
+        stages[j] = straight;
+      }
+    }
+    opening_length_ =
+        trial_.length() * std::clamp(chord_safety / std::sqrt(bend), least_chord_gain, 1 / least_chord_gain);
+    next_length_ = bend <= 1 ? easy_radau_gain * trial_.length() : opening_length_;
+    return bend <= 1;
+  }
+
+  [[nodiscard]] double exponent() const { return -1 / static_cast<double>(trial_.tableau->stages + 1); }
+  [[nodiscard]] double gain_for(double error) const {
+    return std::clamp(radau_safety * std::pow(error, exponent()), least_radau_gain,
+                      iterations_ == 1 ? easy_radau_gain : most_radau_gain);
+  }
+
+  /// Chooses the length and the order that follow an accepted trial.
+  void plan_next(double error, bool is_retry) {
+    const double length = trial_.length();
+    double gain = gain_for(error);
+    if (last_error_ > 0 && taken_.tableau == trial_.tableau) {
+      const double growth = length / taken_.length();
+      // Gustafsson's predictive control, for an error constant that keeps growing.
+      if (error > least_telling_error) gain *= std::min(1.0, growth * std::pow(error / last_error_, exponent()));
+      // In an oscillation, one estimate may be small by chance.
+      if (last_error_ > least_telling_error) gain = std::min(gain, gain_for(remembered_error * last_error_) / growth);
+      gain = std::max(gain, least_radau_gain);
+    }
     last_error_ = std::max(error, least_telling_error);
     // The contraction grows about as the step does.
     gain = std::min(gain, is_retry ? 1 : std::max(1.0, aimed_contraction / contraction_));
     const bool was_cut = length < next_length_ / least_step_gain;
     if (keeps_jacobian_ && gain >= 1 && gain < least_step_gain) gain = 1;
     next_length_ = gain > 1 && was_cut ? std::max(next_length_, gain * length) : gain * length;
-    if (++steps_at_order_ >= steps_per_order) {
-      if (contraction_ >= lowering_contraction || (was_cut && error < knob_idle_)) {
-        change_order(false);
-      } else if (contraction_ <= raising_contraction && !was_cut && gain < knob_gain_ && !is_retry) {
-        change_order(true);
-      }
+    if (++steps_at_order_ < steps_per_order) return;
+    if (contraction_ >= aimed_contraction || (was_cut && error < idle_error)) {
+      change_order(false);
+    } else if (contraction_ <= raising_contraction && !was_cut && gain < raising_gain && !is_retry) {
+      change_order(true);
     }
-    return Outcome::stepped;
   }
 
   void change_order(bool is_up) {
-    next_stages_ = std::clamp(is_up ? next_stages_ + 2 : next_stages_ - 2, knob_min_, knob_max_);
+    next_stages_ =
+        std::clamp(is_up ? next_stages_ + 2 : next_stages_ - 2, RadauTableau::least_stages, RadauTableau::most_stages);
     steps_at_order_ = 0;
   }
 
   /// The first iterate of the stages.
   void predict() {
     const RadauTableau& tableau = *trial_.tableau;
-    if (taken_.tableau == nullptr) return std::ranges::fill(trial_.stages, StageValues{}), void();
+    if (taken_.tableau == nullptr) {
+      std::ranges::fill(trial_.stages, StageValues{});
+      return;
+    }
     const double ratio = trial_.length() / taken_.length();
     const std::size_t last = taken_.tableau->stages - 1;
     StageMatrix extension{};
@@ -304,7 +349,7 @@ class Radau final : public StepMethod, public ImplicitInterpolant {
       const double gamma = trial_.length() / trial_.tableau->eigenvalues[0].real();
       // The clock rounds the length of a step that was kept.
       constexpr double same_length = 1e-9;
-      return std::abs(gamma - gamma_) <= same_length * gamma && factored_ == trial_.tableau ? true : factor();
+      return (std::abs(gamma - gamma_) <= same_length * gamma && factored_ == trial_.tableau) || factor();
     }
     const std::size_t middle = trial_.tableau->stages / 2;
     trial_.stage(middle, x_);
@@ -360,41 +405,43 @@ class Radau final : public StepMethod, public ImplicitInterpolant {
 
   /// The tolerances of the step's start also grow with the travel, or a step from a zero would be held to far less.
   void weigh_step() {
-    const double rtol = problem_.scales().rtol() * (trial_.from == 0 ? knob_open_ : 1); for (std::size_t i = 0; i < size_; ++i)
+    const double rtol = problem_.scales().rtol();
+    for (std::size_t i = 0; i < size_; ++i)
       step_weights_[i] = weights_[i] / (1 + weights_[i] * (i < states_ ? rtol : algebraic_travel_share) *
                                                 largest_stage(trial_.stages[i]));
   }
 
-  /// Solves for the stages. Gives 1 if that has converged, or else the factor by which to shorten the step.
-  double iterate() {
+  /// The root mean square of the last correction.
+  [[nodiscard]] double correction_size() const {
+    double sum = 0;
+    for (std::size_t i = 0; i < size_; ++i)
+      sum += step_weights_[i] * step_weights_[i] * stage_sum(corrections_[i], corrections_[i]);
+    return std::sqrt(sum / static_cast<double>(trial_.tableau->stages * std::max<std::size_t>(size_, 1)));
+  }
+
+  /// Solves for the stages, and says whether that has converged.
+  bool iterate() {
     contraction_ = 0;
     double last_size = 0;
-    const auto count = static_cast<double>(trial_.tableau->stages * std::max<std::size_t>(size_, 1));
-    for (iterations_ = 1; iterations_ <= most_iterations; ++iterations_) {
-      if (!correct()) break;
-      if (iterations_ == 1) weigh_step();
-      if (is_linear_) return 1;
-      double sum = 0;
-      for (std::size_t i = 0; i < size_; ++i)
-        sum += step_weights_[i] * step_weights_[i] * stage_sum(corrections_[i], corrections_[i]);
-      const double size = std::sqrt(sum / count);
-      if (!std::isfinite(size)) break;
-      if (iterations_ > 1) {
-        const double ratio = size / last_size;
-        // Corrections that no longer shrink within the tolerance are rounding. settle_end() has the last word.
-        if (ratio >= 0.5 && size <= iteration_accuracy) return 1;
-        contraction_ = iterations_ == 2 ? ratio : std::sqrt(ratio * contraction_);
-        if (contraction_ >= 1) break;
-        const double rate = std::max({contraction_, std::min(ratio, 0.9), least_trusted_contraction});
-        const double left = size * rate / (1 - rate);
-        if (left <= iteration_accuracy) return 1;
-        if (iterations_ > 2 && left * std::pow(contraction_, most_iterations - iterations_) > iteration_accuracy) break;
-      } else if (size <= iteration_accuracy) {
-        return 1;
-      }
-      last_size = size;
+    for (iterations_ = 1; iterations_ <= most_radau_iterations && correct(); ++iterations_) {
+      // Each time, as an iterate that has been thrown far out would excuse any error.
+      weigh_step();
+      const double size = correction_size();
+      if (!std::isfinite(size)) return false;
+      if (is_linear_ || (iterations_ == 1 && size <= iteration_accuracy)) return true;
+      const double ratio = size / std::exchange(last_size, size);
+      if (iterations_ == 1) continue;
+      // Corrections that no longer shrink within the tolerance are rounding. settle_end() has the last word.
+      if (ratio >= 0.5 && size <= iteration_accuracy) return true;
+      contraction_ = iterations_ == 2 ? ratio : std::sqrt(ratio * contraction_);
+      if (std::max(ratio, contraction_) >= 1) return false;
+      const double rate = std::max({contraction_, ratio, least_trusted_contraction});
+      const double left = size * rate / (1 - rate);
+      if (left <= iteration_accuracy) return true;
+      if (iterations_ > 2 && left * std::pow(contraction_, most_radau_iterations - iterations_) > iteration_accuracy)
+        break;
     }
-    return 0.5;
+    return false;
   }
 
   [[nodiscard]] double in_tolerances(std::span<const double> values) const {
@@ -428,7 +475,7 @@ class Radau final : public StepMethod, public ImplicitInterpolant {
     if (!(largest <= 1)) return largest;
     trial_.value(tableau.probe_value, x_);
     if (!problem_.rates(origin_ + trial_.from + tableau.probe * trial_.length(), x_, f_)) return core::infinity;
-    weigh_defect(tableau.probe_slope, knob_probe_);
+    weigh_defect(tableau.probe_slope, probe_weight);
     return largest;
   }
 
@@ -465,17 +512,6 @@ class Radau final : public StepMethod, public ImplicitInterpolant {
     return has_end_rates_ = true;
   }
 
-  const bool knob_trace_ = knob("K_TRACE", 0) != 0;
-  const double knob_mem_ = knob("K_MEM", 0);
-const double knob_gus_ = knob("K_GUS", 1);
-const double knob_open_ = knob("K_OPEN", 1e-5);
-const double knob_strain_ = knob("K_STRAIN", 0.1);
-const double knob_idle_ = knob("K_IDLE", 1e-3);
-  const double knob_gain_ = knob("K_GAIN", 1.5);
-  const double knob_probe_ = knob("K_P", 3);
-  const std::size_t knob_min_ = static_cast<std::size_t>(knob("K_MIN", 3));
-  const std::size_t knob_max_ = static_cast<std::size_t>(knob("K_MAX", 7));
-
   InitialValueProblem& problem_;
   std::shared_ptr<const core::CompiledMode> mode_;
   std::size_t size_;
@@ -499,9 +535,9 @@ const double knob_idle_ = knob("K_IDLE", 1e-3);
   bool is_end_settled_ = false;  ///< It needs no projection.
 
   double next_length_ = 0;
-  std::size_t next_stages_ = 0;
+  std::size_t next_stages_ = RadauTableau::least_stages + 2;
   double opening_length_ = 0;  ///< What the first step after the last restart proposed. Jumps tend to repeat.
-  std::size_t opening_stages_ = std::clamp<std::size_t>(5, knob_min_, knob_max_);
+  bool opens_with_chord_ = false;
   int steps_at_order_ = 0;
   double last_error_ = 0;
   double contraction_ = 0;

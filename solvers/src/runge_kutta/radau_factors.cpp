@@ -28,7 +28,7 @@ constexpr std::size_t most_plans = 4;
   halves(a)[0] = real;
 }
 
-/// Eliminates in place. False if a pivot is 0, or too small beside an entry below it.
+/// Eliminates in place. False if a pivot is 0 or huge, or too small beside an entry below it.
 template <typename Plan>
 BONDSIM_VECTORISED bool eliminate_shifted(const Plan& plan, StageValues* factors, const double* row_sizes) {
   const auto* updated = plan.updated.data();
@@ -36,7 +36,10 @@ BONDSIM_VECTORISED bool eliminate_shifted(const Plan& plan, StageValues* factors
   for (const auto pivot : plan.pivots) {
     Quad* reciprocal = halves(factors[pivot.at]);
     const Quad scale = 1 / (reciprocal[0] * reciprocal[0] + reciprocal[1] * reciprocal[1]);
-    if (!(scale[0] + scale[1] + scale[2] + scale[3] < core::infinity)) return false;
+    // Far up an exponential the square overflows, and a reciprocal of 0 would make any iterate look solved.
+    if (!(scale[0] + scale[1] + scale[2] + scale[3] < core::infinity &&
+          std::min({scale[0], scale[1], scale[2], scale[3]}) > 0))
+      return false;
     reciprocal[0] *= scale;
     reciprocal[1] *= -scale;
     for (std::size_t below = pivot.at + 1; below < pivot.right; ++below) {
