@@ -5,8 +5,8 @@ namespace {
 
 /// Adams's method needs fewer evaluations than Runge–Kutta, but more steps and more work for each. That pays in a
 /// model with more variables than this, or than the second number if samples or switches restart it.
-constexpr std::size_t most_variables_for_runge_kutta = 500;
-constexpr std::size_t most_variables_with_restarts = 2000;
+constexpr std::size_t most_variables_for_runge_kutta = 1500;
+constexpr std::size_t most_variables_with_restarts = 6000;
 
 }  // namespace
 

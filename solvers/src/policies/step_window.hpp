@@ -11,6 +11,7 @@ struct StepReport {
   int order = 0;
   std::size_t rejections = 0;   ///< Trials that failed, for any reason.
   std::size_t unconverged = 0;  ///< Those among them whose iteration did not converge.
+  bool is_rough = false;        ///< Its error kept it short, and was no less than that of a far lower order.
 };
 
 /// The steps since the policies last reviewed the run. Their counts of rejections are all out of `length` steps.
@@ -23,11 +24,13 @@ struct StepWindow {
   std::size_t unconverged = 0;
   double longest = 0;
   int highest_order = 0;
+  std::size_t rough_steps = 0;
 
   void add(const StepReport& step) {
     ++steps;
     rejections += step.rejections;
     unconverged += step.unconverged;
+    rough_steps += step.is_rough ? 1 : 0;
     longest = std::max(longest, step.length);
     highest_order = std::max(highest_order, step.order);
   }

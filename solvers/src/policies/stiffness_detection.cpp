@@ -38,9 +38,13 @@ constexpr double least_time_constants_left = 2000;
 /// A run with this many steps to go takes seconds. A shorter one is better off with restarts that cost nothing, however
 /// stiff it is between them.
 constexpr double many_steps_left = 1e6;
-/// A kink costs a few rejections, and the steps after it are long again. Those that stay below this share of the time
-/// left follow something else.
+/// A kink costs a few rejections, and the steps after it are long again. If the longest leaves this many to go, they
+/// follow something else.
 constexpr double rough_steps_left = 1e5;
+/// Noise holds the steps back with few rejections. That shows in this many rough steps of a window, and matters with
+/// this many to go.
+constexpr std::size_t noisy_steps = StepWindow::length / 2;
+constexpr double noisy_steps_left = 1e4;
 
 }  // namespace
 
@@ -68,7 +72,9 @@ bool is_stiff_for_runge_kutta(const StepWindow& window, const Motion& motion) {
 }
 
 bool is_rough(const StepWindow& window, const Motion& motion) {
-  return window.rejections >= failing_rejections && motion.time_left > rough_steps_left * window.longest;
+  const double steps_left = motion.time_left / window.longest;
+  return (window.rejections >= failing_rejections && steps_left > rough_steps_left) ||
+         (window.rough_steps >= noisy_steps && steps_left > (motion.has_jumped ? many_steps_left : noisy_steps_left));
 }
 
 }  // namespace bondsim::solvers

@@ -22,7 +22,8 @@ bool is_stiff(const StepWindow& window, const Motion& motion);
 /// The same for steps of Dormand and Prince's method. They cost so little, and are stable so far, that it takes more.
 bool is_stiff_for_runge_kutta(const StepWindow& window, const Motion& motion);
 
-/// Whether that method has so many steps rejected, with so far to go, that one of variable order would do better.
+/// Whether that method has so many steps rejected or rough, with so far to go, that one of variable order would do
+/// better.
 bool is_rough(const StepWindow& window, const Motion& motion);
 
 }  // namespace bondsim::solvers

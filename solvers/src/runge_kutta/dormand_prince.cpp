@@ -37,6 +37,10 @@ constexpr std::size_t wary_steps = 50;
 /// The error of a smooth dense output is about this share of its defect times the step.
 constexpr double error_over_defect = 0.15;
 
+/// A step is rough if its error is above this share both of the tolerance and of the estimate of order 3. On a smooth
+/// motion that estimate is hundreds of times the error; noise makes them alike.
+constexpr double rough_error = 0.03;
+
 /// Σ Table[Row][j] k[j] for one coordinate, written out and without the zeros. `k` has a row of `size` for each stage.
 template <const auto& Table, std::size_t Row, std::size_t Count = Table[Row].size()>
 [[gnu::always_inline]] inline double stage_sum(const double* k, std::size_t size) {
@@ -108,7 +112,7 @@ class DormandPrince final : public StepMethod, public StepMethod::ErrorControl {
                 .from = from_,
                 .to = to,
                 .has_arrived = to >= target,
-                .report = {length_, is_low_order ? Dopri5::order : Dop853::order, rejections},
+                .report = {length_, is_low_order ? Dopri5::order : Dop853::order, rejections, 0, is_rough_},
                 .is_long = true};
       }
       wariness_ = wary_steps;
@@ -231,19 +235,21 @@ class DormandPrince final : public StepMethod, public StepMethod::ErrorControl {
       return core::all_finite(end_) && keep_amounts() && problem_.rates(time_at(1), end_, rates(Pair::end));
     };
     double error = 0;
+    double coarse = core::infinity;
     if constexpr (Pair::errors.size() == 1) {
       if (!finish()) return core::not_a_number;
       low_order_error = error = estimate<Pair, 0>();
     } else {
       // DOP853's combination, which goes with the eighth power of the step.
       const double fine = estimate<Pair, 0>();
-      const double coarse = estimate<Pair, 1>();
+      coarse = estimate<Pair, 1>();
       error = fine == 0 ? 0 : fine * fine / std::sqrt(fine * fine + 0.01 * coarse * coarse);
       low_order_error = fourth_order_over_mean * std::sqrt(fine * coarse);
       if (error <= 1 && !finish()) return core::not_a_number;
     }
-    if (!(error <= 1) || (!may_cross_kink() && wariness_ == 0)) return error;
-    return std::max(defect_error<Pair>(), error);
+    if (error <= 1 && (may_cross_kink() || wariness_ > 0)) error = std::max(defect_error<Pair>(), error);
+    is_rough_ = error > rough_error * std::max(coarse, 1.0);
+    return error;
   }
 
   /// Whether the ends of the step are on two sides of a kink. One that is crossed and crossed back is for StepDivision.
@@ -390,6 +396,7 @@ class DormandPrince final : public StepMethod, public StepMethod::ErrorControl {
   double from_ = 0;
   double clock_ = 0;
   double length_ = 0;
+  bool is_rough_ = false;
   std::size_t end_stage_ = 0;  ///< Where `k_` has the rates at `end_`; 0 if it has not.
   std::size_t terms_ = 0;      ///< For each coordinate in `polynomial_`; 0 until that is fitted.
   std::vector<double> k_;

@@ -71,6 +71,18 @@ TEST(StiffnessDetection, OfRungeKuttaWeighsTheWayToGo) {
   EXPECT_FALSE(is_rough(window_of(1, 25), motion_of(0, 1, false, 0.9e5)));
 }
 
+TEST(StiffnessDetection, OfRungeKuttaFindsStepsThatFollowNoise) {
+  const auto with_rough = [](std::size_t steps) {
+    StepWindow window = window_of(1);
+    window.rough_steps = steps;
+    return window;
+  };
+  EXPECT_TRUE(is_rough(with_rough(25), motion_of(0, 1, false, 1.1e4)));
+  EXPECT_FALSE(is_rough(with_rough(24), motion_of(0, 1, false, 1.1e4)));
+  EXPECT_FALSE(is_rough(with_rough(25), motion_of(0, 1, false, 0.9e4)));
+  EXPECT_FALSE(is_rough(with_rough(25), motion_of(0, 1, true, 1.1e4)));
+}
+
 TEST(StiffnessDetection, ConfirmsARoughEstimate) {
   EXPECT_FALSE(is_stiff(window_of(1), {1e6, 0, false, [](bool is_careful) { return is_careful ? 0.1 : 1; }}));
 }
