@@ -149,20 +149,34 @@ bool Audit::update_balance(const Step* step) {
   return true;
 }
 
+/// The samples of the quadrature also serve the sign test, and show where an energy turns within the step.
+void Audit::integrate_long_step(const Step& step) {
+  const auto ends = as_array(end_values_.energies);
+  step_lowest_ = evidence_.energies.min(ends);
+  step_highest_ = evidence_.energies.max(ends);
+  const auto powers_at = [&](double clock) {
+    const core::Point point = step.at(clock);
+    const LedgerValues values = sample(point, inner_buffer_);
+    test_signs(point, inner_buffer_, values, step);
+    step_lowest_ = step_lowest_.min(as_array(values.energies));
+    step_highest_ = step_highest_.max(as_array(values.energies));
+    return values.powers;
+  };
+  evidence_.works.advance(step.from, step.to, end_values_.powers, powers_at, quadrature_scratch_, true);
+  evidence_.travelled += 2 * ((step_highest_ - step_lowest_) - (ends - evidence_.energies).abs());
+  evidence_.lowest_energies = evidence_.lowest_energies.min(step_lowest_);
+  evidence_.highest_energies = evidence_.highest_energies.max(step_highest_);
+}
+
 void Audit::book_step(const Step& step) {
   const std::optional<std::span<const double>> given = step.works();
   if (!given) {
-    const auto powers_at = [&](double clock) {
-      const core::Point point = step.at(clock);
-      const LedgerValues values = sample(point, inner_buffer_);
-      if (step.is_long) {
-        test_signs(point, inner_buffer_, values, step);
-        evidence_.lowest_energies = evidence_.lowest_energies.min(as_array(values.energies));
-        evidence_.highest_energies = evidence_.highest_energies.max(as_array(values.energies));
-      }
-      return values.powers;
-    };
-    evidence_.works.advance(step.from, step.to, end_values_.powers, powers_at, quadrature_scratch_, step.is_long);
+    const auto powers_at = [&](double clock) { return sample(step.at(clock), inner_buffer_).powers; };
+    if (step.is_long) {
+      integrate_long_step(step);
+    } else {
+      evidence_.works.advance(step.from, step.to, end_values_.powers, powers_at, quadrature_scratch_);
+    }
     return book_port_works(step);
   }
   Eigen::ArrayXd works = as_array(*given);

@@ -40,6 +40,7 @@ class Audit {
   LedgerValues evaluate(const core::Point& point, std::vector<double>& buffer);
   LedgerValues sample(const core::Point& point, std::vector<double>& buffer);
   void fail_at_first_nonfinite(const Step& step);
+  void integrate_long_step(const Step& step);
   void book_step(const Step& step);
   /// After a step, or after a jump if that is null. True if the residual has changed by far more than ever before.
   bool update_balance(const Step* step);
@@ -77,6 +78,8 @@ class Audit {
   Works::Scratch quadrature_scratch_;
   Works::Scratch port_scratch_;
   Eigen::ArrayXd energy_changes_;
+  Eigen::ArrayXd step_lowest_;  ///< Each store's energy within a long step.
+  Eigen::ArrayXd step_highest_;
   /// The stores whose energies hold an atan2, and the operands of all those laws in a row.
   struct AngleEnergies {
     std::vector<std::pair<core::StoreId, core::Var>> stores;

@@ -16,6 +16,9 @@ constexpr double port_error_margin = 4;
 /// is off by far more, without harm to the state. This many times that excess is excused.
 constexpr double plain_error_in_rtol = 4;
 constexpr double port_noise_margin = 20;
+/// The rules for a long step estimate the error of a far coarser one, which at `port_work_accuracy` would excuse a
+/// drift.
+constexpr double long_port_work_accuracy = 1e-7;
 
 }  // namespace
 
@@ -41,6 +44,7 @@ std::span<const double> StorageBalances::finite(std::span<const double> powers) 
 void StorageBalances::advance(const Step& step, std::span<const double> last, const Works::Powers& powers_at,
                               const Eigen::ArrayXd& changes, Works::Scratch& scratch) {
   const auto finite_at = [&](double clock) { return finite(powers_at(clock)); };
+  works_.set_accuracy(step.is_long ? long_port_work_accuracy : port_work_accuracy);
   works_.advance(step.from, step.to, finite(last), std::cref(finite_at), scratch, step.is_long);
   elapsed_ += step.to - step.from;
   residuals_ += changes - works_.increments();

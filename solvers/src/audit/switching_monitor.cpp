@@ -8,6 +8,8 @@ namespace {
 /// A relation has hysteresis if its flip moves its own threshold by more than this share of its argument's swing.
 /// Without hysteresis, the threshold moves by the error of the located crossing at most. The value is empirical.
 constexpr double least_hysteresis = 1e-3;
+/// A long step is no parabola, so a second is fitted over this share of it on each side of a peak.
+constexpr double peak_bracket = 0.02;
 
 }  // namespace
 
@@ -44,6 +46,7 @@ void SwitchingMonitor::track_contacts(core::Context& context, const Step& step) 
   const std::vector<double> middles = any_touches ? at_part(0.5) : ends;
   double best_gain = 0;
   double best_part = 0;
+  std::size_t best = 0;
   for (std::size_t i = 0; i < ends.size(); ++i) {
     const double start = std::exchange(penetrations_[i].last, ends[i]);
     const double bend = 2 * middles[i] - start - ends[i];
@@ -51,10 +54,18 @@ void SwitchingMonitor::track_contacts(core::Context& context, const Step& step) 
     if (!penetrations_[i].is_touching || !(bend > 0 && std::abs(offset) < 0.5)) continue;
     const double gain = middles[i] + 2 * bend * offset * offset - penetrations_[i].peak.value;
     if (gain <= best_gain) continue;
+    best = i;
     best_gain = gain;
     best_part = 0.5 + offset;
   }
-  if (best_gain > 0) at_part(best_part);
+  if (!(best_gain > 0)) return;
+  const double vertex = at_part(best_part)[best];
+  if (!step.is_long) return;
+  const double width = std::min({peak_bracket, best_part, 1 - best_part});
+  const double before = at_part(best_part - width)[best];
+  const double after = at_part(best_part + width)[best];
+  const double bend = 2 * vertex - before - after;
+  if (bend > 0) at_part(std::clamp(best_part + width * (after - before) / (2 * bend), 0.0, 1.0));
 }
 
 void SwitchingMonitor::track_relations(core::Context& context) {

@@ -43,6 +43,8 @@ class Works {
   /// From now on, no error estimate below these powers calls for a finer rule.
   void allow_noise(const Eigen::ArrayXd& noise) { noise_ = noise_.max(noise); }
 
+  void set_accuracy(double accuracy) { accuracy_ = accuracy; }
+
   [[nodiscard]] const Eigen::ArrayXd& net() const { return net_; }
   /// ∫|power| dt, roughly.
   [[nodiscard]] const Eigen::ArrayXd& gross() const { return gross_; }

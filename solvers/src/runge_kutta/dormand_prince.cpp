@@ -15,12 +15,14 @@ namespace {
 constexpr double step_safety = 0.8;
 constexpr double most_step_growth = 10;
 constexpr double most_step_cut = 0.1;
+/// The same bound for a step that is cut until it is straight.
+constexpr double most_chord_cut = 1e-4;
 /// The very first step changes the states by this share of their sizes, and covers at most this share of the way.
 constexpr double opening_change = 0.01;
 constexpr double opening_share_of_way = 1e-3;
-/// The method has failed after this many rejections in a row, or with a step that moves the clock by only a few dozen
+/// The method has failed after this many trials of one step, or with a step that moves the clock by only a few dozen
 /// roundings.
-constexpr std::size_t most_rejections_in_a_row = 60;
+constexpr std::size_t most_trials_of_step = 60;
 constexpr double least_step_of_clock = 1e-14;
 
 /// On x' = λ x, the estimate of order 4 is this many times the geometric mean of those of orders 5 and 3.
@@ -72,6 +74,7 @@ class DormandPrince final : public StepMethod, public StepMethod::ErrorControl {
         mode_(context_.mode_handle()),
         size_(mode_->size()),
         has_kinks_(std::ranges::any_of(mode_->timing().features, is_kinked)),
+        has_indicators_(!mode_->timing().state_relations.empty() || !context_.description().switches.empty()),
         may_have_amounts_(!context_.evaluator(core::Purpose::rates).is_linear()),
         k_(Dop853::nodes.size() * size_),
         polynomial_((cubic_terms + Dop853::dense.size()) * size_) {
@@ -87,7 +90,7 @@ class DormandPrince final : public StepMethod, public StepMethod::ErrorControl {
     end_stage_ = 0;
     has_found_amounts_ = false;
     if (may_have_amounts_) restarted_at_ = end_;
-    if (first_step > 0) reach_ = first_step;
+    if (first_step > 0) limit_reach(first_step);
   }
 
   Result step(double stop, double longest) override {
@@ -97,28 +100,23 @@ class DormandPrince final : public StepMethod, public StepMethod::ErrorControl {
     if (!begin_step()) return {Outcome::iteration_failed};
     const double way = target - from_;
     if (reach_ == 0) reach_ = opening_step(std::min(way, longest));
-    for (std::size_t rejections = 0; rejections < most_rejections_in_a_row; ++rejections) {
+    for (std::size_t trials = 0, rejections = 0; trials < most_trials_of_step; ++trials) {
       const bool is_low_order = way <= std::min(low_order_reach_, low_order_share_of_limit * longest);
       const double allowed = is_low_order ? way : std::min(reach_, longest);
       if (allowed < way && allowed <= least_step_of_clock * from_) break;
       // Two equal steps are more accurate than a full one and a sliver.
       const double to = way <= allowed ? target : from_ + std::min(allowed, way / 2);
       length_ = to - from_;
-      if (is_low_order ? attempt<Dopri5>(rejections > 0) : attempt<Dop853>(rejections > 0)) {
-        clock_ = to;
-        wariness_ -= wariness_ > 0 ? 1 : 0;
-        if (!mode_->unfloored_amounts().empty()) problem_.require_amounts(origin_ + to, end_);
-        return {.origin = origin_,
-                .from = from_,
-                .to = to,
-                .has_arrived = to >= target,
-                .report = {length_, is_low_order ? Dopri5::order : Dop853::order, rejections, 0, is_rough_},
-                .is_long = true};
+      if (!(is_low_order ? attempt<Dopri5>(rejections > 0) : attempt<Dop853>(rejections > 0))) {
+        ++rejections;
+        wariness_ = wary_steps;
+      } else if (!sets_off() || fit_chord()) {
+        return finish_step(to, to >= target,
+                           {length_, is_low_order ? Dopri5::order : Dop853::order, rejections, 0, is_rough_});
       }
-      wariness_ = wary_steps;
       std::ranges::copy(guesses_, context_.here().guesses.begin());
     }
-    reach_ = 0;
+    limit_reach(0);
     return {Outcome::error_test_failed};
   }
 
@@ -160,6 +158,11 @@ class DormandPrince final : public StepMethod, public StepMethod::ErrorControl {
     return std::sqrt(squares / static_cast<double>(std::max<std::size_t>(size_, 1)));
   }
 
+  void limit_reach(double length) {
+    reach_ = length;
+    low_order_reach_ = 0;
+  }
+
   void take_arguments(double time, std::span<const double> x, std::vector<double>& arguments) {
     arguments.resize(mode_->timing().features.size());
     context_.evaluator(core::Purpose::features).run(context_.at(time, x), arguments);
@@ -178,6 +181,36 @@ class DormandPrince final : public StepMethod, public StepMethod::ErrorControl {
       if (has_kinks_) take_arguments(time_at(0), start_, start_arguments_);
     }
     guesses_ = context_.state().guesses;
+    return true;
+  }
+
+  Result finish_step(double to, bool has_arrived, const StepReport& report) {
+    clock_ = to;
+    wariness_ -= wariness_ > 0 ? 1 : 0;
+    if (!mode_->unfloored_amounts().empty()) problem_.require_amounts(origin_ + to, end_);
+    return {.origin = origin_, .from = from_, .to = to, .has_arrived = has_arrived, .report = report, .is_long = true};
+  }
+
+  /// Whether a state leaves rest in the first step of a mode with event indicators. If it goes as t³, the least error
+  /// of a polynomial sends it the wrong way at first, which would count as a crossing.
+  [[nodiscard]] bool sets_off() const {
+    for (std::size_t i = 0; i < size_ && has_indicators_ && from_ == 0; ++i) {
+      if (k_[i] == 0 && end_[i] != start_[i]) return true;
+    }
+    return false;
+  }
+
+  /// Makes the chord the dense output. If that is not within the tolerance, it shortens the step and gives false.
+  bool fit_chord() {
+    double bend = 0;
+    for (std::size_t i = 0; i < size_; ++i)
+      bend = std::max(bend, length_ * std::abs(k_[end_stage_ * size_ + i] - k_[i]) * weights_[i]);
+    if (bend > 1) {
+      limit_reach(length_ * std::max(most_chord_cut, step_safety / std::sqrt(bend)));
+      return false;
+    }
+    terms_ = 1;
+    for (std::size_t i = 0; i < size_; ++i) polynomial_[i] = end_[i] - start_[i];
     return true;
   }
 
@@ -273,8 +306,7 @@ class DormandPrince final : public StepMethod, public StepMethod::ErrorControl {
     const double error = take_step<Pair>(low_order_error);
     const double factor = step_factor(error, Pair::order);
     if (!(error <= 1)) {
-      low_order_reach_ = 0;
-      reach_ = length_ * std::min(1.0, Pair::order == Dop853::order ? factor : high_order_gain * factor);
+      limit_reach(length_ * std::min(1.0, Pair::order == Dop853::order ? factor : high_order_gain * factor));
       return false;
     }
     // A step that was short for other reasons says nothing against a longer one.
@@ -385,6 +417,7 @@ class DormandPrince final : public StepMethod, public StepMethod::ErrorControl {
   std::shared_ptr<const core::CompiledMode> mode_;
   std::size_t size_;
   bool has_kinks_;
+  bool has_indicators_;
   bool may_have_amounts_;
 
   // These last through a restart.

@@ -76,6 +76,15 @@ TEST(DormandPrince, KeepsItsAccuracyAcrossAKink) {
     EXPECT_LT(accuracy_of(system, exact, {.stop = 1 + 0.05 * i, .method = Method::dop853}).error, 3e-7) << i;
 }
 
+TEST(DormandPrince, LeavesRestOnTheRightSide) {
+  for (const std::string force : {"t", "t^2", "0.3 * t^3", "sin(t)^2", "max(t - 0.5, 0)^2"}) {
+    const System system =
+        compiled(series({"u: {type: Se, effort: '" + force + "'}", unit_mass, unit_capacitor}) +
+                 "signals: {count: {rate: 0}}\nevents: {back: {when: c.q < 0, set: {count: count + 1}}}");
+    EXPECT_EQ(final_value(system, "count", {.stop = 1}), 0) << force;
+  }
+}
+
 TEST(DormandPrince, TakesOneStepForASample) {
   const System system = compiled(parallel({"u: {type: Sf, flow: held}", unit_capacitor, unit_resistor}) +
                                  "signals: {held: {value: 2 - c.q, every: 0.01}}");
@@ -102,7 +111,8 @@ repeat:
     elements:
       c[k]: {type: C, capacitance: 1, initial: {q: k}}
       r[k]: {type: R, resistance: 1}
-    bonds: ['c[k] -> r[k]']
+      j[k]: 0
+    bonds: ['j[k] -> c[k], r[k]']
 )");
   EXPECT_EQ(check(compile(bank, {{"N", 10}}), {.stop = 1}).solver.method, Method::dop853);
   EXPECT_EQ(check(compile(bank, {{"N", 1000}}), {.stop = 1}).solver.method, Method::adams);
