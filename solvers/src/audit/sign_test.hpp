@@ -25,6 +25,8 @@ class SignTest {
   explicit SignTest(const core::Ledger& ledger);
 
   void test(double time, const LedgerValues& values, const Uncertainty& uncertainty);
+  /// Whether a value is further below zero than the noise that was last measured.
+  [[nodiscard]] bool is_suspect(const LedgerValues& values) const;
   /// Tests the works that a method has computed for a step, which may differ in sign from the powers at its ends.
   void test_works(std::span<const double> works, double noise, double end_time, double length);
   /// Adds a step to each violation's `released`: a power's work, or a condition's value at the end times the length.

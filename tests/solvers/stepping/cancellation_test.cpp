@@ -29,7 +29,7 @@ std::string filled(const CancellingLaw& law, const std::string& elements, const 
 
 void expect_to_end_at(const std::string& model, const std::string& variable, double expected) {
   const System system = compiled(model);
-  for (const Method method : {Method::automatic, Method::bdf, Method::ida}) {
+  for (const Method method : {Method::automatic, Method::bdf, Method::ida, Method::radau}) {
     EXPECT_NEAR(final_value(system, variable, {.stop = 2, .method = method}), expected, 1e-5)
         << to_string(method) << '\n'
         << model;
@@ -138,7 +138,7 @@ signals: {volume: a.q + b.q + c.q}
 )");
   const double capacitance = (0.0178 / 1.4 + 0.271 + 0.0678 / 1.4) / 1e5;
   const double volume = -1550 * capacitance * std::expm1(-1 / (5.38e7 * capacitance));
-  for (const Method method : {Method::automatic, Method::bdf, Method::ida})
+  for (const Method method : {Method::automatic, Method::bdf, Method::ida, Method::radau})
     EXPECT_NEAR(final_value(system, "volume", {.stop = 2, .method = method}), volume, 1e-4 * volume);
 }
 

@@ -59,7 +59,8 @@ bonds:
   };
   for (const Solution& solution : solutions) {
     SCOPED_TRACE(solution.name);
-    for (const Method method : {Method::automatic, Method::bdf, Method::ida}) expect_solved(solution, method);
+    for (const Method method : {Method::automatic, Method::bdf, Method::ida, Method::radau})
+      expect_solved(solution, method);
   }
 }
 
