@@ -111,13 +111,13 @@ elements:
 bonds:
   - u -> bus
 repeat:
-  - for: k in 1..N
+  - for: {k: 1..N}
     elements:
       j[k]: 1
       r[k]: {type: R, resistance: 1e-6}
       c[k]: {type: C, capacitance: 1}
     bonds:
-      - bus -> j[k] -> r[k], c[k]
+      - "bus -> j[k] -> r[k], c[k]"
 )yaml");
   EXPECT_EQ(check(compile(bank, {{"N", 100}}), {.stop = 1}).solver.method, Method::radau);
   EXPECT_EQ(check(compile(bank, {{"N", 101}}), {.stop = 1}).solver.method, Method::bdf);
