@@ -10,12 +10,12 @@ constexpr std::size_t most_variables_with_restarts = 6000;
 
 }  // namespace
 
-Method first_method(const core::Context& context, bool has_sensitivities) {
+Method first_method(const core::Context& context, bool needs_multistep) {
   const core::ModelDescription& description = context.description();
   const bool restarts = !description.discrete.empty() || !description.switches.empty();
   const bool is_small =
       description.equations.size() <= (restarts ? most_variables_with_restarts : most_variables_for_runge_kutta);
-  return is_small && !has_sensitivities && !context.mode().needs_dae_form() ? Method::dop853 : Method::adams;
+  return is_small && !needs_multistep && !context.mode().needs_dae_form() ? Method::dop853 : Method::adams;
 }
 
 std::optional<MethodChange> change_after_window(Method method, const StepWindow& window, const Motion& motion) {

@@ -17,7 +17,7 @@ struct MethodChange {
 /// It needs no Jacobian, and stability limits its steps.
 inline bool is_explicit(Method method) { return method == Method::dop853 || method == Method::adams; }
 
-Method first_method(const core::Context& context, bool has_sensitivities);
+Method first_method(const core::Context& context, bool needs_multistep);
 
 /// After a window of steps of an explicit method.
 std::optional<MethodChange> change_after_window(Method method, const StepWindow& window, const Motion& motion);

@@ -38,6 +38,7 @@ std::vector<double> memory_scales(const core::SystemData& system) {
 RunSettings settings_without_sliding(const System& system, double rtol) {
   RunSettings settings = settings_for(*system.data(), {.rtol = rtol});
   settings.may_slide = false;
+  settings.needs_short_steps = true;
   return settings;
 }
 

@@ -23,8 +23,9 @@ struct RunSettings {
   bool keeps_history = false;
   SensitivitySystem* sensitivities = nullptr;  ///< Integrated beside the coordinates, if there is one.
   bool watches_ranges = false;                 ///< Those of the elements, which an audit tests by itself.
-  bool follows_rows = false;  ///< The states come from a file, so that an invalid one is only a warning.
-  bool may_slide = true;      ///< Otherwise a sliding motion ends the run, as jumps that pile up.
+  bool follows_rows = false;       ///< The states come from a file, so that an invalid one is only a warning.
+  bool may_slide = true;           ///< Otherwise a sliding motion ends the run, as jumps that pile up.
+  bool needs_short_steps = false;  ///< The caller sees only their ends, so `auto` takes no one-step method.
   /// Gives an observer to follow the run beside the caller's.
   std::function<Observer(core::Context&)> companion;
   std::function<bool(const Progress&)> progress;

@@ -33,8 +33,9 @@ RunState initial_state(const core::SystemData& system, const RunSettings& settin
   core::ModelState model = system.before_first_jump().value_or(system.start());
   const core::Context context(system, &model);
   ErrorScales scales(context, settings.rtol, settings.atol, settings.span());
-  const Method method =
-      settings.method == Method::automatic ? first_method(context, settings.sensitivities != nullptr) : settings.method;
+  const Method method = settings.method == Method::automatic
+                            ? first_method(context, settings.sensitivities != nullptr || settings.needs_short_steps)
+                            : settings.method;
   return {.model = std::move(model),
           .scales = std::move(scales),
           .integration = {method, settings.start, ProgressMonitor(settings.start)},
