@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/src/support/invariant.hpp"
+#include "solvers/src/policies/time_scales.hpp"
 #include "solvers/src/runge_kutta/tableaus.hpp"
 #include "solvers/src/sundials/amounts.hpp"
 
@@ -36,6 +37,8 @@ constexpr double low_order_share_of_limit = 0.5;
 /// the dense output. Both cause rejections, so for this many steps after one, and at the start, the defect is tested
 /// too.
 constexpr std::size_t wary_steps = 50;
+/// A mode that has died away spoils the dense output even with no rejection, so it is also tested above this h ρ.
+constexpr double trusted_strain = 1.5;
 /// The error of a smooth dense output is about this share of its defect times the step.
 constexpr double error_over_defect = 0.15;
 
@@ -110,6 +113,7 @@ class DormandPrince final : public StepMethod, public StepMethod::ErrorControl {
       if (!(is_low_order ? attempt<Dopri5>(rejections > 0) : attempt<Dop853>(rejections > 0))) {
         ++rejections;
         wariness_ = wary_steps;
+        calm_steps_ = 0;
       } else if (!sets_off() || fit_chord()) {
         return finish_step(to, to >= target,
                            {length_, is_low_order ? Dopri5::order : Dop853::order, rejections, 0, is_rough_});
@@ -181,6 +185,10 @@ class DormandPrince final : public StepMethod, public StepMethod::ErrorControl {
       if (has_kinks_) take_arguments(time_at(0), start_, start_arguments_);
     }
     guesses_ = context_.state().guesses;
+    if (wariness_ == 0 && calm_steps_++ % wary_steps == 0) {
+      radius_ = spectral_radius(context_, problem_.scales().allowed(start_), rough_rounds);
+      std::ranges::copy(guesses_, context_.here().guesses.begin());
+    }
     return true;
   }
 
@@ -280,7 +288,8 @@ class DormandPrince final : public StepMethod, public StepMethod::ErrorControl {
       low_order_error = fourth_order_over_mean * std::sqrt(fine * coarse);
       if (error <= 1 && !finish()) return core::not_a_number;
     }
-    if (error <= 1 && (may_cross_kink() || wariness_ > 0)) error = std::max(defect_error<Pair>(), error);
+    if (error <= 1 && (may_cross_kink() || wariness_ > 0 || length_ * radius_ > trusted_strain))
+      error = std::max(defect_error<Pair>(), error);
     is_rough_ = error > rough_error * std::max(coarse, 1.0);
     return error;
   }
@@ -424,6 +433,8 @@ class DormandPrince final : public StepMethod, public StepMethod::ErrorControl {
   double reach_ = 0;            ///< The length that the next step may have; 0 if nothing is known.
   double low_order_reach_ = 0;  ///< The same for the pair of order 5.
   std::size_t wariness_ = wary_steps;
+  std::size_t calm_steps_ = 0;  ///< Since that ran out.
+  double radius_ = 0;           ///< The Jacobian's spectral radius.
 
   double origin_ = 0;
   double from_ = 0;

@@ -46,6 +46,7 @@ Trajectory::Trajectory(System model, const Data& data, Options options)
   settings = settings_for(*system.data(), options);
   settings.start = times[0];
   settings.follows_rows = true;
+  settings.needs_short_steps = true;
   alignment = align_samples(*this, static_cast<std::size_t>(end - times.begin()));
 }
 

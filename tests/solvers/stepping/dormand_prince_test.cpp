@@ -76,6 +76,13 @@ TEST(DormandPrince, KeepsItsAccuracyAcrossAKink) {
     EXPECT_LT(accuracy_of(system, exact, {.stop = 1 + 0.05 * i, .method = Method::dop853}).error, 3e-7) << i;
 }
 
+TEST(DormandPrince, KeepsItsAccuracyBesideAModeThatHasDiedAway) {
+  const System system = compiled(series({"u: {type: Se, effort: exp(-t / 500)}", unit_resistor, unit_capacitor}));
+  const auto exact = [](double t) { return (std::exp(-t / 500) - std::exp(-t)) / 0.998; };
+  for (const double rtol : {1e-8, 1e-10, 1e-12})
+    EXPECT_LT(accuracy_of(system, exact, {.stop = 1500, .rtol = rtol, .method = Method::dop853}).error, 10 * rtol);
+}
+
 TEST(DormandPrince, LeavesRestOnTheRightSide) {
   for (const std::string force : {"t", "t^2", "0.3 * t^3", "sin(t)^2", "max(t - 0.5, 0)^2"}) {
     const System system =
