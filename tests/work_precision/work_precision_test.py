@@ -35,13 +35,13 @@ EXPECTED = {
     # At 1e-5 and above, y1 can step below zero, from where the equations themselves diverge.
     "robertson": {
         "auto": [
-            Expected(1e-7, 4e4, 1_620, 800),
-            Expected(1e-9, 8e3, 3_400, 1_700),
-            Expected(1e-11, 1.5e4, 7_100, 3_540),
+            Expected(1e-7, 4e4, 2_480, 750),
+            Expected(1e-9, 8e3, 3_970, 1_600),
+            Expected(1e-11, 1.5e4, 8_190, 3_430),
         ],
     },
     "hires": {
-        "auto": [Expected(1e-5, 100, 540, 260), Expected(1e-8, 100, 1_180, 585), Expected(1e-11, 250, 3_100, 1_550)],
+        "auto": [Expected(1e-5, 100, 1_180, 220), Expected(1e-8, 100, 2_440, 515), Expected(1e-11, 250, 5_110, 1_550)],
         "ida": [Expected(1e-5, 30, 580, 300), Expected(1e-8, 40, 1_630, 825), Expected(1e-11, 100, 4_810, 2_420)],
     },
     "van_der_pol": {
@@ -56,7 +56,13 @@ EXPECTED = {
         "auto": [Expected(1e-4, 1.5e3, 180_000, 86_000), Expected(1e-7, 8e3, 566_000, 274_000)],
     },
     "buck": {
-        "auto": [Expected(1e-5, 60, 4_060, 1_910), Expected(1e-8, 30, 6_330, 3_080), Expected(1e-11, 50, 9_730, 4_910)],
+        # From 1e-8 on, the error stays near 1e-10, with one step between two jumps.
+        "auto": [Expected(1e-5, 1, 2_540, 305), Expected(1e-8, 0.1, 4_430, 310)],
+        "adams": [
+            Expected(1e-5, 60, 4_060, 1_910),
+            Expected(1e-8, 30, 6_330, 3_080),
+            Expected(1e-11, 50, 9_730, 4_910),
+        ],
         "bdf": [
             Expected(1e-5, 250, 4_240, 2_800),
             Expected(1e-8, 150, 9_530, 6_440),
@@ -69,7 +75,8 @@ EXPECTED = {
         ],
     },
     "stick_slip": {
-        "auto": [Expected(1e-5, 800, 540, 305), Expected(1e-8, 6e3, 1_080, 570), Expected(1e-11, 4e3, 1_330, 750)],
+        "auto": [Expected(1e-5, 50, 1_240, 75), Expected(1e-8, 50, 1_860, 115), Expected(1e-11, 50, 3_450, 220)],
+        "adams": [Expected(1e-5, 800, 540, 305), Expected(1e-8, 6e3, 1_080, 570), Expected(1e-11, 4e3, 1_330, 750)],
     },
 }[PROBLEM.name]
 

@@ -20,6 +20,9 @@ using core::Purpose;
 constexpr std::size_t checked_linear_steps = 3;
 /// A step with no rejection, and longer than this share of its clock, shows that a law which had no value is behind.
 constexpr double healthy_step = 1e-9;
+/// A jump within this share of a step after the last is placed by the precision of root finding, and not by the motion.
+/// Adams's method starts with far shorter steps.
+constexpr double unresolved_gap = 1e-12;
 
 std::unique_ptr<StepMethod> make_method(Method method, InitialValueProblem& problem, const RunSettings& settings) {
   if (method == Method::discrete_gradient) return make_discrete_gradient(problem, settings.start, settings.step);
@@ -51,7 +54,10 @@ StepMethod& IntegratorDriver::method() {
 void IntegratorDriver::on_jump() {
   method_ = nullptr;
   needs_restart_ = true;
-  state_.last_jump = context_.state().time;
+  const double gap = context_.state().time - std::exchange(state_.last_jump, context_.state().time);
+  if (settings_.method == Method::automatic && state_.method == Method::dop853 && gap > 0 &&
+      gap < unresolved_gap * state_.last_step)
+    switch_to({Method::adams, "jumps come too close together for long steps"});
   division_.forget();
 }
 
