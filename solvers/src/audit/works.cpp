@@ -20,6 +20,8 @@ constexpr double near_miss_factor = 30;
 /// The adaptive rule's error estimate is that of its 5-point rule, while the 9-point rule is used. So it may be this
 /// many times the accuracy.
 constexpr double adaptive_slack = 10;
+/// The estimate of the rule of the stages errs on the safe side at each degree that it extrapolates.
+constexpr double stage_slack = 10;
 /// For a piece of a step, the work so far is spread over no more than this many times its length. The allowed error
 /// then stops shrinking with the piece, so that bisection ends at a discontinuity.
 constexpr double longest_mean_in_pieces = 1e3;
@@ -160,7 +162,7 @@ bool Works::try_stages(double from, double to, const StageRule& rule, const Powe
     errors_[i] = rule.error(sums);
     const double size =
         std::abs(sample(0)[i]) + std::abs(sums[0]) + std::abs(sample(1)[i]) + gross_[i] / elapsed_ + floor_;
-    if (!(errors_[i] <= accuracy_ * size + noise_[i])) return false;
+    if (!(errors_[i] <= stage_slack * accuracy_ * size + noise_[i])) return false;
   }
   return true;
 }
@@ -253,7 +255,8 @@ void Works::advance(double from, double to, std::span<const double> last, const 
   const auto is_done = [&] {
     if (stages != nullptr) return try_stages(from, to, *stages, powers_at, scratch);
     if (is_long) return try_lobatto(from, length, powers_at, scratch);
-    return try_polynomial(length, accuracy_, nullptr) || (is_near_miss() && try_polynomial(length, accuracy_, powers_at(from + length / 2).data()));
+    return try_polynomial(length, accuracy_, nullptr) ||
+           (is_near_miss() && try_polynomial(length, accuracy_, powers_at(from + length / 2).data()));
   };
   if (!is_done()) {
     find_floor();

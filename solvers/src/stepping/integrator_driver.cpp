@@ -21,11 +21,14 @@ using core::Purpose;
 constexpr std::size_t checked_linear_steps = 3;
 /// A step with no rejection, and longer than this share of its clock, shows that a law which had no value is behind.
 constexpr double healthy_step = 1e-9;
+/// A jump within this share of a step after the last is placed by the precision of root finding, and not by the motion.
+/// Adams's method starts with far shorter steps.
+constexpr double unresolved_gap = 1e-12;
 
 std::unique_ptr<StepMethod> make_method(Method method, InitialValueProblem& problem, const RunSettings& settings) {
   if (method == Method::discrete_gradient) return make_discrete_gradient(problem, settings.start, settings.step);
   if (method == Method::dop853) return make_dormand_prince(problem);
- if (method == Method::radau) return make_radau(problem);
+  if (method == Method::radau) return make_radau(problem);
   return method == Method::ida ? make_ida(problem) : make_cvode(method, problem);
 }
 
@@ -41,7 +44,9 @@ IntegratorDriver::IntegratorDriver(core::HybridModel& model, const RunSettings& 
 
 StepMethod& IntegratorDriver::method() {
   if (method_ != nullptr) return *method_;
-  const bool is_dae = state_.method == Method::ida || (state_.method == Method::radau && (context_.state().key.is_dae || context_.mode().needs_dae_form()));
+  const bool is_dae =
+      state_.method == Method::ida ||
+      (state_.method == Method::radau && (context_.state().key.is_dae || context_.mode().needs_dae_form()));
   if (context_.state().key.is_dae != is_dae) context_.enter_form(is_dae);
   if (may_leave_radau() && !may_take_radau()) leave_radau("the mode is large");
   if (methods_.size() > core::mode_cache_size(context_.description())) methods_.clear();
@@ -54,7 +59,10 @@ StepMethod& IntegratorDriver::method() {
 void IntegratorDriver::on_jump() {
   method_ = nullptr;
   needs_restart_ = true;
-  state_.last_jump = context_.state().time;
+  const double gap = context_.state().time - std::exchange(state_.last_jump, context_.state().time);
+  if (settings_.method == Method::automatic && state_.method == Method::dop853 && gap > 0 &&
+      gap < unresolved_gap * state_.last_step)
+    switch_to({Method::adams, "jumps come too close together for long steps"});
   division_.forget();
 }
 
@@ -164,7 +172,8 @@ void IntegratorDriver::review(double stop) {
 
   if (is_explicit(state_.method)) {
     review_explicit(window, time_left);
-  } else if (!resume_radau(window) && state_.method == Method::bdf && window.has_many_rejections() && may_take_dae_form() && !context_.mode().jacobian().is_constant()) {
+  } else if (!resume_radau(window) && state_.method == Method::bdf && window.has_many_rejections() &&
+             may_take_dae_form() && !context_.mode().jacobian().is_constant()) {
     switch_to({Method::ida, "an implicit law is too steep"});
   }
 }
@@ -188,7 +197,8 @@ void IntegratorDriver::review_explicit(const StepWindow& window, double time_lef
 }
 
 bool IntegratorDriver::resume_radau(const StepWindow& window) {
-  if (state_.ignores_rounding || !state_.handover.is_over(problem_.summary().steps, window) || !may_take_radau()) return false;
+  if (state_.ignores_rounding || !state_.handover.is_over(problem_.summary().steps, window) || !may_take_radau())
+    return false;
   switch_to({Method::radau, "the motion is smooth"});
   return true;
 }
@@ -247,9 +257,13 @@ void IntegratorDriver::recover(Outcome outcome) {
   switch_to({Method::ida, "bdf fails"});
 }
 
-bool IntegratorDriver::may_take_radau() const { return suits_radau(context_.mode(), settings_.sensitivities != nullptr); }
+bool IntegratorDriver::may_take_radau() const {
+  return suits_radau(context_.mode(), settings_.sensitivities != nullptr || settings_.needs_short_steps);
+}
 
-bool IntegratorDriver::may_leave_radau() const { return settings_.method == Method::automatic && state_.method == Method::radau; }
+bool IntegratorDriver::may_leave_radau() const {
+  return settings_.method == Method::automatic && state_.method == Method::radau;
+}
 
 bool IntegratorDriver::may_take_dae_form() const {
   return settings_.method == Method::automatic && state_.method != Method::ida && !context_.state().key.is_dae &&
