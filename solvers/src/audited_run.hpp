@@ -31,6 +31,11 @@ class AuditedRun {
   /// Calls `work`, which advances the simulator or makes it jump. If the solver fails, the error also says what the
   /// audit has found, which is often the cause. The run is then over, as it may have stopped half way through a jump.
   void drive(const std::function<void()>& work);
+  /// Goes on with this smaller rtol.
+  void tighten(double rtol) {
+    simulator_.tighten(rtol);
+    audit_.tighten(rtol);
+  }
   /// The report on the run so far.
   [[nodiscard]] Judgement judge() const;
 

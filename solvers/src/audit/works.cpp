@@ -20,6 +20,8 @@ constexpr double near_miss_factor = 30;
 /// The adaptive rule's error estimate is that of its 5-point rule, while the 9-point rule is used. So it may be this
 /// many times the accuracy.
 constexpr double adaptive_slack = 10;
+/// The estimate of the rule of the stages errs on the safe side at each degree that it extrapolates.
+constexpr double stage_slack = 10;
 /// For a piece of a step, the work so far is spread over no more than this many times its length. The allowed error
 /// then stops shrinking with the piece, so that bisection ends at a discontinuity.
 constexpr double longest_mean_in_pieces = 1e3;
@@ -141,6 +143,66 @@ bool Works::try_polynomial(double length, double accuracy, const double* middle)
                static_cast<std::size_t>(net_.size())) == 0;
 }
 
+/// Integrates by the rule of the stages into the increments. False if that is too inaccurate for any power.
+bool Works::try_stages(double from, double to, const StageRule& rule, const Powers& powers_at, Scratch& scratch) {
+  scratch.sums.assign(static_cast<std::size_t>(net_.size()), {});
+  for (std::size_t k = 0; k < rule.nodes.size(); ++k) {
+    const double* powers = k == 0                       ? sample(1).data()
+                           : k + 1 == rule.nodes.size() ? sample(0).data()
+                                                        : powers_at(rule.clock(k, from, to)).data();
+    const std::array<double, StageRule::sum_count> weights = rule.weights[k];
+    for (std::array<double, StageRule::sum_count>& sums : scratch.sums) {
+      const double power = *powers++;
+      for (std::size_t j = 0; j < sums.size(); ++j) sums[j] += weights[j] * power;
+    }
+  }
+  for (Eigen::Index i = 0; i < net_.size(); ++i) {
+    const auto& sums = scratch.sums[static_cast<std::size_t>(i)];
+    increments_[i] = (to - from) * sums[0];
+    errors_[i] = rule.error(sums);
+    const double size =
+        std::abs(sample(0)[i]) + std::abs(sums[0]) + std::abs(sample(1)[i]) + gross_[i] / elapsed_ + floor_;
+    if (!(errors_[i] <= stage_slack * accuracy_ * size + noise_[i])) return false;
+  }
+  return true;
+}
+
+/// Integrates into the increments by Lobatto's rule of degree 5, if Simpson's agrees with it; otherwise by its
+/// extension of degree 9. False if that is too far from the first for any power.
+bool Works::try_lobatto(double from, double length, const Powers& powers_at, Scratch& scratch) {
+  static const double lobatto_node = 0.5 / std::sqrt(5.0);
+  static const double kronrod_node = std::sqrt(1.0 / 6);
+  std::array<Eigen::ArrayXd, 7>& inner = scratch.levels[0];
+  std::size_t taken = 0;
+  const auto take = [&](double offset) {
+    return (inner.at(taken++) = as_array(powers_at(from + (0.5 + offset) * length))).data();
+  };
+  const auto holds = [&](auto rule) {
+    for (double& weight : rule.weights) weight *= length;
+    return apply(rule, gross_.data(), noise_.data(), increments_.data(), errors_.data(),
+                 static_cast<std::size_t>(net_.size())) == 0;
+  };
+  // The weights of the ends, the centre, Lobatto's nodes and Kronrod's.
+  using Symmetric = std::array<double, 4>;
+  constexpr Symmetric simpson{1.0 / 6, 2.0 / 3};
+  constexpr Symmetric lobatto{1.0 / 12, 0, 5.0 / 12};
+  constexpr Symmetric kronrod{11.0 / 420, 8.0 / 35, 125.0 / 588, 36.0 / 245};
+  constexpr std::array<std::size_t, 7> kinds{0, 0, 1, 2, 2, 3, 3};
+  const auto weigh = [&](auto rule, const Symmetric& fine, const Symmetric& coarse) {
+    for (std::size_t k = 0; k < rule.weights.size(); ++k) {
+      rule.weights[k] = fine[kinds[k]];
+      rule.error_weights[k] = fine[kinds[k]] - coarse[kinds[k]];
+    }
+    return rule;
+  };
+  const std::array<const double*, 5> five{sample(0).data(), sample(1).data(), take(0), take(-lobatto_node),
+                                          take(lobatto_node)};
+  if (holds(weigh(Rule<5>{five, {}, {}, accuracy_, 1 / elapsed_, floor_}, lobatto, simpson))) return true;
+  const std::array<const double*, 7> seven{five[0],           five[1], five[2], five[3], five[4], take(-kronrod_node),
+                                           take(kronrod_node)};
+  return holds(weigh(Rule<7>{seven, {}, {}, adaptive_slack * accuracy_, 1 / elapsed_, floor_}, kronrod, lobatto));
+}
+
 void Works::refine(double from, double to, const Eigen::ArrayXd& left, const Eigen::ArrayXd& right,
                    const Powers& powers_at, Scratch& scratch, std::size_t depth) {
   static const core::ClenshawCurtis<8> rule;
@@ -173,7 +235,8 @@ void Works::refine(double from, double to, const Eigen::ArrayXd& left, const Eig
   refine(middle, to, centre, right, powers_at, scratch, depth + 1);
 }
 
-void Works::advance(double from, double to, std::span<const double> last, const Powers& powers_at, Scratch& scratch) {
+void Works::advance(double from, double to, std::span<const double> last, const Powers& powers_at, Scratch& scratch,
+                    bool is_long, const StageRule* stages) {
   const double length = to - from;
   if (net_.size() == 0 || !(length > 0)) return static_cast<void>(increments_.setZero());
   core::invariant(points_ > 0, "the powers at the start of a step are known");
@@ -188,12 +251,17 @@ void Works::advance(double from, double to, std::span<const double> last, const 
   const auto is_near_miss = [&] {
     return points_ == max_points && try_polynomial(length, near_miss_factor * accuracy_, nullptr);
   };
-  if (!try_polynomial(length, accuracy_, nullptr) &&
-      !(is_near_miss() && try_polynomial(length, accuracy_, powers_at(from + length / 2).data()))) {
+  scratch.levels.resize(max_depth + 1);
+  const auto is_done = [&] {
+    if (stages != nullptr) return try_stages(from, to, *stages, powers_at, scratch);
+    if (is_long) return try_lobatto(from, length, powers_at, scratch);
+    return try_polynomial(length, accuracy_, nullptr) ||
+           (is_near_miss() && try_polynomial(length, accuracy_, powers_at(from + length / 2).data()));
+  };
+  if (!is_done()) {
     find_floor();
     increments_.setZero();
     errors_.setZero();
-    scratch.levels.resize(max_depth + 1);
     scratch.bisections = 0;
     // The step's own work counts too, or bisection would never end at a singular start, as from an amount of 0.
     const Eigen::ArrayXd before = gross_;

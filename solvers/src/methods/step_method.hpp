@@ -5,12 +5,13 @@
 #include <span>
 #include <vector>
 
+#include "solvers/src/methods/stage_rule.hpp"
 #include "solvers/src/policies/step_window.hpp"
 
 namespace bondsim::solvers {
 
-/// A method that advances an InitialValueProblem in one mode: Adams, BDF, IDA or the discrete gradient. All that it
-/// keeps is scratch, which restart() builds again from the problem's context.
+/// A method that advances an InitialValueProblem in one mode: Runge–Kutta, Adams, BDF, IDA or the discrete gradient.
+/// All that it keeps is scratch, which restart() builds again from the problem's context.
 class StepMethod {
  public:
   enum class Outcome : std::uint8_t {
@@ -28,6 +29,7 @@ class StepMethod {
     double to = 0;
     bool has_arrived = false;  ///< At the stop.
     StepReport report{};
+    bool is_long = false;  ///< See Step::is_long.
   };
 
   StepMethod() = default;
@@ -49,6 +51,9 @@ class StepMethod {
 
   /// The work of each of the ledger's powers in the accepted step, if the method has its own.
   virtual std::optional<std::span<const double>> works() { return std::nullopt; }
+  /// The quadrature rule of the last step's stages, if it has any and runs between these clocks. dense_output() costs
+  /// nothing at its nodes.
+  [[nodiscard]] virtual const StageRule* stage_rule(double /*from*/, double /*to*/) const { return nullptr; }
   /// Before this time, the method ends a step only for a jump, and not for a breakpoint.
   [[nodiscard]] virtual double earliest_breakpoint(double now) const { return now; }
 

@@ -40,15 +40,6 @@ Drive drive_ahead(core::Context& context, double duration) {
   return drive;
 }
 
-/// Whether the rates have no value at one of the two points that these probes lead to.
-bool is_at_edge_of_domain(core::Context& context, std::span<const double> probes) {
-  return std::ranges::any_of(std::array{-1.0, 1.0}, [&](double sign) {
-    std::vector<double> x = context.state().coordinates;
-    for (std::size_t i = 0; i < x.size(); ++i) x[i] += sign * probes[i] * core::scatter(i);
-    return !core::all_finite(context.evaluator(core::Purpose::rates)(context.at(context.state().time, x)));
-  });
-}
-
 /// How long the drive keeps half of its strength as the states follow it; `longest` at most. A capacitor that a diode
 /// joins to a few volts starts with 1e36 A, which last for 1e-44 s. No derivative on a plausible scale shows that.
 double time_to_fade(core::Context& context, const Drive& drive, double longest) {
@@ -68,6 +59,14 @@ double time_to_fade(core::Context& context, const Drive& drive, double longest) 
 }
 
 }  // namespace
+
+bool is_at_edge_of_domain(core::Context& context, std::span<const double> probes) {
+  return std::ranges::any_of(std::array{-1.0, 1.0}, [&](double sign) {
+    std::vector<double> x = context.state().coordinates;
+    for (std::size_t i = 0; i < x.size(); ++i) x[i] += sign * probes[i] * core::scatter(i);
+    return !core::all_finite(context.evaluator(core::Purpose::rates)(context.at(context.state().time, x)));
+  });
+}
 
 double predict_scales(core::Context& context, ErrorScales& scales, double duration) {
   // With its unknowns held as coordinates, a mode's rates would not follow the sources.

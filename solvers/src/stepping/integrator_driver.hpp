@@ -2,18 +2,23 @@
 
 #include "solvers/src/methods/initial_value_problem.hpp"
 #include "solvers/src/methods/step_method.hpp"
+#include "solvers/src/policies/method_choice.hpp"
 #include "solvers/src/stepping/run_settings.hpp"
 #include "solvers/src/stepping/run_state.hpp"
+#include "solvers/src/stepping/scale_control.hpp"
 #include "solvers/src/stepping/step_division.hpp"
 
 namespace bondsim::solvers {
 
-/// Integrates a model between jumps. It chooses the StepMethod, applies the policies, recovers from what it can, and
+/// Integrates a model between jumps. It makes the StepMethod, applies the policies, recovers from what it can, and
 /// explains the rest.
 class IntegratorDriver {
  public:
   IntegratorDriver(core::HybridModel& model, const RunSettings& settings, RunState& state);
 
+  /// Before a run from a steady state. Where the states alone do not tell the voltage of a diode, it takes the DAE
+  /// form.
+  void start_at_rest();
   /// The method for the context's mode, which is put in the form that the method needs.
   StepMethod& method();
   /// Takes one step towards the time `stop`, from where the context is; near a feature of the state, gives the next
@@ -28,29 +33,25 @@ class IntegratorDriver {
  private:
   using Outcome = StepMethod::Outcome;
 
-  /// Gives states at rest a scale, and returns the time scale of the first step; 0 if it is unknown.
-  double find_scales(double stop);
   void restart(double stop);
   StepMethod::Result try_step(double stop);
   bool is_end_consistent();
-  bool is_singular(const StepMethod::Result& step, const std::function<std::span<const double>()>& rates_at_end);
-  /// How far a trial step may go: not to the stop itself, where a loop may be singular.
-  [[nodiscard]] double trial_reach();
+
   void take_note(const StepMethod::Result& step);
   void review(double stop);
-  void review_noise(const StepWindow& window);
-  /// How far `time` is from the nearest jump or breakpoint, which would explain steps of this length.
-  [[nodiscard]] double distance_to_event(double time, double length) const;
-  /// What the rounding of time does in steps that are too short for it. Empty where that could hide a pole.
-  std::vector<double> noise_near_event();
-  /// After a failure, raises the floors to that noise, and says whether it was the likely cause.
-  bool absorbs_time_noise();
+  void review_explicit(const StepWindow& window, double time_left);
+
   /// False if that has changed the error scales, so that the window says nothing about the steps to come.
   bool review_stall(const StepWindow& window);
+  /// Under `auto`, goes back to Radau's method once a hand-over has run its time, and says whether it did.
+  bool resume_radau(const StepWindow& window);
+  void leave_radau(std::string_view why);
   void recover(Outcome outcome);
-  /// Changes to IDA if a block has had no solution, and says whether it did.
+  /// Changes the method if a block has had no solution, and says whether it did.
   bool switch_after_domain_error();
-  void switch_to(Method method, std::string_view why);
+  void switch_to(MethodChange change);
+  [[nodiscard]] bool may_take_radau() const;
+  [[nodiscard]] bool may_leave_radau() const;
   [[nodiscard]] bool may_take_dae_form() const;
   [[nodiscard]] double longest();
   [[noreturn]] void give_up(const std::string& why);
@@ -68,7 +69,7 @@ class IntegratorDriver {
   bool is_stuck_ = false;  ///< The next restart is as after a failure.
   std::size_t steps_since_restart_ = 0;
   double clock_ = 0;  ///< The time since the restart, with all its digits.
-  double last_stop_ = core::not_a_number;
+  ScaleControl scale_control_;
   StepDivision division_;
 };
 

@@ -31,8 +31,11 @@ std::function<void(Arguments...)> in_turn(std::function<void(Arguments...)> firs
 
 RunState initial_state(const core::SystemData& system, const RunSettings& settings) {
   core::ModelState model = system.before_first_jump().value_or(system.start());
-  ErrorScales scales(core::Context(system, &model), settings.rtol, settings.atol, settings.span());
-  const Method method = settings.method == Method::automatic ? Method::adams : settings.method;
+  const core::Context context(system, &model);
+  ErrorScales scales(context, settings.rtol, settings.atol, settings.span());
+  const Method method = settings.method == Method::automatic
+                            ? first_method(context, settings.sensitivities != nullptr || settings.needs_short_steps)
+                            : settings.method;
   return {.model = std::move(model),
           .scales = std::move(scales),
           .integration = {method, settings.start, ProgressMonitor(settings.start)},
@@ -44,7 +47,9 @@ RunState initial_state(const core::SystemData& system, const RunSettings& settin
 }  // namespace
 
 Simulator::Simulator(const System& system, const RunSettings& settings)
-    : Simulator(system, settings, initial_state(*system.data(), settings)) {}
+    : Simulator(system, settings, initial_state(*system.data(), settings)) {
+  if (context_.description().settings.from_steady) driver_.start_at_rest();
+}
 
 Simulator::Simulator(System system, RunSettings settings, RunState state)
     : system_(std::move(system)),
@@ -92,10 +97,15 @@ void Simulator::open(Observer observer) {
   bounds_.open();
 }
 
+void Simulator::tighten(double rtol) {
+  state_.scales.set_rtol(rtol);
+  state_.scales.refresh(time());
+}
+
 SolverSummary Simulator::summary() const {
   SolverSummary summary = state_.summary;
   summary.method = state_.integration.method;
-  summary.rtol = settings_.rtol;
+  summary.rtol = state_.scales.rtol();
   summary.start = settings_.start;
   summary.stop = time();
   summary.stop_estimated = settings_.is_stop_estimated && time() == settings_.stop;
@@ -131,6 +141,7 @@ std::vector<double> Simulator::global_errors() const {
 /// The observers see the step as far as it is valid.
 void Simulator::end_at_breach(double clock) {
   step_.to = clock;
+  step_.stages = nullptr;
   step_.end_time = std::min(step_.origin + clock, step_.end_time);
   context_.set_coordinates(step_.at(clock).coordinates);
   context_.set_time(step_.end_time);
@@ -147,11 +158,13 @@ void Simulator::step(double limit) {
   step_.origin = taken.origin;
   step_.from = taken.from;
   step_.to = taken.to;
+  step_.is_long = taken.is_long;
   const std::optional<ZeroCrossingLocator::Crossing> crossing = locate_crossing();
   if (crossing) step_.to = crossing->clock;
   step_.end_time =
       taken.has_arrived && step_.to == taken.to ? event.time : std::clamp(step_.origin + step_.to, time(), event.time);
 
+  step_.stages = driver_.method().stage_rule(step_.from, step_.to);
   context_.set_coordinates(driver_.method().accept(step_.to));
   context_.set_time(step_.end_time);
   const bool is_adrift = context_.mode().mode().sliding && has_left_surface();

@@ -19,8 +19,9 @@ constexpr int most_start_trials = 16;
 /// Steps from where a context is, in a copy of it.
 class TrialSteps {
  public:
-  TrialSteps(const core::Context& context, const ErrorScales& scales)
-      : start_(context.state()),
+  TrialSteps(const core::Context& context, const ErrorScales& scales, Sources sources)
+      : sources_(sources),
+        start_(context.state()),
         context_(context.system(), start_),
         euler_(context_),
         sizes_(scales.allowed(start_.coordinates)) {
@@ -29,12 +30,13 @@ class TrialSteps {
 
   /// The coordinates after a step of this length, or nothing. The iteration starts from `guess`.
   std::optional<std::vector<double>> take(double length, std::vector<double> guess) {
-    context_.set_time(start_.time + length);
+    if (sources_ == Sources::moving) context_.set_time(start_.time + length);
     const BackwardEuler::Step step{std::span(start_.coordinates).first(sizes_.size()), length, sizes_};
     return euler_.solve(step, guess) ? std::optional(std::move(guess)) : std::nullopt;
   }
 
  private:
+  Sources sources_;
   const core::ModelState& start_;
   core::Context context_;
   BackwardEuler euler_;
@@ -47,7 +49,7 @@ void expect_motion(const core::Context& context, ErrorScales& scales, double dur
   // Beside a pole, a step can be of any size, and so large a scale would let the method leap it.
   if (has_pole_in_time(context, 2 * duration)) return;
   const std::vector<double>& start = context.state().coordinates;
-  TrialSteps trials(context, scales);
+  TrialSteps trials(context, scales, Sources::moving);
   std::vector<double> x = start;
   std::vector<double> sizes(context.mode().mode().coordinates.size());
   for (const double share : trial_shares) {
@@ -57,11 +59,11 @@ void expect_motion(const core::Context& context, ErrorScales& scales, double dur
   scales.expect(sizes, context.state().time);
 }
 
-double make_consistent(core::Context& context, const ErrorScales& scales, double longest) {
+double make_consistent(core::Context& context, const ErrorScales& scales, double longest, Sources sources) {
   const std::vector<double> start = context.state().coordinates;
   const std::vector<double> allowed = scales.allowed(start);
   if (allowed.size() == start.size()) return 0;
-  TrialSteps trials(context, scales);
+  TrialSteps trials(context, scales, sources);
   std::vector<double> x = start;
   double length = longest;
   for (int trial = 0; trial < most_start_trials; ++trial) {

@@ -10,10 +10,12 @@ namespace bondsim::solvers {
 /// present rates say nothing about those.
 void expect_motion(const core::Context& context, ErrorScales& scales, double duration);
 
+enum class Sources : std::uint8_t { moving, held };
+
 /// In DAE form, gives the algebraic coordinates the values that they have after a step in which the states hardly move,
 /// and returns its length: at most `longest`, and 0 if there is no such step. Where a blocking diode holds an
 /// inductor's current, only the voltage that keeps it so is consistent, and the states alone do not tell it. Brenan,
 /// Campbell and Petzold, "Numerical Solution of Initial-Value Problems in DAEs", section 5.3.4.
-double make_consistent(core::Context& context, const ErrorScales& scales, double longest);
+double make_consistent(core::Context& context, const ErrorScales& scales, double longest, Sources sources);
 
 }  // namespace bondsim::solvers

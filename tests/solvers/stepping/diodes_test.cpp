@@ -44,7 +44,7 @@ bonds: [u -> w -> line, w -> a, b -> w, a -> k1 -> dc, b -> k2 -> dc, k3 -> a, k
 
 TEST(DiodeBridge, WithAComparisonInItsLawChargesAsInNgspice) {
   const System system = compiled(bridge);
-  for (const Method method : {Method::automatic, Method::ida, Method::bdf}) {
+  for (const Method method : {Method::automatic, Method::ida, Method::bdf, Method::radau}) {
     EXPECT_NEAR(final_value(system, "c.e", {.stop = 0.075, .method = method}), 305.345, 0.01) << to_string(method);
   }
   const Report report = checked(bridge, 0.1);
@@ -138,7 +138,7 @@ TEST(HalfWaveRectifier, PutsTheSourcesVoltageAcrossItsBlockingDiode) {
   const System system = compiled(series({"u: {type: Se, effort: 10 * sin(314 * t)}",
                                          "d: {type: R, flow: 1e-14 * (exp(e / 0.025865) - 1) + 1e-12 * e}",
                                          "r: {type: R, resistance: 10}", "l: {type: I, inductance: 0.01}"}));
-  for (const Method method : {Method::automatic, Method::ida, Method::bdf}) {
+  for (const Method method : {Method::automatic, Method::ida, Method::bdf, Method::radau}) {
     for (const double time : {0.012, 0.0199, 0.020016, 0.02004, 0.04003}) {
       EXPECT_NEAR(final_value(system, "d.e", {.stop = time, .method = method}), 10 * std::sin(314 * time), 1e-4)
           << to_string(method) << " at " << time;
@@ -161,7 +161,7 @@ elements:
 bonds: [u -> feed -> a -> coil -> l, coil -> r, feed -> gate, k -> a, k -> d]
 )");
   // What is left is the gate's 12 nA through 10 ohm.
-  for (const Method method : {Method::automatic, Method::ida, Method::bdf}) {
+  for (const Method method : {Method::automatic, Method::ida, Method::bdf, Method::radau}) {
     for (const double time : {1.2825e-3, 1.3e-3, 1.5e-3, 3.5e-3}) {
       EXPECT_NEAR(final_value(system, "d.e", {.stop = time, .method = method}), -1.2e-7, 1e-3)
           << to_string(method) << " at " << time;

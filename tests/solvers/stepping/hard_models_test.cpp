@@ -37,7 +37,7 @@ TEST(Guard, FiresOnceAtEachGraze) {
   const System system =
       compiled(series({"m: {type: I, mass: 1, initial: {f: 1}}", unit_capacitor}) +
                "signals: {count: {rate: 0}}\nevents: {top: {when: c.q > 0.9999, set: {count: count + 1}}}\n");
-  for (const Method method : {Method::adams, Method::bdf, Method::ida}) {
+  for (const Method method : {Method::adams, Method::bdf, Method::ida, Method::radau}) {
     EXPECT_EQ(final_value(system, "count", {.stop = 20 * pi, .method = method}), 10) << to_string(method);
   }
 }
@@ -55,7 +55,7 @@ TEST(Pole, OfASourceIsNotSteppedThrough) {
                                                           {"1 / sin(t + 2)^2", std::numbers::pi - 2}};
   for (const auto& [law, time] : poles) {
     const System system = compiled(series({"u: {type: Se, effort: " + law + "}", unit_mass}));
-    for (const Method method : {Method::automatic, Method::adams, Method::bdf, Method::ida}) {
+    for (const Method method : {Method::automatic, Method::adams, Method::bdf, Method::ida, Method::radau}) {
       for (const double rtol : {1e-6, 1e-8, 1e-11}) {
         SCOPED_TRACE(law + " by " + std::string(to_string(method)));
         const auto run = [&] { final_value(system, "m.f", {.stop = 3, .rtol = rtol, .method = method}); };
@@ -68,7 +68,7 @@ TEST(Pole, OfASourceIsNotSteppedThrough) {
 TEST(Pole, OfTheMotionStopsEveryMethodAtEveryTolerance) {
   // f' = f³ from 1 has no value past t = 1/2.
   const System system = compiled(series({"m: {type: I, mass: 1, initial: {f: 1}}", "r: {type: R, effort: -f^3}"}));
-  for (const Method method : {Method::automatic, Method::adams, Method::bdf, Method::ida}) {
+  for (const Method method : {Method::automatic, Method::adams, Method::bdf, Method::ida, Method::radau}) {
     for (const double rtol : {1e-5, 1e-8, 1e-12}) {
       const auto run = [&] { final_value(system, "m.f", {.stop = 2, .rtol = rtol, .method = method}); };
       EXPECT_NEAR(finding_with(Code::solver_failure, errors_of(run)).time.value(), 0.5, 1e-3) << to_string(method);

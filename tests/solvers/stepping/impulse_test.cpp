@@ -50,7 +50,7 @@ const std::vector<Solution> impulses{
 class Impulse : public testing::TestWithParam<Solution> {};
 
 TEST_P(Impulse, ReachesTheSignal) {
-  for (const Method method : {Method::automatic, Method::bdf, Method::ida}) {
+  for (const Method method : {Method::automatic, Method::bdf, Method::ida, Method::radau}) {
     SCOPED_TRACE(to_string(method));
     EXPECT_NO_THROW(expect_solved(GetParam(), method));
   }

@@ -51,7 +51,8 @@ TEST_P(ResumedRun, GoesOnFromACopyOfTheStateAlone) {
 }
 
 INSTANTIATE_TEST_SUITE_P(EachMethod, ResumedRun,
-                         testing::Values(Method::automatic, Method::bdf, Method::ida, Method::discrete_gradient));
+                         testing::Values(Method::automatic, Method::bdf, Method::ida, Method::radau,
+                                         Method::discrete_gradient));
 
 TEST(RunState, KeepsTheMethodThatTheRunHasChosen) {
   const System system = test::compiled(
@@ -60,10 +61,10 @@ TEST(RunState, KeepsTheMethodThatTheRunHasChosen) {
   Simulator original(system, settings);
   original.open({});
   original.advance_to(1);
-  ASSERT_EQ(original.summary().method, Method::bdf);
+  ASSERT_EQ(original.summary().method, Method::radau);
   Simulator copy(system, settings, original.state());
   copy.resume({});
-  EXPECT_EQ(copy.summary().method, Method::bdf);
+  EXPECT_EQ(copy.summary().method, Method::radau);
   copy.advance_to(2);
   EXPECT_NEAR(copy.context().value_of(system.variable("c.q")), std::sin(2) - 1e-6 * std::cos(2), 1e-7);
 }

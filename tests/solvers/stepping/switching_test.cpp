@@ -175,7 +175,7 @@ events:
 class Hybrid : public testing::TestWithParam<Solution> {};
 
 TEST_P(Hybrid, FollowsItsClosedForm) {
-  for (const Method method : {Method::automatic, Method::bdf, Method::ida}) {
+  for (const Method method : {Method::automatic, Method::bdf, Method::ida, Method::radau}) {
     SCOPED_TRACE(to_string(method));
     EXPECT_NO_THROW(expect_solved(GetParam(), method));
   }
@@ -203,7 +203,7 @@ elements:
 bonds: ["u -> feed -> inner, a", "a -> drop -> r, out", "out -> string, c, load", "string -> d1, d2"]
 )");
   const double lag = 2 * pi * 50 * 1.2e-8 * 190.18 * 1900 / 2090.18;
-  for (const Method method : {Method::automatic, Method::bdf, Method::ida}) {
+  for (const Method method : {Method::automatic, Method::bdf, Method::ida, Method::radau}) {
     EXPECT_NEAR(final_value(system, "c.e", {.stop = 0.055, .method = method}), -48 * 1900 / 2090.18 / (1 + lag * lag),
                 1e-4);
   }

@@ -32,15 +32,37 @@ TEST(TrialSteps, FindTheScaleOfACurrentThatHasYetToFlow) {
 TEST(TrialSteps, FindTheVoltageOfADiodeThatBlocks) {
   CoilAndDiode run("-5");
   run.scales.expect(std::array{1.0}, 0);
-  EXPECT_EQ(make_consistent(run.context, run.scales, 0.1), 0.1);
+  EXPECT_EQ(make_consistent(run.context, run.scales, 0.1, Sources::moving), 0.1);
   EXPECT_THAT(run.context.state().coordinates, testing::ElementsAre(0, testing::DoubleNear(-5, 1e-9)));
+}
+
+TEST(TrialSteps, GiveASteadyStartTheVoltageOfADiodeBetweenTwoCoils) {
+  const System system = test::compiled(R"(
+elements:
+  u: {type: Se, effort: 48 * cos(6000 * t)}
+  first: 1
+  leakage: {type: I, inductance: 3e-5}
+  node: 0
+  back: {type: R, flow: 1e-12 * (1 - exp(-e / 0.026))}
+  second: 1
+  choke: {type: I, inductance: 0.012}
+  load: {type: R, resistance: 950}
+bonds:
+  - u -> first -> leakage, node
+  - node -> back, second
+  - second -> choke, load
+simulation: {from: steady, stop: 1e-3}
+)");
+  Simulation simulation(system);
+  EXPECT_NEAR(simulation.value("back.e"), 48, 1e-6);
 }
 
 TEST(TrialSteps, MoveNoStateByMoreThanAHundredTolerances) {
   CoilAndDiode run("100");
   run.scales.expect(std::array{1.0}, 0);
   // The tolerance is 1e-13 Wb, and the coil gets nearly all of the 100 V.
-  EXPECT_THAT(make_consistent(run.context, run.scales, 0.1), testing::AllOf(testing::Gt(1e-15), testing::Le(1.01e-13)));
+  EXPECT_THAT(make_consistent(run.context, run.scales, 0.1, Sources::moving),
+              testing::AllOf(testing::Gt(1e-15), testing::Le(1.01e-13)));
 }
 
 }  // namespace
