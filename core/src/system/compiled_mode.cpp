@@ -5,6 +5,9 @@
 #include "core/src/support/traversal.hpp"
 #include "core/src/system/branches.hpp"
 #include "core/src/system/conditioning.hpp"
+#include "core/src/system/dead_bands.hpp"
+#include "core/src/system/overflow.hpp"
+#include "core/src/system/roots.hpp"
 #include "core/src/system/saturation.hpp"
 #include "core/src/system/sliding_mode.hpp"
 
@@ -48,6 +51,20 @@ void drop_features_of_potentials(const Equations& equations, std::vector<StateFe
   });
 }
 
+/// Whether a law of the model is more than sums and products.
+bool has_curved_law(const Equations& equations) {
+  return std::ranges::any_of(equations.laws(), [](const auto& law) {
+    return law->has_jump() || std::ranges::any_of(std::array{Op::sqrt, Op::power, Op::abs, Op::min, Op::max, Op::call},
+                                                  [&](Op op) { return law->holds(op); });
+  });
+}
+
+std::vector<RootDomain> root_domains_of(const ModelDescription& description, std::span<const PortRelation> ports) {
+  std::vector<Var> values;
+  append(values, ports, &PortRelation::value);
+  return root_domains(description.equations, values);
+}
+
 }  // namespace
 
 CompiledMode::CompiledMode(const ModelDescription& description, Mode mode)
@@ -72,6 +89,13 @@ CompiledMode::CompiledMode(const Structure& structure, Mode mode)
   has_mass_action_ = std::ranges::any_of(equations().laws(), [](const auto& law) { return law->holds(Op::odd_power); });
   sort();
   if (choose_branches(sorted_, structure)) sort();
+  if (has_curved_law(equations())) {
+    const std::vector<PortRelation> ports = structure.port_relations();
+    if (continue_roots(sorted_, root_domains_of(description_, ports))) sort();
+    if (regularise_dead_bands(sorted_, ports)) sort();
+    if (substitute_roots(sorted_)) sort();
+  }
+  if (avoid_overflow(sorted_.equations)) sort();
   is_regularised_ = regularise_saturations(sorted_, Saturations::shared);
   if (is_regularised_) sort();
   find_timing();

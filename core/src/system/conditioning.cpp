@@ -60,6 +60,12 @@ bool is_ill_conditioned(const Expression& law, std::vector<double> arguments, st
   return false;
 }
 
+bool has_branches(const SortedEquations& sorted, BlockId block) {
+  return block != none<BlockId> && std::ranges::any_of(sorted.blocks[block].unknowns, [&](Var unknown) {
+           return sorted.equations.branch(unknown).has_value();
+         });
+}
+
 bool has_ill_conditioned_block(const SortedEquations& sorted, std::span<const Var> unknowns) {
   std::set<BlockId> blocks;
   for (const Var unknown : unknowns) blocks.insert(sorted.block_of(unknown));

@@ -12,6 +12,9 @@ bool can_be_sampled(const Expression& law);
 /// arguments have the values in `arguments`.
 bool is_ill_conditioned(const Expression& law, std::vector<double> arguments, std::size_t argument);
 
+/// Whether the block, which may be none, has a choice among roots. Its laws must then stay as they are.
+bool has_branches(const SortedEquations& sorted, BlockId block);
+
 /// Whether a block solves such a law for one of these unknowns.
 bool has_ill_conditioned_block(const SortedEquations& sorted, std::span<const Var> unknowns);
 

@@ -51,9 +51,11 @@ void build(ElementBuilder& builder, const Contact& contact) {
   const Var elastic = builder.apply(spring, {stiffness, exponent, depth, touching});
   const Var viscous = equations.value(damping) == 0 ? Equations::zero : builder.apply(extra, {elastic, damping, flow});
 
-  Port port = builder.port(0, Port::Role::source, Side::effort);
+  Port port = builder.port(0, Port::Role::resistor, Side::effort);
   port.relation.value = equations.sum({{Equations::one, elastic}, {Equations::one, viscous}});
-  builder.network().ports.add(port);
+  const Var loss = equations.declare();
+  equations.define_product(loss, viscous, flow);
+  builder.network().contacts.push_back({builder.network().ports.add(port), stiffness, exponent, depth, viscous, loss});
   const Var initial = contact.initial[0] ? builder.instantiate(contact.initial[0]->value) : Equations::zero;
   builder.network().integrators.push_back({id, flow, initial});
   builder.description().states[id].initial = equations.is_constant(initial) ? initial : none<Var>;
@@ -61,7 +63,7 @@ void build(ElementBuilder& builder, const Contact& contact) {
   builder.description().states[id].island = builder.own_island();
 
   builder.publish_power(builder.power(0));
-  builder.book(core::PowerTerm::Booking::dissipated, equations.product(viscous, flow));
+  builder.book(core::PowerTerm::Booking::dissipated, loss);
   book_energy(builder, builder.apply(stored, {stiffness, exponent, depth}), equations.product(elastic, flow));
   builder.ledger().proofs.emplace_back(builder.owner(), core::Proof::holds);
   builder.ledger().contacts.push_back({builder.owner(), depth, touching});

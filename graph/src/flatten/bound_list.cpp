@@ -1,5 +1,7 @@
 #include "graph/src/flatten/bound_list.hpp"
 
+#include "core/src/system/roots.hpp"
+
 namespace bondsim::graph {
 namespace {
 
@@ -48,6 +50,15 @@ Finding below_vacuum(const BondGraph& graph, Owner owner, const std::string& whe
                                       ". Give it 'vapor_pressure: -1 bar', so that it cavitates. If its pressure is a "
                                       "difference or a small signal, give a 'vapor_pressure' that it never reaches");
   finding.code = Code::out_of_range;
+  return finding;
+}
+
+Finding negative_root(const BondGraph& graph, Owner owner, const std::string& when) {
+  Finding finding = about_element(
+      graph, owner,
+      "the law of " + in_quotes(graph.name(owner)) + " takes a root of a negative number " + when +
+          ". For a flow that reverses, write sign(e) * sqrt(abs(e)); for one that stops, sqrt(max(e, 0))");
+  finding.code = Code::solver_failure;
   return finding;
 }
 
@@ -127,8 +138,25 @@ void watch_pressures(BondGraph& graph, BoundList& bounds) {
   }
 }
 
+void watch_roots(BondGraph& graph, BoundList& bounds) {
+  Equations& equations = graph.description.equations;
+  std::vector<Var> values;
+  for (const Port& port : graph.network.ports) {
+    if (port.role == Port::Role::resistor || port.role == Port::Role::source) values.push_back(port.relation.value);
+  }
+  for (const core::RootDomain& domain : core::root_domains(equations, values)) {
+    const std::vector<Var> operands(equations.operands(domain.law).begin(), equations.operands(domain.law).end());
+    const Owner owner = equations.owner(domain.law);
+    equations.set_owner(owner);
+    for (const core::Expression& margin : *domain.margins)
+      bounds.add({equations.apply(margin, operands), true, false}, {BoundOrigin::Type::root, none<InstanceId>, owner},
+                 "root");
+  }
+}
+
 Finding describe_breach(const BondGraph& graph, std::size_t bound, std::string_view when) {
   const BoundOrigin& origin = graph.bound_origins[bound];
+  if (origin.type == BoundOrigin::Type::root) return negative_root(graph, origin.owner, std::string(when));
   if (origin.type == BoundOrigin::Type::table)
     return passed_table(graph, origin, graph.description.bounds[bound].is_fatal, std::string(when));
   // The one condition that an element has of itself.

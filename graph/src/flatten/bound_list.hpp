@@ -27,6 +27,9 @@ Location own_location(const BondGraph& graph, Owner owner);
 /// difference, or a small signal about an operating point.
 void watch_pressures(BondGraph& graph, BoundList& bounds);
 
+/// Ends a run in which a port's law takes the root of what is negative by more than the solver's error.
+void watch_roots(BondGraph& graph, BoundList& bounds);
+
 /// See core::Structure::breach().
 Finding describe_breach(const BondGraph& graph, std::size_t bound, std::string_view when);
 

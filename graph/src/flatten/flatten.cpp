@@ -206,6 +206,7 @@ class Flattener {
     find_advection_boundaries(graph_);
     add_thermal_limits(graph_, domains, bounds_);
     watch_pressures(graph_, bounds_);
+    watch_roots(graph_, bounds_);
     warn_of_ambiguous_suffixes(graph_);
     mark_loop_ratios_structural(context_);
     for (const Var parameter : context_.scope().structural_parameters()) context_.mark_structural(parameter);

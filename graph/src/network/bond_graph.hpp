@@ -116,7 +116,7 @@ struct UnitAnnotations {
 
 /// Where one of the description's bounds comes from, for messages.
 struct BoundOrigin {
-  enum class Type : std::uint8_t { condition, absolute_zero, stream_surplus, stream_deficit, table };
+  enum class Type : std::uint8_t { condition, absolute_zero, stream_surplus, stream_deficit, table, root };
 
   Type type;
   InstanceId instance = none<InstanceId>;  ///< Of a condition.

@@ -74,6 +74,16 @@ struct Integrator {
   Var initial;
 };
 
+/// What a contact needs where it must be solved for its flow.
+struct ContactPort {
+  PortId port;
+  Var stiffness;
+  Var exponent;
+  Var penetration;
+  Var viscous_force;
+  Var loss;  ///< The power that it dissipates.
+};
+
 /// The energy H of a modulated storage. It is written in aliases of the states, so that it can be differentiated in
 /// time with the states held constant.
 struct Modulation {
@@ -105,6 +115,7 @@ struct Network {
   IndexedVector<RowId, Owner> row_owners;
   IndexedVector<PortId, Port> ports;
   std::vector<Integrator> integrators;
+  std::vector<ContactPort> contacts;
   std::vector<Modulation> modulations;
   std::vector<Stream> streams;
   std::vector<BoundaryBond> boundary_bonds;

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "core/src/newton/damped_newton.hpp"
+#include "core/src/support/numbers.hpp"
 #include "solvers/src/sundials/iteration.hpp"
 #include "solvers/src/sundials/vector.hpp"
 
@@ -24,15 +25,30 @@ constexpr double shared_travel_share = 1e-10;
 /// A tolerance below this is only the floor of a coordinate at rest, and no size to go by.
 constexpr double least_meaningful_tolerance = 1e-90;
 
+// At the 0 of a root, the slope is so steep that any correction is small. The iterates then swing from side to side, or
+// stay where they are though the state should move. So the residual must be small too, or be shown to be rounding.
+
+/// The largest residual of a state, in the iteration's tolerances: a third of the error test's.
+constexpr double largest_root_residual = 30;
+/// A state is resolved to this share of itself, plus this share of the iteration's tolerance.
+constexpr double resolved_share = 4 * core::epsilon;
+constexpr double resolved_share_of_tolerance = 1e-6;
+/// Damping must have its turn before a correction that stalls is taken for rounding.
+constexpr int root_rounding_stalls = 8;
+/// A residual is rounding if moving its state by two to four resolutions takes away this share of it.
+constexpr double rounded_residual_share = 0.5;
+
 /// The equations of one implicit step, as SUNDIALS gives them through callbacks. The unknown is the correction to the
 /// predicted point.
 class ImplicitStep final : public IterationHandle<ImplicitStep>, private core::NonlinearSystem {
  public:
-  ImplicitStep(N_Vector like, std::size_t states, bool is_cheap, const Amounts& amounts, SUNContext sundials)
+  ImplicitStep(N_Vector like, std::size_t states, bool is_cheap, const double* row_scale, const Amounts& amounts,
+               SUNContext sundials)
       : IterationHandle(sundials),
         amounts_(amounts),
         states_(states),
         is_cheap_(is_cheap),
+        row_scale_(row_scale),
         residual_(make_vector_like(like)),
         scratch_(make_vector_like(like)) {
     operations_.gettype = [](SUNNonlinearSolver) { return SUNNONLINEARSOLVER_ROOTFIND; };
@@ -53,17 +69,67 @@ class ImplicitStep final : public IterationHandle<ImplicitStep>, private core::N
   /// Gives SUNDIALS's status: above 0 to try a shorter step, below 0 to give up.
   int iterate(bool must_factor) {
     std::ranges::copy(entries(call_.unknown), x_.begin());
-    const bool is_solved = newton_.solve(*this, x_,
-                                         {.max_iterations = max_step_iterations,
-                                          .least_damping = least_step_damping,
-                                          .max_growth = most_step_growth,
-                                          .reuse_below = is_cheap_ ? 0 : reusable_step_contraction,
-                                          .has_factors = !must_factor && !is_cheap_});
+    bool is_solved = converges(!must_factor && !is_cheap_);
+    if (is_solved && has_large_residual() && leaves_root()) is_solved = converges(false);
     if (call_.fatal_status != 0) return call_.fatal_status;
     if (!is_solved || !amounts_.constrain(entries(call_.predicted), x_, entries(call_.weights)))
       return SUN_NLS_CONV_RECVR;
     std::ranges::copy(x_, entries(call_.unknown).begin());
     return 0;
+  }
+
+  bool converges(bool has_factors) {
+    least_residual_ = core::infinity;
+    if (newton_.solve(*this, x_,
+                      {.max_iterations = max_step_iterations,
+                       .least_damping = least_step_damping,
+                       .max_growth = most_step_growth,
+                       .reuse_below = is_cheap_ ? 0 : reusable_step_contraction,
+                       .has_factors = has_factors}))
+      return true;
+    if (least_residual_ == core::infinity) return false;
+    x_ = best_;
+    return evaluate(x_);
+  }
+
+  /// That of a state, in the iteration's tolerances.
+  [[nodiscard]] double scaled_residual(std::size_t i) const {
+    return *row_scale_ * entries(residual_.get())[i] * entries(call_.weights)[i] / call_.tolerance;
+  }
+
+  [[nodiscard]] double largest_residual() const {
+    double largest = 0;
+    for (std::size_t i = 0; i < states_; ++i) largest = std::max(largest, std::abs(scaled_residual(i)));
+    return largest;
+  }
+
+  [[nodiscard]] bool has_large_residual() const {
+    return row_scale_ != nullptr && largest_residual() > largest_root_residual;
+  }
+
+  [[nodiscard]] double resolution(std::size_t i, double x) const {
+    return resolved_share * std::abs(entries(call_.predicted)[i] + x) +
+           resolved_share_of_tolerance * call_.tolerance / entries(call_.weights)[i];
+  }
+
+  /// Moves each state that has a large residual a little against it. If one of those residuals stays, only the slope
+  /// has held that state, and x_ is left there, where the slope is finite.
+  bool leaves_root() {
+    std::vector<double> moved = x_;
+    std::vector<std::pair<std::size_t, double>> large;
+    for (std::size_t i = 0; i < states_; ++i) {
+      const double residual = scaled_residual(i);
+      if (std::abs(residual) <= largest_root_residual) continue;
+      large.emplace_back(i, residual);
+      // Unequal moves part two states that are at rest together.
+      moved[i] -= std::copysign((3 + core::scatter(i)) * resolution(i, x_[i]), residual);
+    }
+    const auto stays = [&](const auto& row) {
+      return scaled_residual(row.first) / row.second > 1 - rounded_residual_share;
+    };
+    if (!evaluate(moved) || std::ranges::none_of(large, stays)) return false;
+    x_ = std::move(moved);
+    return true;
   }
 
   bool succeeds(int status) {
@@ -112,12 +178,22 @@ class ImplicitStep final : public IterationHandle<ImplicitStep>, private core::N
     return weighted_rms(correction, weights_) / call_.tolerance;
   }
 
-  bool is_converged(std::span<const double> /*x*/, std::span<const double> correction) override {
-    return in_tolerances(correction) <= 1;
+  bool is_converged(std::span<const double> x, std::span<const double> correction) override {
+    if (!(in_tolerances(correction) <= 1)) return false;
+    if (!has_large_residual()) return true;
+    if (const double residual = largest_residual(); residual < least_residual_) {
+      least_residual_ = residual;
+      best_.assign(x.begin(), x.end());
+    }
+    for (std::size_t i = 0; i < states_; ++i) {
+      if (std::abs(correction[i]) > resolution(i, x[i])) return false;
+    }
+    return true;
   }
 
   bool is_rounding(std::span<const double> /*x*/, std::span<const double> correction, int stalls) override {
-    return stalls >= rounding_stalls && in_tolerances(correction) <= rounding_tolerances;
+    return stalls >= (has_large_residual() ? root_rounding_stalls : rounding_stalls) &&
+           in_tolerances(correction) <= rounding_tolerances;
   }
 
   struct Call {
@@ -136,18 +212,22 @@ class ImplicitStep final : public IterationHandle<ImplicitStep>, private core::N
   Call call_;
   std::size_t states_;
   bool is_cheap_;
+  const double* row_scale_;
   Vector residual_;
   Vector scratch_;
   core::DampedNewton newton_;
   std::vector<double> x_;
   std::span<const double> weights_;
+  /// Of the iterates with a small correction and a large residual, the best. It serves if the iteration then fails.
+  std::vector<double> best_;
+  double least_residual_ = core::infinity;
 };
 
 }  // namespace
 
-Iteration make_damped_newton(N_Vector like, std::size_t states, bool is_cheap, const Amounts& amounts,
-                             SUNContext sundials) {
-  return ImplicitStep::own(std::make_unique<ImplicitStep>(like, states, is_cheap, amounts, sundials));
+Iteration make_damped_newton(N_Vector like, std::size_t states, bool is_cheap, const double* row_scale,
+                             const Amounts& amounts, SUNContext sundials) {
+  return ImplicitStep::own(std::make_unique<ImplicitStep>(like, states, is_cheap, row_scale, amounts, sundials));
 }
 
 }  // namespace bondsim::solvers

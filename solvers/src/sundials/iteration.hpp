@@ -22,8 +22,10 @@ constexpr double least_step_damping = 1e-14;
 /// core::DampedNewton, for the steps of a nonlinear system. SUNDIALS's own keeps one Jacobian and never damps, so it
 /// jumps to and fro around a square root, and takes any iterate for converged once a diode has turned off.
 /// The entries past `states` are algebraic. With `is_cheap`, it does not try to get by with the last step's factors.
-Iteration make_damped_newton(N_Vector like, std::size_t states, bool is_cheap, const Amounts& amounts,
-                             SUNContext sundials);
+/// Where the rates have an unbounded slope, `row_scale` must point to what turns the residuals of the states into
+/// changes of the states. Otherwise it is null.
+Iteration make_damped_newton(N_Vector like, std::size_t states, bool is_cheap, const double* row_scale,
+                             const Amounts& amounts, SUNContext sundials);
 
 /// CVODE's fixed-point iteration, with one vector in place of three, and no copying.
 Iteration make_fixed_point(N_Vector like, const Amounts& amounts, SUNContext sundials);

@@ -2,6 +2,7 @@
 
 #include "core/src/diagnostics/wording.hpp"
 #include "core/src/support/invariant.hpp"
+#include "core/src/system/roots.hpp"
 
 namespace bondsim::solvers {
 
@@ -156,8 +157,9 @@ void SundialsMethod::make_linear_solver() {
   projection_.emplace(*this, problem_);
   const std::size_t states = mode_->mode().coordinates.size();
   if (!mode_->jacobian().is_constant() || mode_->size() > states) {
-    iteration_ =
-        make_damped_newton(state_.get(), states, mode_->jacobian().size <= cheap_to_factor, amounts_, sundials_.get());
+    const bool has_roots = core::has_unbounded_slope(mode_->sorted(), mode_->targets(core::Purpose::rates));
+    iteration_ = make_damped_newton(state_.get(), states, mode_->jacobian().size <= cheap_to_factor,
+                                    has_roots ? &row_scale_ : nullptr, amounts_, sundials_.get());
   }
   placeholder_.reset(SUNMatNewEmpty(sundials_.get()));
   linear_solver_.reset(SUNLinSolNewEmpty(sundials_.get()));
