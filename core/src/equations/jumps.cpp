@@ -75,15 +75,17 @@ class Rewriter {
       : equations_(equations), arguments_(builder_.arguments(arguments.size())) {
     for (const Variability argument : arguments) is_moving_.push_back(argument > Variability::timed);
     const bool is_steep = has_root(law);
+    const bool has_power = law.holds(Op::power);
     for (const InstructionId id : law.instructions.ids()) {
       const Instruction& instruction = law.instructions[id];
       Variability most = instruction.op == Op::argument ? arguments[instruction.index] : Variability::constant;
       for (const InstructionId operand : law.operands(instruction)) most = std::max(most, variability_[operand]);
       const Term term = builder_.copy_instruction(law, instruction, copies_, arguments_);
       // sign(e) * sqrt(abs(e)) makes no jump, and brings e to rest at 0, where a relation would flip without end.
+      // So does sign(f) * f^2.
       const bool is_jump = instruction.op == Op::sign || instruction.op == Op::less || instruction.op == Op::less_equal;
-      const bool is_kink = is_steep && most > Variability::timed && instruction.op != Op::floor &&
-                           (!is_jump || is_continuous_across(law, id, arguments.size()));
+      const bool is_kink = (is_steep || (has_power && instruction.op == Op::sign)) && most > Variability::timed &&
+                           instruction.op != Op::floor && (!is_jump || is_continuous_across(law, id, arguments.size()));
       const Term frozen = most >= Variability::timed && !is_kink ? relation_step(instruction, term, most) : term;
       // What depends on time through relations alone does not move between events.
       if (frozen.id() != term.id() && frozen.op() == Op::argument) most = Variability::discrete;

@@ -15,6 +15,10 @@ constexpr double share_of_first_residual = 0.1;
 constexpr double share_of_terms = 1e-3;
 constexpr double multiple_of_first_rounding = 1e6;
 
+/// Where the rounding inside a law keeps Newton's steps from shrinking, they leave their own rounding in the other
+/// rows. Those then count as solved within this many roundings of their terms.
+constexpr double roundings_beside_noise = 1e6;
+
 void clear_unknowns(const Program::Phase& phase, std::vector<double>& workspace) {
   for (const BlockLayout& block : phase.blocks)
     std::fill_n(workspace.begin() + block.first_unknown, block.guesses.size(), 0.0);
@@ -72,12 +76,17 @@ std::vector<bool> Evaluator::solved_to_rounding(std::size_t phase) {
   std::vector<bool> solved(work.blocks.size());
   std::size_t at = 0;
   for (const std::size_t block : unfinished_) {
+    bool is_noisy = false;
     bool is_solved = true;
+    bool is_nearly_solved = true;
     for (std::size_t row = 0; row < work.blocks[block].guesses.size(); ++row, ++at) {
       const Residual r = residual(work.blocks[block], row, workspace_);
-      is_solved = is_solved && std::isfinite(r.value) && (r.is_rounding() || std::abs(r.value) <= rounding[at]);
+      const bool is_noise = std::abs(r.value) <= rounding[at];
+      is_noisy = is_noisy || (is_noise && !r.is_rounding(roundings_beside_noise));
+      is_solved = is_solved && (is_noise || r.is_rounding());
+      is_nearly_solved = is_nearly_solved && (is_noise || r.is_rounding(roundings_beside_noise));
     }
-    solved[block] = is_solved;
+    solved[block] = is_solved || (is_noisy && is_nearly_solved);
   }
   return solved;
 }

@@ -63,13 +63,28 @@ std::optional<double> chord_end(const Expression& law, std::vector<double> argum
   return std::ranges::min(ends, {}, steepness);
 }
 
+/// The same law, but a root of 0 has the slope 0. Otherwise that is 0 · ∞ all along the stretch, and hides the leak's.
+Expression with_flat_roots(const Expression& law, std::size_t arity) {
+  return make_law(arity, [&](std::span<const Term> x) {
+    IndexedVector<InstructionId, Term> copies;
+    for (const Instruction& step : law.instructions) {
+      const Term copy = x[0].builder().copy_instruction(law, step, copies, x);
+      const bool is_root =
+          copy.op() == Op::sqrt || (copy.op() == Op::power && copy.operand(1).number().value_or(1) > 0);
+      copies.add(is_root ? apply(Op::select, copy.operand(0), copy, copy.literal(0)) : copy);
+    }
+    return copies.back();
+  });
+}
+
 /// The law with its leak, which follows whatever modulates the law.
 Expression with_leak(const Collapsed& port, std::size_t argument, double end) {
+  const Expression law = with_flat_roots(port.law, port.arguments.size());
   return make_law(port.arguments.size(), [&](std::span<const Term> x) {
     std::vector<Term> arguments(x.begin(), x.end());
     const auto at = [&](Term value) {
       arguments[argument] = value;
-      return value.builder().insert(port.law, arguments);
+      return value.builder().insert(law, arguments);
     };
     const Term own = x[argument];
     return at(own) + leak_share / end * (at(own.literal(end)) - at(own.literal(0))) * own;

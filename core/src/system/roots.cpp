@@ -188,27 +188,31 @@ bool continue_roots(SortedEquations& sorted, std::span<const RootDomain> domains
 
 bool substitute_roots(SortedEquations& sorted) {
   Equations& equations = sorted.equations;
+  std::set<BlockId> blocks;
   std::vector<Var> unknowns;
   for (const BlockId block : sorted.blocks.ids()) {
-    if (!sorted.blocks[block].is_linear && !has_branches(sorted, block))
-      unknowns.insert(unknowns.end(), sorted.blocks[block].unknowns.begin(), sorted.blocks[block].unknowns.end());
+    if (sorted.blocks[block].is_linear || has_branches(sorted, block)) continue;
+    blocks.insert(block);
+    unknowns.push_back(sorted.blocks[block].unknowns.front());
   }
-  if (unknowns.empty()) return false;
-  std::ranges::sort(unknowns);
+  if (blocks.empty()) return false;
   static const Expression power = make_law(2, [](std::span<const Term> x) { return apply(Op::odd_power, x[0], x[1]); });
   std::map<Var, std::array<Var, 2>> substitutes;  // For each z, its s and its degree.
   // A block's body holds its slopes too.
   for (const Var variable : evaluation_order(equations, unknowns)) {
-    if (!is_law_of_formulas(equations, variable) || root_steps(equations, variable).empty()) continue;
+    const BlockId block = sorted.block_of(variable);
+    if (!blocks.contains(block) || !is_law_of_formulas(equations, variable) || root_steps(equations, variable).empty())
+      continue;
     std::vector<Var> operands(equations.operands(variable).begin(), equations.operands(variable).end());
     for (std::size_t i = 0; i < operands.size(); ++i) {
       const Var z = operands[i];
-      if (!std::ranges::binary_search(unknowns, z) || sorted.block_of(z) != sorted.block_of(variable)) continue;
+      if (sorted.block_of(z) != block) continue;
       const std::optional<double> degree = root_degree(equations, variable, i);
       if (!degree) continue;
       const auto [entry, is_new] = substitutes.try_emplace(z);
       if (is_new) {
-        equations.set_owner(equations.owner(z));
+        if (equations.kind(z) != Kind::unknown) equations.tear(z);
+        equations.set_owner(equations.owner(variable));
         entry->second = {equations.declare(), equations.literal(*degree)};
         equations.define_unknown(entry->second[0], equations.operands(z)[0]);
         equations.define_as(z, equations.apply(power, entry->second));

@@ -21,8 +21,8 @@ std::vector<RootDomain> root_domains(const Equations& equations, std::span<const
 /// whether there was one; the equations must then be sorted again.
 bool continue_roots(SortedEquations& sorted, std::span<const RootDomain> domains);
 
-/// Newton's iterates swing around the 0 of a root. Where a block has a law that goes as the pth power of an unknown z,
-/// for p < 1, its unknown becomes s, with z = sign(s) |s|^(1/p). The law has a finite slope in s, and the same values.
+/// Newton's iterates swing around the 0 of a root. Where a block has a law that goes as the pth power of z, for p < 1,
+/// it gets the unknown s, with z = sign(s) |s|^(1/p). The law has a finite slope in s, and the same values.
 /// Gives whether there was one; the equations must then be sorted again.
 bool substitute_roots(SortedEquations& sorted);
 

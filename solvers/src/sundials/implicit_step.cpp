@@ -28,15 +28,19 @@ constexpr double least_meaningful_tolerance = 1e-90;
 // At the 0 of a root, the slope is so steep that any correction is small. The iterates then swing from side to side, or
 // stay where they are though the state should move. So the residual must be small too, or be shown to be rounding.
 
-/// The largest residual of a state, in the iteration's tolerances: a third of the error test's.
-constexpr double largest_root_residual = 30;
+/// The largest residual of a state, in the iteration's tolerances. Much more would keep up a swing at high orders.
+constexpr double largest_root_residual = 1;
 /// A state is resolved to this share of itself, plus this share of the iteration's tolerance.
 constexpr double resolved_share = 4 * core::epsilon;
 constexpr double resolved_share_of_tolerance = 1e-6;
 /// Damping must have its turn before a correction that stalls is taken for rounding.
 constexpr int root_rounding_stalls = 8;
-/// A residual is rounding if moving its state by two to four resolutions takes away this share of it.
-constexpr double rounded_residual_share = 0.5;
+/// Where moving a state by a few resolutions changes its residual by less than the first share, the iteration starts
+/// again from there. If that is then less than the second, it has failed.
+constexpr double doubtful_residual_change = 0.5;
+constexpr double unsolved_residual_change = 0.01;
+/// Damping creeps up to a corner at which the slope grows by decades. This many whole steps get past a few.
+constexpr int undamped_iterations = 8;
 
 /// The equations of one implicit step, as SUNDIALS gives them through callbacks. The unknown is the correction to the
 /// predicted point.
@@ -69,8 +73,10 @@ class ImplicitStep final : public IterationHandle<ImplicitStep>, private core::N
   /// Gives SUNDIALS's status: above 0 to try a shorter step, below 0 to give up.
   int iterate(bool must_factor) {
     std::ranges::copy(entries(call_.unknown), x_.begin());
-    bool is_solved = converges(!must_factor && !is_cheap_);
-    if (is_solved && has_large_residual() && leaves_root()) is_solved = converges(false);
+    start_ = x_;
+    bool is_solved = converges(!must_factor && !is_cheap_) || converges_undamped();
+    if (is_solved && leaves_root(doubtful_residual_change))
+      is_solved = converges(false) && !leaves_root(unsolved_residual_change);
     if (call_.fatal_status != 0) return call_.fatal_status;
     if (!is_solved || !amounts_.constrain(entries(call_.predicted), x_, entries(call_.weights)))
       return SUN_NLS_CONV_RECVR;
@@ -90,6 +96,19 @@ class ImplicitStep final : public IterationHandle<ImplicitStep>, private core::N
     if (least_residual_ == core::infinity) return false;
     x_ = best_;
     return evaluate(x_);
+  }
+
+  bool converges_undamped() {
+    x_ = start_;
+    std::vector<double> correction(x_.size());
+    own_weights_.resize(x_.size());
+    for (int i = 0; i < undamped_iterations && evaluate(x_) && linearise(x_) && solve(correction); ++i) {
+      weigh(x_, correction, own_weights_);
+      const bool is_solved = is_converged(x_, correction);
+      std::ranges::transform(x_, correction, x_.begin(), std::plus{});
+      if (is_solved) return true;
+    }
+    return false;
   }
 
   /// That of a state, in the iteration's tolerances.
@@ -114,7 +133,8 @@ class ImplicitStep final : public IterationHandle<ImplicitStep>, private core::N
 
   /// Moves each state that has a large residual a little against it. If one of those residuals stays, only the slope
   /// has held that state, and x_ is left there, where the slope is finite.
-  bool leaves_root() {
+  bool leaves_root(double least_change) {
+    if (!has_large_residual()) return false;
     std::vector<double> moved = x_;
     std::vector<std::pair<std::size_t, double>> large;
     for (std::size_t i = 0; i < states_; ++i) {
@@ -125,7 +145,7 @@ class ImplicitStep final : public IterationHandle<ImplicitStep>, private core::N
       moved[i] -= std::copysign((3 + core::scatter(i)) * resolution(i, x_[i]), residual);
     }
     const auto stays = [&](const auto& row) {
-      return scaled_residual(row.first) / row.second > 1 - rounded_residual_share;
+      return std::abs(scaled_residual(row.first) / row.second - 1) < least_change;
     };
     if (!evaluate(moved) || std::ranges::none_of(large, stays)) return false;
     x_ = std::move(moved);
@@ -217,6 +237,8 @@ class ImplicitStep final : public IterationHandle<ImplicitStep>, private core::N
   Vector scratch_;
   core::DampedNewton newton_;
   std::vector<double> x_;
+  std::vector<double> start_;
+  std::vector<double> own_weights_;
   std::span<const double> weights_;
   /// Of the iterates with a small correction and a large residual, the best. It serves if the iteration then fails.
   std::vector<double> best_;
