@@ -5,6 +5,7 @@
 #include "core/src/equations/analysis.hpp"
 #include "core/src/expression/expression_builder.hpp"
 #include "core/src/system/conditioning.hpp"
+#include "core/src/system/roots.hpp"
 
 namespace bondsim::core {
 namespace {
@@ -63,31 +64,16 @@ std::optional<double> chord_end(const Expression& law, std::vector<double> argum
   return std::ranges::min(ends, {}, steepness);
 }
 
-/// The same law, but a root of 0 has the slope 0. Otherwise that is 0 · ∞ all along the stretch, and hides the leak's.
-Expression with_flat_roots(const Expression& law, std::size_t arity) {
-  return make_law(arity, [&](std::span<const Term> x) {
-    IndexedVector<InstructionId, Term> copies;
-    for (const Instruction& step : law.instructions) {
-      const Term copy = x[0].builder().copy_instruction(law, step, copies, x);
-      const bool is_root =
-          copy.op() == Op::sqrt || (copy.op() == Op::power && copy.operand(1).number().value_or(1) > 0);
-      copies.add(is_root ? apply(Op::select, copy.operand(0), copy, copy.literal(0)) : copy);
-    }
-    return copies.back();
-  });
-}
-
-/// The law with its leak, which follows whatever modulates the law.
-Expression with_leak(const Collapsed& port, std::size_t argument, double end) {
-  const Expression law = with_flat_roots(port.law, port.arguments.size());
+/// The leak, which follows whatever modulates the law.
+Expression leak_of(const Collapsed& port, std::size_t argument, double end) {
   return make_law(port.arguments.size(), [&](std::span<const Term> x) {
     std::vector<Term> arguments(x.begin(), x.end());
     const auto at = [&](Term value) {
       arguments[argument] = value;
-      return value.builder().insert(law, arguments);
+      return value.builder().insert(port.law, arguments);
     };
     const Term own = x[argument];
-    return at(own) + leak_share / end * (at(own.literal(end)) - at(own.literal(0))) * own;
+    return leak_share / end * (at(own.literal(end)) - at(own.literal(0))) * own;
   });
 }
 
@@ -110,7 +96,7 @@ bool regularise_dead_bands(SortedEquations& sorted, std::span<const PortRelation
   IndexedVector<Var, Variability> variabilities;
   const auto is_moving = [&](Var each) { return variabilities[each] >= Variability::integrated; };
   std::map<std::tuple<Expression, std::vector<double>, std::size_t>, std::optional<double>> known;
-  std::vector<std::pair<Var, Collapsed>> leaking;
+  std::vector<std::tuple<Var, Collapsed, Expression>> leaking;
   for (const PortRelation& port : ports) {
     const std::optional<Var> unknown = inverted_argument(sorted, port);
     if (!unknown) continue;
@@ -126,11 +112,13 @@ bool regularise_dead_bands(SortedEquations& sorted, std::span<const PortRelation
     // What a source alone asks for, the law must be able to give.
     if (variabilities.empty()) variabilities = variability(equations);
     if (std::ranges::any_of(sorted.blocks[sorted.block_of(*unknown)].inputs, is_moving))
-      leaking.push_back({port.value, {with_leak(law, argument, end->second.value()), law.arguments}});
+      leaking.emplace_back(port.value, law, leak_of(law, argument, end->second.value()));
   }
-  for (const auto& [value, law] : leaking) {
+  for (const auto& [value, law, leak] : leaking) {
     equations.set_owner(equations.owner(value));
-    equations.define_as(value, equations.apply(law.law, law.arguments));
+    const Var own = equations.apply(with_flat_roots(law.law, law.arguments.size()), law.arguments);
+    equations.define_sum(
+        value, std::array{Product{Equations::one, own}, Product{Equations::one, equations.apply(leak, law.arguments)}});
   }
   return !leaking.empty();
 }

@@ -125,8 +125,55 @@ Expression in_substitute(const Expression& law, std::size_t argument) {
         apply(Op::select, apply(Op::less, s, s.literal(0)), apply(Op::min, s, -least), apply(Op::max, s, least));
     std::vector<Term> arguments(x.begin(), x.end());
     arguments[argument] = apply(Op::odd_power, away, x.back());
-    return s.builder().insert(law, arguments) * (s / away);
+    return s.builder().insert(with_flat_roots(law, x.size() - 1), arguments) * (s / away);
   });
+}
+
+/// The law with a further argument in place of one of its steps, and that step as a law.
+std::pair<Expression, Expression> split_at(const Expression& law, InstructionId inner) {
+  ExpressionBuilder builder;
+  const std::vector<Term> arguments = builder.arguments(law.arguments().size() + 1);
+  IndexedVector<InstructionId, Term> copies;
+  Term step;
+  for (const InstructionId id : law.instructions.ids()) {
+    const Term copy = builder.copy_instruction(law, law.instructions[id], copies, arguments);
+    if (id == inner) step = copy;
+    copies.add(id == inner ? arguments.back() : copy);
+  }
+  return {builder.finish(copies.back()), builder.finish(step)};
+}
+
+/// A law of a block that goes as the pth power of one operand.
+struct RootReader {
+  Var law;
+  std::size_t operand;
+  double degree;  ///< 1 / p
+};
+
+/// Where the root is that of a difference, as in sqrt(max(e − e0, 0)), this makes an operand of the difference. The
+/// result's law is then a new variable.
+std::optional<RootReader> root_reader(SortedEquations& sorted, Var variable) {
+  Equations& equations = sorted.equations;
+  std::vector<Var> operands(equations.operands(variable).begin(), equations.operands(variable).end());
+  const auto is_inside = [&](std::size_t i) { return sorted.block_of(operands[i]) == sorted.block_of(variable); };
+  for (std::size_t i = 0; i < operands.size(); ++i) {
+    if (const auto degree = is_inside(i) ? root_degree(equations, variable, i) : std::nullopt)
+      return RootReader{variable, i, *degree};
+  }
+  const Expression& law = equations.law(equations.law_id(variable));
+  for (const Instruction& step : law.instructions) {
+    if ((step.op != Op::abs && step.op != Op::max) || law.instructions[step.operands[0]].op != Op::subtract) continue;
+    const auto [outer, inner] = split_at(law, step.operands[0]);
+    if (std::ranges::none_of(inner.arguments(), is_inside)) continue;
+    std::vector<Var> extended = operands;
+    extended.push_back(equations.apply(inner, operands));
+    const Var split = equations.apply(outer, extended);
+    if (equations.kind(split) != Kind::law) continue;
+    const std::size_t last = equations.operands(split).size() - 1;
+    if (const std::optional<double> degree = root_degree(equations, split, last))
+      return RootReader{split, last, *degree};
+  }
+  return std::nullopt;
 }
 
 bool is_flat_at_zero(const Equations& equations, Var variable, std::size_t operand) {
@@ -145,6 +192,19 @@ bool is_law_of_formulas(const Equations& equations, Var variable) {
 }
 
 }  // namespace
+
+Expression with_flat_roots(const Expression& law, std::size_t arity) {
+  return make_law(arity, [&](std::span<const Term> x) {
+    IndexedVector<InstructionId, Term> copies;
+    for (const Instruction& step : law.instructions) {
+      const Term copy = x[0].builder().copy_instruction(law, step, copies, x);
+      const bool is_root =
+          copy.op() == Op::sqrt || (copy.op() == Op::power && copy.operand(1).number().value_or(1) > 0);
+      copies.add(is_root ? apply(Op::select, copy.operand(0), copy, copy.literal(0)) : copy);
+    }
+    return copies.back();
+  });
+}
 
 std::vector<RootDomain> root_domains(const Equations& equations, std::span<const Var> values) {
   std::vector<RootDomain> domains;
@@ -203,27 +263,23 @@ bool substitute_roots(SortedEquations& sorted) {
     const BlockId block = sorted.block_of(variable);
     if (!blocks.contains(block) || !is_law_of_formulas(equations, variable) || root_steps(equations, variable).empty())
       continue;
-    std::vector<Var> operands(equations.operands(variable).begin(), equations.operands(variable).end());
-    for (std::size_t i = 0; i < operands.size(); ++i) {
-      const Var z = operands[i];
-      if (sorted.block_of(z) != block) continue;
-      const std::optional<double> degree = root_degree(equations, variable, i);
-      if (!degree) continue;
-      const auto [entry, is_new] = substitutes.try_emplace(z);
-      if (is_new) {
-        if (equations.kind(z) != Kind::unknown) equations.tear(z);
-        equations.set_owner(equations.owner(variable));
-        entry->second = {equations.declare(), equations.literal(*degree)};
-        equations.define_unknown(entry->second[0], equations.operands(z)[0]);
-        equations.define_as(z, equations.apply(power, entry->second));
-      }
-      operands[i] = entry->second[0];
-      operands.push_back(entry->second[1]);
+    equations.set_owner(equations.owner(variable));
+    const std::optional<RootReader> reader = root_reader(sorted, variable);
+    if (!reader) continue;
+    std::vector<Var> operands(equations.operands(reader->law).begin(), equations.operands(reader->law).end());
+    const Expression substituted = in_substitute(equations.law(equations.law_id(reader->law)), reader->operand);
+    const Var z = operands[reader->operand];
+    const auto [entry, is_new] = substitutes.try_emplace(z);
+    if (is_new) {
+      if (equations.kind(z) != Kind::unknown) equations.tear(z);
       equations.set_owner(equations.owner(variable));
-      equations.define_as(variable,
-                          equations.apply(in_substitute(equations.law(equations.law_id(variable)), i), operands));
-      break;
+      entry->second = {equations.declare(), equations.literal(reader->degree)};
+      equations.define_unknown(entry->second[0], equations.operands(z)[0]);
+      equations.define_as(z, equations.apply(power, entry->second));
     }
+    operands[reader->operand] = entry->second[0];
+    operands.push_back(entry->second[1]);
+    equations.define_as(variable, equations.apply(substituted, operands));
   }
   return !substitutes.empty();
 }

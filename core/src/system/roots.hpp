@@ -21,6 +21,10 @@ std::vector<RootDomain> root_domains(const Equations& equations, std::span<const
 /// whether there was one; the equations must then be sorted again.
 bool continue_roots(SortedEquations& sorted, std::span<const RootDomain> domains);
 
+/// The same law, but a root of 0 has the slope 0. Otherwise that is 0 · ∞ all along a flat stretch, as in
+/// sqrt(max(e, 0)), and hides any other slope.
+Expression with_flat_roots(const Expression& law, std::size_t arity);
+
 /// Newton's iterates swing around the 0 of a root. Where a block has a law that goes as the pth power of z, for p < 1,
 /// it gets the unknown s, with z = sign(s) |s|^(1/p). The law has a finite slope in s, and the same values.
 /// Gives whether there was one; the equations must then be sorted again.

@@ -24,15 +24,17 @@ void define_massless_contacts(const CausalGraph& causal, Equations& equations) {
   static const core::Expression spring = core::make_law(3, [](std::span<const core::Term> x) {
     return x[0] * apply(Op::power, apply(Op::max, x[2], x[2].literal(0)), x[1]);
   });
+  const auto gives_force = [&](const ContactPort& contact) { return causal.has_preferred_causality(contact.port); };
+  if (std::ranges::all_of(causal.network.contacts, gives_force)) return;
   for (const ContactPort& contact : causal.network.contacts) {
-    if (causal.has_preferred_causality(contact.port)) continue;
     const Port& port = causal.ports()[contact.port];
     const Var flow = causal.network.wires[port.flow];
     equations.set_owner(port.owner);
     const std::array arguments{contact.stiffness, contact.exponent, contact.penetration};
-    // The spring does not wait for the touch to be located, or a look ahead would find no end to the speed in the gap.
+    // No spring waits for the touch to be located, or a look ahead would find no end to the speed in the gap.
     const auto state = std::ranges::find(causal.graph.description.states, contact.penetration, &core::State::value);
     equations.define_as(state->law, equations.apply(spring, arguments));
+    if (gives_force(contact)) continue;
     const Var force = equations.product(equations.apply(drag, arguments), flow);
     equations.define_unknown(flow, equations.sum({{Equations::one, port.relation.value},
                                                   {Equations::one, force},

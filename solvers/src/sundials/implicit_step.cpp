@@ -35,10 +35,15 @@ constexpr double resolved_share = 4 * core::epsilon;
 constexpr double resolved_share_of_tolerance = 1e-6;
 /// Damping must have its turn before a correction that stalls is taken for rounding.
 constexpr int root_rounding_stalls = 8;
-/// Where moving a state by a few resolutions changes its residual by less than the first share, the iteration starts
-/// again from there. If that is then less than the second, it has failed.
-constexpr double doubtful_residual_change = 0.5;
-constexpr double unsolved_residual_change = 0.01;
+/// A residual is no rounding if it is above `least_size`, and a move of its state by a few resolutions changes it by
+/// less than the share `least_change`.
+struct ResidualTest {
+  double least_size;
+  double least_change;
+};
+/// After the first, the iteration starts again from there. After the second, it has failed.
+constexpr ResidualTest doubtful_residual{30, 0.5};
+constexpr ResidualTest unsolved_residual{1e4, 0.01};
 /// Damping creeps up to a corner at which the slope grows by decades. This many whole steps get past a few.
 constexpr int undamped_iterations = 8;
 
@@ -75,8 +80,11 @@ class ImplicitStep final : public IterationHandle<ImplicitStep>, private core::N
     std::ranges::copy(entries(call_.unknown), x_.begin());
     start_ = x_;
     bool is_solved = converges(!must_factor && !is_cheap_) || converges_undamped();
-    if (is_solved && leaves_root(doubtful_residual_change))
-      is_solved = converges(false) && !leaves_root(unsolved_residual_change);
+    if (is_solved && leaves_root(doubtful_residual)) {
+      start_ = x_;
+      if (!converges(false)) is_solved = evaluate(x_ = start_);
+      is_solved = is_solved && !leaves_root(unsolved_residual);
+    }
     if (call_.fatal_status != 0) return call_.fatal_status;
     if (!is_solved || !amounts_.constrain(entries(call_.predicted), x_, entries(call_.weights)))
       return SUN_NLS_CONV_RECVR;
@@ -133,21 +141,21 @@ class ImplicitStep final : public IterationHandle<ImplicitStep>, private core::N
 
   /// Moves each state that has a large residual a little against it. If one of those residuals stays, only the slope
   /// has held that state, and x_ is left there, where the slope is finite.
-  bool leaves_root(double least_change) {
+  bool leaves_root(ResidualTest test) {
     if (!has_large_residual()) return false;
     std::vector<double> moved = x_;
     std::vector<std::pair<std::size_t, double>> large;
     for (std::size_t i = 0; i < states_; ++i) {
       const double residual = scaled_residual(i);
-      if (std::abs(residual) <= largest_root_residual) continue;
+      if (std::abs(residual) <= test.least_size) continue;
       large.emplace_back(i, residual);
       // Unequal moves part two states that are at rest together.
       moved[i] -= std::copysign((3 + core::scatter(i)) * resolution(i, x_[i]), residual);
     }
     const auto stays = [&](const auto& row) {
-      return std::abs(scaled_residual(row.first) / row.second - 1) < least_change;
+      return std::abs(scaled_residual(row.first) / row.second - 1) < test.least_change;
     };
-    if (!evaluate(moved) || std::ranges::none_of(large, stays)) return false;
+    if (large.empty() || !evaluate(moved) || std::ranges::none_of(large, stays)) return false;
     x_ = std::move(moved);
     return true;
   }
@@ -201,19 +209,25 @@ class ImplicitStep final : public IterationHandle<ImplicitStep>, private core::N
   bool is_converged(std::span<const double> x, std::span<const double> correction) override {
     if (!(in_tolerances(correction) <= 1)) return false;
     if (!has_large_residual()) return true;
-    if (const double residual = largest_residual(); residual < least_residual_) {
-      least_residual_ = residual;
-      best_.assign(x.begin(), x.end());
-    }
+    keep_if_best(x);
     for (std::size_t i = 0; i < states_; ++i) {
       if (std::abs(correction[i]) > resolution(i, x[i])) return false;
     }
     return true;
   }
 
-  bool is_rounding(std::span<const double> /*x*/, std::span<const double> correction, int stalls) override {
-    return stalls >= (has_large_residual() ? root_rounding_stalls : rounding_stalls) &&
-           in_tolerances(correction) <= rounding_tolerances;
+  bool is_rounding(std::span<const double> x, std::span<const double> correction, int stalls) override {
+    if (stalls < rounding_stalls || !(in_tolerances(correction) <= rounding_tolerances)) return false;
+    if (!has_large_residual()) return true;
+    keep_if_best(x);
+    return stalls >= root_rounding_stalls;
+  }
+
+  void keep_if_best(std::span<const double> x) {
+    const double residual = largest_residual();
+    if (residual >= least_residual_) return;
+    least_residual_ = residual;
+    best_.assign(x.begin(), x.end());
   }
 
   struct Call {

@@ -65,6 +65,9 @@ std::vector<test::Solution> solutions_at_rest() {
        flow_past_check_valve, 3},
       {"CheckValveWithARoot", series({reversal, law_of("r", "flow", "sqrt(max(e, 0))"), test::unit_mass}), "m.f",
        flow_past_root_valve, 3},
+      {"CheckValveThatCracks",
+       series({"u: {type: Se, effort: 4 - 2 * (t >= 1)}", law_of("r", "flow", "sqrt(max(e - 3, 0))"), test::unit_mass}),
+       "m.f", flow_past_root_valve, 3},
       // q = a t, with 1e6 a (1 + a / 2) = 100.
       {"ContactWithNoMass",
        series({"u: {type: Se, effort: 100 * t}", "k: {type: contact, stiffness: 1e6, damping: 0.5}"}), "k.q",
