@@ -1,5 +1,7 @@
 // The parts of Evaluator that measure the rounding inside laws, and tell a root from it.
 
+#include <bit>
+
 #include "core/src/program/evaluator.hpp"
 #include "core/src/program/root_search.hpp"
 #include "core/src/program/stages.hpp"
@@ -15,9 +17,9 @@ constexpr double share_of_first_residual = 0.1;
 constexpr double share_of_terms = 1e-3;
 constexpr double multiple_of_first_rounding = 1e6;
 
-/// Where the rounding inside a law keeps Newton's steps from shrinking, they leave their own rounding in the other
-/// rows. Those then count as solved within this many roundings of their terms.
-constexpr double roundings_beside_noise = 1e6;
+/// One sequence of perturbations may all but cancel in a block, and would do so each time that it is asked. So the last
+/// digits of the trial choose among this many.
+constexpr std::uint64_t perturbation_sequences = 13;
 
 void clear_unknowns(const Program::Phase& phase, std::vector<double>& workspace) {
   for (const BlockLayout& block : phase.blocks)
@@ -60,7 +62,10 @@ auto targets_of(const Program& program) {
 
 std::vector<bool> Evaluator::solved_to_rounding(std::size_t phase) {
   const Program::Phase& work = program_->phases[phase];
+  const double trial = workspace_[work.blocks[unfinished_.front()].first_unknown];
+  const std::uint64_t skipped = std::bit_cast<std::uint64_t>(trial) % perturbation_sequences;
   const auto residuals = [&](std::vector<double>& workspace, RandomRounding* rounding) {
+    for (std::uint64_t i = 0; i < skipped && rounding != nullptr; ++i) rounding->offset(0);
     run_stages(work.body, workspace.data(), rounding);
     std::vector<double> values;
     for (const std::size_t block : unfinished_) {
@@ -76,17 +81,12 @@ std::vector<bool> Evaluator::solved_to_rounding(std::size_t phase) {
   std::vector<bool> solved(work.blocks.size());
   std::size_t at = 0;
   for (const std::size_t block : unfinished_) {
-    bool is_noisy = false;
     bool is_solved = true;
-    bool is_nearly_solved = true;
     for (std::size_t row = 0; row < work.blocks[block].guesses.size(); ++row, ++at) {
       const Residual r = residual(work.blocks[block], row, workspace_);
-      const bool is_noise = std::abs(r.value) <= rounding[at];
-      is_noisy = is_noisy || (is_noise && !r.is_rounding(roundings_beside_noise));
-      is_solved = is_solved && (is_noise || r.is_rounding());
-      is_nearly_solved = is_nearly_solved && (is_noise || r.is_rounding(roundings_beside_noise));
+      is_solved = is_solved && std::isfinite(r.value) && (r.is_rounding() || std::abs(r.value) <= rounding[at]);
     }
-    solved[block] = is_solved || (is_noisy && is_nearly_solved);
+    solved[block] = is_solved;
   }
   return solved;
 }

@@ -51,13 +51,13 @@ constexpr int undamped_iterations = 8;
 /// predicted point.
 class ImplicitStep final : public IterationHandle<ImplicitStep>, private core::NonlinearSystem {
  public:
-  ImplicitStep(N_Vector like, std::size_t states, bool is_cheap, const double* row_scale, const Amounts& amounts,
-               SUNContext sundials)
+  ImplicitStep(N_Vector like, std::size_t states, StepTraits traits, const Amounts& amounts, SUNContext sundials)
       : IterationHandle(sundials),
         amounts_(amounts),
         states_(states),
-        is_cheap_(is_cheap),
-        row_scale_(row_scale),
+        is_cheap_(traits.is_cheap),
+        has_kinks_(traits.has_kinks),
+        row_scale_(traits.row_scale),
         residual_(make_vector_like(like)),
         scratch_(make_vector_like(like)) {
     operations_.gettype = [](SUNNonlinearSolver) { return SUNNONLINEARSOLVER_ROOTFIND; };
@@ -79,7 +79,7 @@ class ImplicitStep final : public IterationHandle<ImplicitStep>, private core::N
   int iterate(bool must_factor) {
     std::ranges::copy(entries(call_.unknown), x_.begin());
     start_ = x_;
-    bool is_solved = converges(!must_factor && !is_cheap_) || converges_undamped();
+    bool is_solved = converges(!must_factor && !is_cheap_) || (has_kinks_ && converges_undamped());
     if (is_solved && leaves_root(doubtful_residual)) {
       start_ = x_;
       if (!converges(false)) is_solved = evaluate(x_ = start_);
@@ -246,6 +246,7 @@ class ImplicitStep final : public IterationHandle<ImplicitStep>, private core::N
   Call call_;
   std::size_t states_;
   bool is_cheap_;
+  bool has_kinks_;
   const double* row_scale_;
   Vector residual_;
   Vector scratch_;
@@ -261,9 +262,9 @@ class ImplicitStep final : public IterationHandle<ImplicitStep>, private core::N
 
 }  // namespace
 
-Iteration make_damped_newton(N_Vector like, std::size_t states, bool is_cheap, const double* row_scale,
-                             const Amounts& amounts, SUNContext sundials) {
-  return ImplicitStep::own(std::make_unique<ImplicitStep>(like, states, is_cheap, row_scale, amounts, sundials));
+Iteration make_damped_newton(N_Vector like, std::size_t states, StepTraits traits, const Amounts& amounts,
+                             SUNContext sundials) {
+  return ImplicitStep::own(std::make_unique<ImplicitStep>(like, states, traits, amounts, sundials));
 }
 
 }  // namespace bondsim::solvers

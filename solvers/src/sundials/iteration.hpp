@@ -19,13 +19,19 @@ using Iteration = std::unique_ptr<std::remove_pointer_t<SUNNonlinearSolver>, Ite
 constexpr double most_step_growth = 100;
 constexpr double least_step_damping = 1e-14;
 
+/// What the iteration must know of a mode.
+struct StepTraits {
+  bool is_cheap;   ///< It then does not try to get by with the last step's factors.
+  bool has_kinks;  ///< It then tries whole corrections where damped ones fail.
+  /// Where the rates have an unbounded slope, what turns the states' residuals into changes of the states; else null.
+  const double* row_scale;
+};
+
 /// core::DampedNewton, for the steps of a nonlinear system. SUNDIALS's own keeps one Jacobian and never damps, so it
 /// jumps to and fro around a square root, and takes any iterate for converged once a diode has turned off.
-/// The entries past `states` are algebraic. With `is_cheap`, it does not try to get by with the last step's factors.
-/// Where the rates have an unbounded slope, `row_scale` must point to what turns the residuals of the states into
-/// changes of the states. Otherwise it is null.
-Iteration make_damped_newton(N_Vector like, std::size_t states, bool is_cheap, const double* row_scale,
-                             const Amounts& amounts, SUNContext sundials);
+/// The entries past `states` are algebraic.
+Iteration make_damped_newton(N_Vector like, std::size_t states, StepTraits traits, const Amounts& amounts,
+                             SUNContext sundials);
 
 /// CVODE's fixed-point iteration, with one vector in place of three, and no copying.
 Iteration make_fixed_point(N_Vector like, const Amounts& amounts, SUNContext sundials);

@@ -158,8 +158,10 @@ void SundialsMethod::make_linear_solver() {
   const std::size_t states = mode_->mode().coordinates.size();
   if (!mode_->jacobian().is_constant() || mode_->size() > states) {
     const bool has_roots = core::has_unbounded_slope(mode_->sorted(), mode_->targets(core::Purpose::rates));
-    iteration_ = make_damped_newton(state_.get(), states, mode_->jacobian().size <= cheap_to_factor,
-                                    has_roots ? &row_scale_ : nullptr, amounts_, sundials_.get());
+    const bool has_kinks = std::ranges::any_of(
+        mode_->timing().features, [](const core::StateFeature& feature) { return feature.shape == core::Shape::kink; });
+    const StepTraits traits{mode_->jacobian().size <= cheap_to_factor, has_kinks, has_roots ? &row_scale_ : nullptr};
+    iteration_ = make_damped_newton(state_.get(), states, traits, amounts_, sundials_.get());
   }
   placeholder_.reset(SUNMatNewEmpty(sundials_.get()));
   linear_solver_.reset(SUNLinSolNewEmpty(sundials_.get()));
