@@ -26,11 +26,14 @@ constexpr double accurate_step = 0.02;
 constexpr int low_order = 4;
 /// With fewer steps than this to go, a Jacobian and a restart cost more than they save.
 constexpr double least_steps_left = 100;
+/// No run can take this many more. Such steps chatter across a kink, on whose gentle side ρ shows nothing.
+constexpr double most_steps_left = 1e10;
 
 }  // namespace
 
 bool is_stiff(const StepWindow& window, const Motion& motion) {
   if (motion.time_left <= least_steps_left * window.longest) return false;
+  if (motion.time_left > most_steps_left * window.longest && !motion.has_jumped) return true;
   if (window.unconverged >= diverged_iterations || window.rejections >= failing_rejections) return true;
   if (motion.speed * window.longest > accurate_step && window.highest_order > low_order && !window.has_rejections())
     return false;
