@@ -31,6 +31,10 @@ constexpr int lingering_trials = 10;
 /// correction is negligible beside the unknowns, so that test alone would accept a search that has run away.
 constexpr double largest_residual_share = 1e-6;
 
+/// Where pipes are at rest, the Jacobian is all but singular, and rounding may defeat every attempt. A trial will then
+/// do whose residuals are within this share of the block's largest term, both there and at the guess.
+constexpr double last_resort_share = 16 * epsilon;
+
 /// Down an exponential, an iteration gains only a factor of e, and a double's range holds 700 of those.
 constexpr int max_trials = 1000;
 /// From a guess far off, the first correction can be too long by as many decades.
@@ -71,6 +75,8 @@ class BlockSearch final : public RootSearch, private NonlinearSystem {
     if (block_.is_linear) std::fill(z.begin(), z.end(), 0.0);
     attempts_made_ = 0;
     trials_ = 0;
+    best_residual_ = infinity;
+    is_final_ = false;
     homotopy_.reset();
     if (!block_.is_linear) start_newton(has_factors_ && is_near, nullptr);
   }
@@ -78,7 +84,8 @@ class BlockSearch final : public RootSearch, private NonlinearSystem {
   bool step(std::span<double> workspace) override {
     workspace_ = workspace;
     const std::span<double> z = workspace.subspan(block_.first_unknown, count_);
-    if (std::isnan(z[0]) || read_residuals()) return true;
+    if (std::isnan(z[0]) || is_final_ || read_residuals()) return true;
+    if (!block_.is_linear && !homotopy_) keep_if_best(z);
     ++trials_;
     if (block_.is_linear) return refine(z);
     const bool is_limited =
@@ -105,12 +112,25 @@ class BlockSearch final : public RootSearch, private NonlinearSystem {
   }
 
   void start_next_attempt(std::span<double> z) {
-    if (attempts_made_ == attempts.size()) return std::fill(z.begin(), z.end(), not_a_number);
+    if (attempts_made_ == attempts.size()) {
+      is_final_ = best_residual_ < infinity;
+      if (!is_final_) best_.assign(count_, not_a_number);
+      std::ranges::copy(best_, z.begin());
+      return;
+    }
     const auto [strategy, size] = attempts.at(attempts_made_++);
     for (std::size_t i = 0; i < count_; ++i) z[i] = size * std::abs(scatter(i));
     trials_ = 0;
     if (strategy == Attempt::Strategy::homotopy) homotopy_.emplace(z);
     start_newton(false, strategy == Attempt::Strategy::limited ? &limiter_.emplace(block_.places) : nullptr);
+  }
+
+  void keep_if_best(std::span<const double> z) {
+    if (trials_ == 0 && attempts_made_ == 0) first_term_ = largest_term_;
+    const double allowed = last_resort_share * std::min(first_term_, largest_term_);
+    if (!(largest_residual_ < std::min(allowed, best_residual_)) || !all_finite(residuals_)) return;
+    best_residual_ = largest_residual_;
+    best_.assign(z.begin(), z.end());
   }
 
   /// True if they are all rounding.
@@ -222,6 +242,11 @@ class BlockSearch final : public RootSearch, private NonlinearSystem {
   double largest_residual_ = 0;
   double first_residual_ = 0;  ///< The largest at the start of the attempt.
   bool is_nearly_solved_ = false;
+
+  double first_term_ = 0;     ///< The largest at the guess.
+  std::vector<double> best_;  ///< The trial that will do as a last resort, if its residual is finite.
+  double best_residual_ = infinity;
+  bool is_final_ = false;
 
   DampedNewton newton_;
   int trials_ = 0;  ///< In this attempt.

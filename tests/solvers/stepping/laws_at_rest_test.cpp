@@ -144,5 +144,43 @@ bonds:
   EXPECT_NEAR(test::final_value(system, "tank.e", {.stop = 1.5, .method = Method::bdf}), 0.75, 1e-6);
 }
 
+TEST(Loop, OfRadiationIsSolvedWhereItsFlowsAreOnlyRounding) {
+  // The shields `a` and `b` have no mass, and start within a few roundings of the room's temperature.
+  const Report report = test::checked(R"yaml(
+include: [std/thermal]
+elements:
+  n0: {type: 0, domain: thermal}
+  a: {type: 0, domain: thermal}
+  film: {type: convection, area: 0.24, coefficient: 2, exponent: 0.25}
+  b: {type: 0, domain: thermal}
+  r1: {type: radiation, area: 0.43}
+  n3: {type: 0, domain: thermal}
+  r2: {type: radiation, area: 0.43}
+  n4: {type: 0, domain: thermal}
+  between: {type: wall, conductance: 11.6}
+  r3: {type: radiation, area: 0.045}
+  r4: {type: radiation, area: 0.41}
+  r5: {type: radiation, area: 1.1}
+  room: {type: Se, effort: 293.15}
+  c3: {type: C, capacitance: 33000, initial: {e: 293.15}}
+  c4: {type: C, capacitance: 27000, initial: {e: 293.15}}
+  heater: {type: Sf, flow: 1.4}
+bonds:
+  - n0 -> film -> a
+  - n0 -> r1 -> b
+  - a -> r2 -> n3
+  - n3 -> between -> n4
+  - n0 -> r3 -> a
+  - a -> r4 -> b
+  - b -> r5 -> n0
+  - room -> n0
+  - n3 -> c3
+  - n4 -> c4
+  - heater -> n4
+)yaml",
+                                      17000);
+  EXPECT_EQ(report.verdict, Verdict::pass);
+}
+
 }  // namespace
 }  // namespace bondsim::solvers
