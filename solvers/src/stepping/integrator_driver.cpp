@@ -4,6 +4,7 @@
 
 #include "core/src/diagnostics/wording.hpp"
 #include "core/src/support/invariant.hpp"
+#include "core/src/system/roots.hpp"
 #include "solvers/src/discrete/discrete_gradient.hpp"
 #include "solvers/src/policies/initial_scales.hpp"
 #include "solvers/src/policies/rate_noise.hpp"
@@ -160,7 +161,10 @@ void IntegratorDriver::review(double stop) {
     if (state_.is_restless) return;
     if (is_stiff(window, motion)) switch_to(Method::bdf, "the model is stiff");
   } else if (window.has_many_rejections() && may_take_dae_form() && !context_.mode().jacobian().is_constant()) {
-    switch_to(Method::ida, "an implicit law is too steep");
+    // The DAE form of pipes at rest is singular, and their blocks are solved well as they are.
+    const core::CompiledMode& mode = context_.mode();
+    if (mode.needs_dae_form() || !core::has_unbounded_slope(mode.sorted(), mode.targets(Purpose::rates)))
+      switch_to(Method::ida, "an implicit law is too steep");
   }
 }
 
