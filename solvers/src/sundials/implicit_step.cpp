@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "core/src/newton/damped_newton.hpp"
+#include "core/src/support/numbers.hpp"
 #include "solvers/src/sundials/iteration.hpp"
 #include "solvers/src/sundials/vector.hpp"
 
@@ -24,15 +25,39 @@ constexpr double shared_travel_share = 1e-10;
 /// A tolerance below this is only the floor of a coordinate at rest, and no size to go by.
 constexpr double least_meaningful_tolerance = 1e-90;
 
+// At the 0 of a root, the slope is so steep that any correction is small. The iterates then swing from side to side, or
+// stay where they are though the state should move. So the residual must be small too, or be shown to be rounding.
+
+/// The largest residual of a state, in the iteration's tolerances. Much more would keep up a swing at high orders.
+constexpr double largest_root_residual = 1;
+/// A state is resolved to this share of itself, plus this share of the iteration's tolerance.
+constexpr double resolved_share = 4 * core::epsilon;
+constexpr double resolved_share_of_tolerance = 1e-6;
+/// Damping must have its turn before a correction that stalls is taken for rounding.
+constexpr int root_rounding_stalls = 8;
+/// A residual is no rounding if it is above `least_size`, and a move of its state by a few resolutions changes it by
+/// less than the share `least_change`.
+struct ResidualTest {
+  double least_size;
+  double least_change;
+};
+/// After the first, the iteration starts again from there. After the second, it has failed.
+constexpr ResidualTest doubtful_residual{30, 0.5};
+constexpr ResidualTest unsolved_residual{1e4, 0.01};
+/// Damping creeps up to a corner at which the slope grows by decades. This many whole steps get past a few.
+constexpr int undamped_iterations = 8;
+
 /// The equations of one implicit step, as SUNDIALS gives them through callbacks. The unknown is the correction to the
 /// predicted point.
 class ImplicitStep final : public IterationHandle<ImplicitStep>, private core::NonlinearSystem {
  public:
-  ImplicitStep(N_Vector like, std::size_t states, bool is_cheap, const Amounts& amounts, SUNContext sundials)
+  ImplicitStep(N_Vector like, std::size_t states, StepTraits traits, const Amounts& amounts, SUNContext sundials)
       : IterationHandle(sundials),
         amounts_(amounts),
         states_(states),
-        is_cheap_(is_cheap),
+        is_cheap_(traits.is_cheap),
+        has_kinks_(traits.has_kinks),
+        row_scale_(traits.row_scale),
         residual_(make_vector_like(like)),
         scratch_(make_vector_like(like)) {
     operations_.gettype = [](SUNNonlinearSolver) { return SUNNONLINEARSOLVER_ROOTFIND; };
@@ -53,17 +78,86 @@ class ImplicitStep final : public IterationHandle<ImplicitStep>, private core::N
   /// Gives SUNDIALS's status: above 0 to try a shorter step, below 0 to give up.
   int iterate(bool must_factor) {
     std::ranges::copy(entries(call_.unknown), x_.begin());
-    const bool is_solved = newton_.solve(*this, x_,
-                                         {.max_iterations = max_step_iterations,
-                                          .least_damping = least_step_damping,
-                                          .max_growth = most_step_growth,
-                                          .reuse_below = is_cheap_ ? 0 : reusable_step_contraction,
-                                          .has_factors = !must_factor && !is_cheap_});
+    start_ = x_;
+    bool is_solved = converges(!must_factor && !is_cheap_) || (has_kinks_ && converges_undamped());
+    if (is_solved && leaves_root(doubtful_residual)) {
+      start_ = x_;
+      if (!converges(false)) is_solved = evaluate(x_ = start_);
+      is_solved = is_solved && !leaves_root(unsolved_residual);
+    }
     if (call_.fatal_status != 0) return call_.fatal_status;
     if (!is_solved || !amounts_.constrain(entries(call_.predicted), x_, entries(call_.weights)))
       return SUN_NLS_CONV_RECVR;
     std::ranges::copy(x_, entries(call_.unknown).begin());
     return 0;
+  }
+
+  bool converges(bool has_factors) {
+    least_residual_ = core::infinity;
+    if (newton_.solve(*this, x_,
+                      {.max_iterations = max_step_iterations,
+                       .least_damping = least_step_damping,
+                       .max_growth = most_step_growth,
+                       .reuse_below = is_cheap_ ? 0 : reusable_step_contraction,
+                       .has_factors = has_factors}))
+      return true;
+    if (least_residual_ == core::infinity) return false;
+    x_ = best_;
+    return evaluate(x_);
+  }
+
+  bool converges_undamped() {
+    x_ = start_;
+    std::vector<double> correction(x_.size());
+    own_weights_.resize(x_.size());
+    for (int i = 0; i < undamped_iterations && evaluate(x_) && linearise(x_) && solve(correction); ++i) {
+      weigh(x_, correction, own_weights_);
+      const bool is_solved = is_converged(x_, correction);
+      std::ranges::transform(x_, correction, x_.begin(), std::plus{});
+      if (is_solved) return true;
+    }
+    return false;
+  }
+
+  /// That of a state, in the iteration's tolerances.
+  [[nodiscard]] double scaled_residual(std::size_t i) const {
+    return *row_scale_ * entries(residual_.get())[i] * entries(call_.weights)[i] / call_.tolerance;
+  }
+
+  [[nodiscard]] double largest_residual() const {
+    double largest = 0;
+    for (std::size_t i = 0; i < states_; ++i) largest = std::max(largest, std::abs(scaled_residual(i)));
+    return largest;
+  }
+
+  [[nodiscard]] bool has_large_residual() const {
+    return row_scale_ != nullptr && largest_residual() > largest_root_residual;
+  }
+
+  [[nodiscard]] double resolution(std::size_t i, double x) const {
+    return resolved_share * std::abs(entries(call_.predicted)[i] + x) +
+           resolved_share_of_tolerance * call_.tolerance / entries(call_.weights)[i];
+  }
+
+  /// Moves each state that has a large residual a little against it. If one of those residuals stays, only the slope
+  /// has held that state, and x_ is left there, where the slope is finite.
+  bool leaves_root(ResidualTest test) {
+    if (!has_large_residual()) return false;
+    std::vector<double> moved = x_;
+    std::vector<std::pair<std::size_t, double>> large;
+    for (std::size_t i = 0; i < states_; ++i) {
+      const double residual = scaled_residual(i);
+      if (std::abs(residual) <= test.least_size) continue;
+      large.emplace_back(i, residual);
+      // Unequal moves part two states that are at rest together.
+      moved[i] -= std::copysign((3 + core::scatter(i)) * resolution(i, x_[i]), residual);
+    }
+    const auto stays = [&](const auto& row) {
+      return std::abs(scaled_residual(row.first) / row.second - 1) < test.least_change;
+    };
+    if (large.empty() || !evaluate(moved) || std::ranges::none_of(large, stays)) return false;
+    x_ = std::move(moved);
+    return true;
   }
 
   bool succeeds(int status) {
@@ -112,12 +206,28 @@ class ImplicitStep final : public IterationHandle<ImplicitStep>, private core::N
     return weighted_rms(correction, weights_) / call_.tolerance;
   }
 
-  bool is_converged(std::span<const double> /*x*/, std::span<const double> correction) override {
-    return in_tolerances(correction) <= 1;
+  bool is_converged(std::span<const double> x, std::span<const double> correction) override {
+    if (!(in_tolerances(correction) <= 1)) return false;
+    if (!has_large_residual()) return true;
+    keep_if_best(x);
+    for (std::size_t i = 0; i < states_; ++i) {
+      if (std::abs(correction[i]) > resolution(i, x[i])) return false;
+    }
+    return true;
   }
 
-  bool is_rounding(std::span<const double> /*x*/, std::span<const double> correction, int stalls) override {
-    return stalls >= rounding_stalls && in_tolerances(correction) <= rounding_tolerances;
+  bool is_rounding(std::span<const double> x, std::span<const double> correction, int stalls) override {
+    if (stalls < rounding_stalls || !(in_tolerances(correction) <= rounding_tolerances)) return false;
+    if (!has_large_residual()) return true;
+    keep_if_best(x);
+    return stalls >= root_rounding_stalls;
+  }
+
+  void keep_if_best(std::span<const double> x) {
+    const double residual = largest_residual();
+    if (residual >= least_residual_) return;
+    least_residual_ = residual;
+    best_.assign(x.begin(), x.end());
   }
 
   struct Call {
@@ -136,18 +246,25 @@ class ImplicitStep final : public IterationHandle<ImplicitStep>, private core::N
   Call call_;
   std::size_t states_;
   bool is_cheap_;
+  bool has_kinks_;
+  const double* row_scale_;
   Vector residual_;
   Vector scratch_;
   core::DampedNewton newton_;
   std::vector<double> x_;
+  std::vector<double> start_;
+  std::vector<double> own_weights_;
   std::span<const double> weights_;
+  /// Of the iterates with a small correction and a large residual, the best. It serves if the iteration then fails.
+  std::vector<double> best_;
+  double least_residual_ = core::infinity;
 };
 
 }  // namespace
 
-Iteration make_damped_newton(N_Vector like, std::size_t states, bool is_cheap, const Amounts& amounts,
+Iteration make_damped_newton(N_Vector like, std::size_t states, StepTraits traits, const Amounts& amounts,
                              SUNContext sundials) {
-  return ImplicitStep::own(std::make_unique<ImplicitStep>(like, states, is_cheap, amounts, sundials));
+  return ImplicitStep::own(std::make_unique<ImplicitStep>(like, states, traits, amounts, sundials));
 }
 
 }  // namespace bondsim::solvers
