@@ -1,6 +1,7 @@
 #include "solvers/src/policies/error_scales.hpp"
 
 #include "core/src/support/invariant.hpp"
+#include "core/src/support/rounding_error.hpp"
 #include "solvers/src/policies/amplifiers.hpp"
 
 namespace bondsim::solvers {
@@ -41,6 +42,9 @@ constexpr double least_floor = 1e-100;
 /// Within this share of the run, scales are still looked for: a jump just after the start leaves the first look nothing
 /// to see.
 constexpr double opening_share = 1e-15;
+
+/// A state near 0, which is allowed less than this many rtol of its range, needs no refinement.
+constexpr double least_refined_share = 0.03;
 
 /// Each loosening multiplies the floors by this, up to a limit at which a floor reaches the peak's share.
 constexpr double slack_factor = 10;
@@ -176,6 +180,11 @@ void ErrorScales::weights(std::span<const double> x, std::span<double> out) {
   core::invariant(x.size() >= states_.size() && out.size() == x.size(), "the error scales have followed the mode");
   weigh(x.data(), lowest_.data(), highest_.data(), peaks_.data(), ranges_.data(), floors_.data(), out.data(),
         states_.size(), rule());
+  for (std::size_t i = 0; refinement_ > 1 && slack_ == 1 && i < states_.size(); ++i) {
+    if (1 / out[i] < least_refined_share * rtol_ * ranges_[i]) continue;
+    const double rounding = core::input_rounding * std::abs(x[i]) + scales_[states_[i]].noise;
+    out[i] = std::max(out[i], 1 / (1 / (refinement_ * out[i]) + rounding));
+  }
   weigh_amplifiers(x, out);
   double largest = 0;
   for (const double value : x.subspan(states_.size())) largest = std::max(largest, std::abs(value));

@@ -54,7 +54,7 @@ bonds:
 simulation: {from: steady, stop: 1e-3}
 )");
   Simulation simulation(system);
-  EXPECT_NEAR(simulation.value("back.e"), 48, 1e-6);
+  EXPECT_NEAR(simulation.get(system.variable("back.e")), 48, 1e-6);
 }
 
 TEST(TrialSteps, MoveNoStateByMoreThanAHundredTolerances) {
