@@ -20,8 +20,9 @@ BONDSIM_VECTORISED std::pair<double, double> track_energies(const double* __rest
                                                             double* __restrict lowest, double* __restrict highest,
                                                             double* __restrict travelled, std::size_t count) {
   constexpr std::size_t lanes = 64;
-  std::array<double, lanes> changes{};
-  std::array<double, lanes> ranges{};
+  std::array<double, lanes> changes;
+  std::array<double, lanes> ranges;
+  for (std::size_t k = 0; k < std::min(lanes, count); ++k) changes[k] = ranges[k] = 0;
   for (std::size_t first = 0; first < count; first += lanes) {
     const std::size_t used = std::min(lanes, count - first);
     for (std::size_t k = 0; k < used; ++k) {
@@ -88,7 +89,7 @@ LedgerValues Audit::evaluate(const core::Point& point, std::vector<double>& buff
 
 LedgerValues Audit::sample(const core::Point& point, std::vector<double>& buffer) {
   const LedgerValues values = evaluate(point, buffer);
-  context_.require_finite(Purpose::ledger, buffer, point);
+  if (!core::all_finite(buffer)) context_.require_finite(Purpose::ledger, buffer, point);
   return values;
 }
 
@@ -148,11 +149,42 @@ bool Audit::update_balance(const Step* step) {
   return true;
 }
 
+/// The samples of the quadrature also serve the sign test, and show where an energy turns within the step.
+void Audit::integrate_long_step(const Step& step) {
+  const auto ends = as_array(end_values_.energies);
+  step_lowest_ = evidence_.energies.min(ends);
+  step_highest_ = evidence_.energies.max(ends);
+  const auto powers_at = [&](double clock) {
+    core::Point point = step.at(clock);
+    LedgerValues values = sample(point, inner_buffer_);
+    const bool is_rough = step.stages != nullptr && context_.state().key.is_dae;
+    if (!is_rough) {
+      test_signs(point, inner_buffer_, values, step);
+    } else if (evidence_.signs.is_suspect(values)) {
+      // A stage solves the algebraic equations only roughly. The point beside it is projected onto them.
+      point = step.at(std::nextafter(clock, step.to));
+      values = sample(point, inner_buffer_);
+      test_signs(point, inner_buffer_, values, step);
+    }
+    step_lowest_ = step_lowest_.min(as_array(values.energies));
+    step_highest_ = step_highest_.max(as_array(values.energies));
+    return values.powers;
+  };
+  evidence_.works.advance(step.from, step.to, end_values_.powers, powers_at, quadrature_scratch_, true, step.stages);
+  evidence_.travelled += 2 * ((step_highest_ - step_lowest_) - (ends - evidence_.energies).abs());
+  evidence_.lowest_energies = evidence_.lowest_energies.min(step_lowest_);
+  evidence_.highest_energies = evidence_.highest_energies.max(step_highest_);
+}
+
 void Audit::book_step(const Step& step) {
   const std::optional<std::span<const double>> given = step.works();
   if (!given) {
     const auto powers_at = [&](double clock) { return sample(step.at(clock), inner_buffer_).powers; };
-    evidence_.works.advance(step.from, step.to, end_values_.powers, powers_at, quadrature_scratch_);
+    if (step.is_long) {
+      integrate_long_step(step);
+    } else {
+      evidence_.works.advance(step.from, step.to, end_values_.powers, powers_at, quadrature_scratch_);
+    }
     return book_port_works(step);
   }
   Eigen::ArrayXd works = as_array(*given);

@@ -66,6 +66,16 @@ void SignTest::test(double time, const LedgerValues& values, const Uncertainty& 
   test_group(conditions_, time, values.sign_conditions, uncertainty);
 }
 
+bool SignTest::is_suspect(const LedgerValues& values) const {
+  const auto has_negative = [](const Group& group, std::span<const double> tested) {
+    for (std::size_t i = 0; i < tested.size(); ++i) {
+      if (tested[i] * group.is_tested[i] < -group.noise[i]) return true;
+    }
+    return false;
+  };
+  return has_negative(powers_, values.powers) || has_negative(conditions_, values.sign_conditions);
+}
+
 void SignTest::test_works(std::span<const double> works, double noise, double end_time, double length) {
   core::invariant(works.size() == powers_.is_tested.size(), "a method gives a work for each power of the ledger");
   for (std::size_t i = 0; i < works.size(); ++i) {

@@ -2,6 +2,7 @@
 
 #include "bondsim/report.hpp"
 #include "solvers/src/policies/error_scales.hpp"
+#include "solvers/src/policies/handover.hpp"
 #include "solvers/src/policies/singularity_detector.hpp"
 #include "solvers/src/policies/sliding_detector.hpp"
 #include "solvers/src/policies/stall_detector.hpp"
@@ -16,13 +17,15 @@ struct IntegrationState {
   Method method;     ///< The one in use; never `automatic`.
   double last_jump;  ///< Its time. The driver's own restarts do not count.
   ProgressMonitor progress;
-  double last_step = 0;           ///< Its length.
-  bool ignores_rounding = false;  ///< See InitialValueProblem.
-  bool is_restless = false;       ///< See SlidingDetector.
+  double last_arrival = -core::infinity;  ///< The last time event that a step has ended at.
+  double last_step = 0;                   ///< Its length.
+  bool ignores_rounding = false;          ///< See InitialValueProblem.
+  bool is_restless = false;               ///< See SlidingDetector.
   StepWindow window{};
   StallDetector stall{};
   SingularityDetector singularity{};
   RetryCounter retries{};
+  Handover handover{};
 };
 
 /// All that a run remembers between two steps, as one plain value. Everything else in a Simulator is scratch, such as

@@ -34,6 +34,8 @@ class Simulator {
   /// One step towards `limit`, and the jumps at its end. Throws Error if the run cannot go on, or is not valid.
   void step(double limit);
   void advance_to(double limit);
+  /// The steps to come have this smaller rtol. The settings keep theirs, as the errors so far remain.
+  void tighten(double rtol);
   /// Gives back the memory that only further steps need.
   void release() { driver_.release(); }
   /// Changes a discrete variable now.

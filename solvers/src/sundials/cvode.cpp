@@ -84,6 +84,8 @@ class Cvode final : public SundialsMethod {
     return {0, order, static_cast<std::size_t>(errors + iterations), static_cast<std::size_t>(iterations)};
   }
 
+  [[nodiscard]] bool assumes_smooth_history(int order) const override { return !matrix_ && order > 1; }
+
  private:
   struct Deleter {
     void operator()(void* memory) const { CVodeFree(&memory); }

@@ -127,7 +127,7 @@ using NarrowFeature = testing::TestWithParam<Pulse>;
 
 TEST_P(NarrowFeature, TakesItsAreaFromTheKineticEnergy) {
   const System system = test::compiled(crossing(GetParam()));
-  for (const Method method : {Method::automatic, Method::bdf, Method::ida}) {
+  for (const Method method : {Method::automatic, Method::bdf, Method::ida, Method::radau}) {
     for (const double stop : {13.0, 1000.0})
       EXPECT_NEAR(test::final_value(system, "m.f", {.stop = stop, .method = method}), 6, 1e-4) << stop;
   }

@@ -76,7 +76,7 @@ const std::vector<Solution> frictions{
 class Friction : public testing::TestWithParam<Solution> {};
 
 TEST_P(Friction, FollowsItsClosedForm) {
-  for (const Method method : {Method::automatic, Method::bdf, Method::ida}) {
+  for (const Method method : {Method::automatic, Method::bdf, Method::ida, Method::radau}) {
     SCOPED_TRACE(to_string(method));
     EXPECT_NO_THROW(expect_solved(GetParam(), method));
   }

@@ -98,7 +98,7 @@ const std::vector<Solution> scales{
 class EveryMethod : public testing::TestWithParam<Solution> {};
 
 TEST_P(EveryMethod, FollowsTheClosedForm) {
-  for (const Method method : {Method::automatic, Method::bdf, Method::adams, Method::ida}) {
+  for (const Method method : {Method::automatic, Method::bdf, Method::adams, Method::ida, Method::radau}) {
     SCOPED_TRACE(to_string(method));
     EXPECT_NO_THROW(expect_solved(GetParam(), method));
   }
@@ -116,19 +116,19 @@ TEST(Comparison, OfSidesThatMoveTogetherIsDecided) {
 }
 
 TEST(Methods, AreUsedAsAsked) {
-  for (const Method method : {Method::bdf, Method::adams, Method::ida}) {
+  for (const Method method : {Method::dop853, Method::bdf, Method::adams, Method::ida, Method::radau}) {
     EXPECT_EQ(check(compiled(tank("1", "1")), {.stop = 1, .method = method}).solver.method, method);
     EXPECT_EQ(checked(tank("1", "1") + "simulation: {method: " + std::string(to_string(method)) + "}", 1).solver.method,
               method);
   }
 }
 
-TEST(Methods, AutoTakesAdamsUntilARunTurnsStiff) {
+TEST(Methods, AutoTakesRungeKuttaUntilARunTurnsStiff) {
   const std::string yaml = series({"u: {type: Se, effort: sin(t)}", "c: {type: C, capacitance: 1}",
                                    "r: {type: R, conductance: '1 + 1e9 * max(0, t - 5)^2'}"});
-  EXPECT_EQ(checked(yaml, 4).solver.method, Method::adams);
+  EXPECT_EQ(checked(yaml, 4).solver.method, Method::dop853);
   const SolverSummary stiff = checked(yaml, 10).solver;
-  EXPECT_EQ(stiff.method, Method::bdf);
+  EXPECT_EQ(stiff.method, Method::radau);
   EXPECT_LT(stiff.steps, 5000);
   EXPECT_NEAR(final_value(compiled(yaml), "c.e", {.stop = 10}), sin(10), 1e-6);
 }
@@ -142,7 +142,7 @@ TEST(Ripple, OnAnOffsetStaysAccurateAfterManySharpEdges) {
                   "parameters: {k: 1}\n");
   for (const auto& [sharpness, stop] : {std::pair{100.0, 400.0}, {1e3, 60.0}, {1e7, 30.0}}) {
     const System system = compile(model, {{"k", sharpness}});
-    for (const Method method : {Method::bdf, Method::ida}) {
+    for (const Method method : {Method::bdf, Method::ida, Method::radau}) {
       double worst = 0;
       const auto compare = [&, k = sharpness](double t, std::span<const double> values) {
         worst = std::max(worst, std::abs(values[0] - 1e5 - std::tanh(k * sin(t))));
@@ -157,7 +157,7 @@ TEST(Ripple, OnAnOffsetStaysAccurateAfterManySharpEdges) {
 TEST(Noise, ThatHasEndedCostsNoAccuracy) {
   const System system = compiled(series(
       {"u: {type: Se, effort: 'if(t < 1, (1e12 + sin(5 * t)) - 1e12, sin(t))'}", unit_resistor, unit_capacitor}));
-  for (const Method method : {Method::adams, Method::bdf}) {
+  for (const Method method : {Method::dop853, Method::adams, Method::bdf}) {
     double worst = 0;
     const auto compare = [&](double t, std::span<const double> values) {
       if (t > 40) worst = std::max(worst, std::abs(values[0] - (sin(t) - cos(t)) / 2));
@@ -226,7 +226,7 @@ TEST(Failure, GivesTheTimeAndTheElement) {
       {series({"u: {type: Sf, flow: -1}", "c: {type: C, effort: sqrt(q), initial: {q: 1}}"}), 1, "c"},
   };
   for (const Breakdown& breakdown : breakdowns) {
-    for (const Method method : {Method::automatic, Method::bdf, Method::ida}) {
+    for (const Method method : {Method::automatic, Method::bdf, Method::ida, Method::radau}) {
       const std::vector<Finding> findings =
           errors_of([&] { check(compiled(breakdown.yaml), {.stop = 3, .method = method}); });
       SCOPED_TRACE(breakdown.yaml + std::string(to_string(method)) + "\n" + described(findings));
