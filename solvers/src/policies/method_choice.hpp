@@ -22,9 +22,9 @@ inline bool has_stages(Method method) { return method == Method::dop853 || metho
 
 /// Whether a stiff mode is small enough for Radau's method to be faster than BDF and IDA. Handover says when they take
 /// over all the same.
-bool suits_radau(const core::CompiledMode& mode, bool has_sensitivities);
+bool suits_radau(const core::CompiledMode& mode, bool needs_multistep);
 
-Method first_method(const core::Context& context, bool has_sensitivities);
+Method first_method(const core::Context& context, bool needs_multistep);
 
 /// After a window of steps of an explicit method.
 std::optional<MethodChange> change_after_window(Method method, const StepWindow& window, const Motion& motion);

@@ -6,6 +6,7 @@
 
 #include "core/src/support/invariant.hpp"
 #include "solvers/src/methods/amounts.hpp"
+#include "solvers/src/policies/time_scales.hpp"
 #include "solvers/src/runge_kutta/tableaus.hpp"
 
 namespace bondsim::solvers {
@@ -32,10 +33,12 @@ constexpr double high_order_gain = 3;
 /// The stages of order 5 are twice as far apart, so its steps stay within this share of the limit.
 constexpr double low_order_share_of_limit = 0.5;
 
-/// Across a kink, the estimates can be a thousand times too small, and at the edge of stability they miss the error of
-/// the dense output. Both cause rejections, so for this many steps after one, and at the start, the defect is tested
-/// too.
+/// Across a kink, the estimates can be a thousand times too small, and at the edge of stability they miss the error
+/// of the dense output. Both cause rejections, so for this many steps after one, and at the start, the defect is
+/// tested too.
 constexpr std::size_t wary_steps = 50;
+/// A mode that has died away spoils the dense output even with no rejection, so it is also tested above this h ρ.
+constexpr double trusted_strain = 1.5;
 /// The error of a smooth dense output is about this share of its defect times the step.
 constexpr double error_over_defect = 0.15;
 
@@ -43,7 +46,8 @@ constexpr double error_over_defect = 0.15;
 /// motion that estimate is hundreds of times the error; noise makes them alike.
 constexpr double rough_error = 0.03;
 
-/// Σ Table[Row][j] k[j] for one coordinate, written out and without the zeros. `k` has a row of `size` for each stage.
+/// Σ Table[Row][j] k[j] for one coordinate, written out and without the zeros. `k` has a row of `size` for each
+/// stage.
 template <const auto& Table, std::size_t Row, std::size_t Count = Table[Row].size()>
 [[gnu::always_inline]] inline double stage_sum(const double* k, std::size_t size) {
   if constexpr (Count == 0) {
@@ -110,6 +114,7 @@ class DormandPrince final : public StepMethod, public StepMethod::ErrorControl {
       if (!(is_low_order ? attempt<Dopri5>(rejections > 0) : attempt<Dop853>(rejections > 0))) {
         ++rejections;
         wariness_ = wary_steps;
+        calm_steps_ = 0;
       } else if (!sets_off() || fit_chord()) {
         return finish_step(to, to >= target,
                            {length_, is_low_order ? Dopri5::order : Dop853::order, rejections, 0, is_rough_});
@@ -181,6 +186,10 @@ class DormandPrince final : public StepMethod, public StepMethod::ErrorControl {
       if (has_kinks_) take_arguments(time_at(0), start_, start_arguments_);
     }
     guesses_ = context_.state().guesses;
+    if (wariness_ == 0 && calm_steps_++ % wary_steps == 0) {
+      radius_ = spectral_radius(context_, problem_.scales().allowed(start_), rough_rounds);
+      std::ranges::copy(guesses_, context_.here().guesses.begin());
+    }
     return true;
   }
 
@@ -251,8 +260,8 @@ class DormandPrince final : public StepMethod, public StepMethod::ErrorControl {
     return norm_of(squares);
   }
 
-  /// Takes a step of `length_`, and gives its error in tolerances; NaN if it has no result. `low_order_error` is set to
-  /// what the pair of order 5 would have.
+  /// Takes a step of `length_`, and gives its error in tolerances; NaN if it has no result. `low_order_error` is set
+  /// to what the pair of order 5 would have.
   template <typename Pair>
   double take_step(double& low_order_error) {
     terms_ = 0;
@@ -280,12 +289,14 @@ class DormandPrince final : public StepMethod, public StepMethod::ErrorControl {
       low_order_error = fourth_order_over_mean * std::sqrt(fine * coarse);
       if (error <= 1 && !finish()) return core::not_a_number;
     }
-    if (error <= 1 && (may_cross_kink() || wariness_ > 0)) error = std::max(defect_error<Pair>(), error);
+    if (error <= 1 && (may_cross_kink() || wariness_ > 0 || length_ * radius_ > trusted_strain))
+      error = std::max(defect_error<Pair>(), error);
     is_rough_ = error > rough_error * std::max(coarse, 1.0);
     return error;
   }
 
-  /// Whether the ends of the step are on two sides of a kink. One that is crossed and crossed back is for StepDivision.
+  /// Whether the ends of the step are on two sides of a kink. One that is crossed and crossed back is for
+  /// StepDivision.
   bool may_cross_kink() {
     if (!has_kinks_) return false;
     const std::vector<core::StateFeature>& features = mode_->timing().features;
@@ -424,6 +435,8 @@ class DormandPrince final : public StepMethod, public StepMethod::ErrorControl {
   double reach_ = 0;            ///< The length that the next step may have; 0 if nothing is known.
   double low_order_reach_ = 0;  ///< The same for the pair of order 5.
   std::size_t wariness_ = wary_steps;
+  std::size_t calm_steps_ = 0;  ///< Since that ran out.
+  double radius_ = 0;           ///< The Jacobian's spectral radius.
 
   double origin_ = 0;
   double from_ = 0;

@@ -168,6 +168,14 @@ TEST(Balance, TightensRtolForASoundModel) {
   EXPECT_LT(report.solver.rtol, 1e-8);
 }
 
+TEST(Balance, TightensRtolWithinTheRunForASlowDrift) {
+  const Report report =
+      check(compiled(series({stretched, unit_mass})), {.stop = 200, .method = Method::bdf, .tolerance = 1e-4});
+  EXPECT_THAT(codes_of(report.findings), IsEmpty());
+  EXPECT_EQ(report.solver.attempts, 1);
+  EXPECT_LT(report.solver.rtol, 1e-8);
+}
+
 TEST(Balance, FailsWhereAnEnergyJumps) {
   const Report report = checked(series({"u: {type: Sf, flow: 1}", "c: {type: C, energy: q^2 + step(q - 0.5)}"}), 1);
   EXPECT_EQ(report.verdict, Verdict::fail);

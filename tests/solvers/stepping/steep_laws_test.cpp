@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "solvers/src/stepping/simulator.hpp"
 #include "tests/support/models.hpp"
 
 namespace bondsim::solvers {
@@ -10,11 +11,11 @@ TEST(DaeForm, IsTakenForASinhLawAsForAnExponential) {
   const System system =
       test::compiled(test::series({"u: {type: Se, effort: sin(t)}", "v: {type: R, flow: 1e-9 * sinh(e / 0.05)}",
                                    "l: {type: I, inductance: 1e-9}"}));
-  double current = 0;
-  const SolverSummary summary = simulate(system, {{"i", system.variable("l.f")}},
-                                         [&](double, std::span<const double> row) { current = row[0]; }, {.stop = 8});
-  EXPECT_EQ(summary.method, Method::ida);
-  EXPECT_NEAR(current, 1e-9 * std::sinh(std::sin(8) / 0.05), 1e-6);
+  solvers::Simulator run(system, solvers::settings_for(*system.data(), {.stop = 8}));
+  run.open({});
+  run.advance_to(8);
+  EXPECT_TRUE(run.context().state().key.is_dae);
+  EXPECT_NEAR(run.context().value_of(system.variable("l.f")), 1e-9 * std::sinh(std::sin(8) / 0.05), 1e-6);
 }
 
 TEST(Loop, RestartsFromZeroFlowOnItsTrueSolution) {
