@@ -13,8 +13,8 @@ namespace {
 /// last review, which then costs little beside them.
 constexpr int review_parts = 32;
 constexpr std::size_t steps_per_review = 200;
-/// A run may be abandoned after this many of those parts, if it has taken this many steps by then. A shorter one is cheap
-/// to finish. Both values are empirical.
+/// A run may be abandoned after this many of those parts, if it has taken this many steps by then. A shorter one is
+/// cheap to finish. Both values are empirical.
 constexpr int early_review_parts = 4;
 constexpr std::size_t early_review_steps = 5000;
 
@@ -26,7 +26,8 @@ class ToleranceRefinement {
       : system_(system), columns_(columns), settings_(solvers::settings_for(*system.data(), options)) {}
 
   solvers::Checked run() {
-    double residual = first_attempt(); while (may_tighten() && residual > goal()) {
+    double residual = first_attempt();
+    while (may_tighten() && residual > goal()) {
       tighten(residual);
       try {
         residual = attempt(may_tighten());
@@ -66,7 +67,9 @@ class ToleranceRefinement {
     }
   }
 
-  static double tighter_rtol(double rtol, double excess) { return std::max(solvers::tightest_rtol, solvers::rtol_for_excess(rtol, excess)); }
+  static double tighter_rtol(double rtol, double excess) {
+    return std::max(solvers::tightest_rtol, solvers::rtol_for_excess(rtol, excess));
+  }
 
   double first_attempt() {
     try {
@@ -88,7 +91,8 @@ class ToleranceRefinement {
     least_rtol_ = tighter_rtol(rtol, excess);
     run.tighten(least_rtol_);
     if (settings_.log) {
-      settings_.log("at t = " + core::number_text(run.time()) + " s, the relative residual has grown to " + core::number_text(residual) + ": going on with rtol = " + core::number_text(least_rtol_));
+      settings_.log("at t = " + core::number_text(run.time()) + " s, the relative residual has grown to " +
+                    core::number_text(residual) + ": going on with rtol = " + core::number_text(least_rtol_));
     }
   }
 
@@ -101,7 +105,8 @@ class ToleranceRefinement {
     std::size_t reviewed_steps = 0;
     for (int part = 1; part < review_parts && may_abandon; ++part) {
       run.drive([&] {
-        while (run.time() < settings_.start + settings_.span() * part / review_parts) run.simulator().step(settings_.stop);
+        while (run.time() < settings_.start + settings_.span() * part / review_parts)
+          run.simulator().step(settings_.stop);
       });
       if (run.time() >= settings_.stop) break;
       const std::size_t steps = run.simulator().summary().steps;
@@ -128,7 +133,7 @@ class ToleranceRefinement {
   const std::vector<Output>& columns_;
   solvers::RunSettings settings_;
   std::size_t count_ = 0;
- double least_rtol_ = core::infinity;  ///< To which the first run was lowered.
+  double least_rtol_ = core::infinity;  ///< To which the first run was lowered.
   std::optional<Finished> best_;
   std::optional<Abandoned> abandoned_;  ///< The last.
 };

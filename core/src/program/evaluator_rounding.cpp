@@ -1,5 +1,7 @@
 // The parts of Evaluator that measure the rounding inside laws, and tell a root from it.
 
+#include <bit>
+
 #include "core/src/program/evaluator.hpp"
 #include "core/src/program/root_search.hpp"
 #include "core/src/program/stages.hpp"
@@ -14,6 +16,10 @@ constexpr double suspect_distance = 1e3;
 constexpr double share_of_first_residual = 0.1;
 constexpr double share_of_terms = 1e-3;
 constexpr double multiple_of_first_rounding = 1e6;
+
+/// One sequence of perturbations may all but cancel in a block, and would do so each time that it is asked. So the last
+/// digits of the trial choose among this many.
+constexpr std::uint64_t perturbation_sequences = 13;
 
 void clear_unknowns(const Program::Phase& phase, std::vector<double>& workspace) {
   for (const BlockLayout& block : phase.blocks)
@@ -47,7 +53,7 @@ auto targets_of(const Program& program) {
       run_stages(phase.body, workspace.data(), rounding);
     }
     std::vector<double> values(program.target_count);
-    for (const Rows& rows : program.results) rows.run(workspace.data(), values.data());
+    write_targets(program, workspace.data(), values.data());
     return values;
   };
 }
@@ -56,7 +62,10 @@ auto targets_of(const Program& program) {
 
 std::vector<bool> Evaluator::solved_to_rounding(std::size_t phase) {
   const Program::Phase& work = program_->phases[phase];
+  const double trial = workspace_[work.blocks[unfinished_.front()].first_unknown];
+  const std::uint64_t skipped = std::bit_cast<std::uint64_t>(trial) % perturbation_sequences;
   const auto residuals = [&](std::vector<double>& workspace, RandomRounding* rounding) {
+    for (std::uint64_t i = 0; i < skipped && rounding != nullptr; ++i) rounding->offset(0);
     run_stages(work.body, workspace.data(), rounding);
     std::vector<double> values;
     for (const std::size_t block : unfinished_) {

@@ -253,7 +253,8 @@ void Works::advance(double from, double to, std::span<const double> last, const 
   const auto is_done = [&] {
     if (stages != nullptr) return try_stages(from, to, *stages, powers_at, scratch);
     if (is_long) return try_lobatto(from, length, powers_at, scratch);
-    return try_polynomial(length, accuracy_, nullptr) || (is_near_miss() && try_polynomial(length, accuracy_, powers_at(from + length / 2).data()));
+    return try_polynomial(length, accuracy_, nullptr) ||
+           (is_near_miss() && try_polynomial(length, accuracy_, powers_at(from + length / 2).data()));
   };
   if (!is_done()) {
     find_floor();

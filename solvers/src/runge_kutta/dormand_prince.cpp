@@ -33,9 +33,9 @@ constexpr double high_order_gain = 3;
 /// The stages of order 5 are twice as far apart, so its steps stay within this share of the limit.
 constexpr double low_order_share_of_limit = 0.5;
 
-/// Across a kink, the estimates can be a thousand times too small, and at the edge of stability they miss the error
-/// of the dense output. Both cause rejections, so for this many steps after one, and at the start, the defect is
-/// tested too.
+/// Across a kink, the estimates can be a thousand times too small, and at the edge of stability they miss the error of
+/// the dense output. Both cause rejections, so for this many steps after one, and at the start, the defect is tested
+/// too.
 constexpr std::size_t wary_steps = 50;
 /// A mode that has died away spoils the dense output even with no rejection, so it is also tested above this h ρ.
 constexpr double trusted_strain = 1.5;
@@ -46,8 +46,7 @@ constexpr double error_over_defect = 0.15;
 /// motion that estimate is hundreds of times the error; noise makes them alike.
 constexpr double rough_error = 0.03;
 
-/// Σ Table[Row][j] k[j] for one coordinate, written out and without the zeros. `k` has a row of `size` for each
-/// stage.
+/// Σ Table[Row][j] k[j] for one coordinate, written out and without the zeros. `k` has a row of `size` for each stage.
 template <const auto& Table, std::size_t Row, std::size_t Count = Table[Row].size()>
 [[gnu::always_inline]] inline double stage_sum(const double* k, std::size_t size) {
   if constexpr (Count == 0) {
@@ -260,8 +259,8 @@ class DormandPrince final : public StepMethod, public StepMethod::ErrorControl {
     return norm_of(squares);
   }
 
-  /// Takes a step of `length_`, and gives its error in tolerances; NaN if it has no result. `low_order_error` is set
-  /// to what the pair of order 5 would have.
+  /// Takes a step of `length_`, and gives its error in tolerances; NaN if it has no result. `low_order_error` is set to
+  /// what the pair of order 5 would have.
   template <typename Pair>
   double take_step(double& low_order_error) {
     terms_ = 0;
@@ -295,8 +294,7 @@ class DormandPrince final : public StepMethod, public StepMethod::ErrorControl {
     return error;
   }
 
-  /// Whether the ends of the step are on two sides of a kink. One that is crossed and crossed back is for
-  /// StepDivision.
+  /// Whether the ends of the step are on two sides of a kink. One that is crossed and crossed back is for StepDivision.
   bool may_cross_kink() {
     if (!has_kinks_) return false;
     const std::vector<core::StateFeature>& features = mode_->timing().features;

@@ -24,6 +24,8 @@ constexpr double arrived_change = 1e-10;
 /// while switches change, the step doubles, but is cut once in so many steps.
 constexpr int switching_period = 16;
 constexpr double switching_cut = 64;
+/// A search that fails after one relation has changed this often has ended on that relation's threshold.
+constexpr int least_sliding_changes = 50;
 
 class SteadySearch {
  public:
@@ -45,6 +47,8 @@ class SteadySearch {
     if (!is_isolated && !is_linear && switchings_ == 0)
       outcome = follow_true_path(*continuation_, start.coordinates, length_, listener_);
     if (outcome == PathOutcome::followed) relax();
+    // The DAE form's solution may leave a blocking diode's current a rounding below the least that its law allows.
+    continuation_->round_until([] { return true; });
     const bool is_on_an_edge = continuation_->is_on_an_edge();
     return {is_isolated && !is_on_an_edge, is_on_an_edge, switchings_ == 0 && outcome != PathOutcome::lost,
             continuation_->restless()};
@@ -87,7 +91,7 @@ class SteadySearch {
         length_ = std::min(search_growth * length_, PseudoTransient::longest);
       }
     }
-    if (!continuation_->round_to_rest()) refuse();
+    if (!continuation_->round_until([&] { return continuation_->is_at_rest(); })) refuse();
     length_ = last_length;
   }
 
@@ -97,10 +101,29 @@ class SteadySearch {
     const std::vector<double> discrete = context_.state().discrete;
     context_.remember_states();
     event_iteration_.settle_mode(context_.state().time, core::ModeKey(context_.state().key));
+    const std::size_t first = context_.description().discrete.size();
+    for (std::size_t i = first; i < discrete.size(); ++i) {
+      if (discrete[i] != context_.state().discrete[i]) ++changes_[i - first];
+    }
     return mode != context_.mode_handle() || discrete != context_.state().discrete;
   }
 
+  void refuse_if_sliding() const {
+    const core::ModelDescription& description = context_.description();
+    for (const auto& [relation, count] : changes_) {
+      const std::array owners{description.equations.owner(description.jumps.relations[relation].discrete)};
+      if (count < least_sliding_changes || owners[0] == core::none<core::Owner>) continue;
+      const core::Structure& structure = context_.system().structure();
+      throw Error(structure.finding(Severity::error, Code::invalid_model, owners,
+                                    "found no steady state: the search goes to and fro across the threshold of " +
+                                        structure.quoted_names(owners) +
+                                        ". A model that rests there is in a sliding mode, which only a run can follow. "
+                                        "Begin at given initial values, or smooth the comparison with tanh"));
+    }
+  }
+
   [[noreturn]] void refuse() const {
+    refuse_if_sliding();
     const core::Structure& structure = context_.system().structure();
     const core::Owner owner = continuation_->restless();
     throw Error(structure.finding(
@@ -117,6 +140,7 @@ class SteadySearch {
   std::optional<PseudoTransient> continuation_;
   double length_ = PseudoTransient::shortest;
   int switchings_ = 0;
+  std::map<std::size_t, int> changes_;  ///< By relation.
 };
 
 }  // namespace

@@ -4,12 +4,14 @@
 
 #include "core/src/diagnostics/wording.hpp"
 #include "core/src/support/invariant.hpp"
+#include "core/src/system/roots.hpp"
 #include "solvers/src/discrete/discrete_gradient.hpp"
 #include "solvers/src/policies/initial_scales.hpp"
 #include "solvers/src/policies/rate_noise.hpp"
 #include "solvers/src/runge_kutta/dormand_prince.hpp"
 #include "solvers/src/runge_kutta/radau.hpp"
 #include "solvers/src/stepping/solver_failure.hpp"
+#include "solvers/src/stepping/trial_steps.hpp"
 #include "solvers/src/sundials/methods.hpp"
 
 namespace bondsim::solvers {
@@ -40,7 +42,19 @@ IntegratorDriver::IntegratorDriver(core::HybridModel& model, const RunSettings& 
       state_(state.integration),
       scales_(state.scales),
       problem_(model, state.scales, state.summary, settings.sensitivities, state.integration.ignores_rounding),
+      scale_control_(context_, state, settings.stop, [this] { return longest(); }),
       division_(problem_) {}
+
+void IntegratorDriver::start_at_rest() {
+  if (!may_take_dae_form() || settings_.sensitivities != nullptr || !context_.mode().needs_dae_form() ||
+      !is_at_edge_of_domain(context_, scales_.allowed(context_.state().coordinates)))
+    return;
+  switch_to({Method::ida, "a diode blocks the current of an inductor"});
+  method();
+  scales_.follow_mode(context_);
+  make_consistent(context_, scales_, longest(), Sources::held);
+  is_stuck_ = true;
+}
 
 StepMethod& IntegratorDriver::method() {
   if (method_ != nullptr) return *method_;
@@ -77,8 +91,10 @@ void IntegratorDriver::restart(double stop) {
   StepMethod& restarted = method();
   scales_.follow_mode(context_);
   const double now = context_.state().time;
-  const double time_scale = scales_.lacks_scale() ? predict_scales(context_, scales_, stop - now) : state_.last_step;
-  restarted.restart(first_step(stop - now, time_scale, state_.retries.has_failed_at(now)));
+  const double time_scale = scales_.lacks_scale() ? scale_control_.find_scales() : state_.last_step;
+  const bool is_retry = std::exchange(is_stuck_, false) || state_.retries.has_failed_at(now);
+  const double length = is_retry && restarted.error_control() != nullptr ? scale_control_.prepare_retry() : 0;
+  restarted.restart(length > 0 ? length : first_step(stop - now, time_scale, is_retry));
   needs_restart_ = false;
   steps_since_restart_ = 0;
   clock_ = 0;
@@ -89,14 +105,11 @@ StepMethod::Result IntegratorDriver::step(double stop) {
   core::invariant(stop > context_.state().time, "a step goes forwards");
   if (division_.has_piece()) return division_.next_piece(stop);
   if (division_.has_missed()) needs_restart_ = true;
+  const bool is_new_stop = scale_control_.aim_at(stop);
   review(stop);
+  if (is_new_stop && !needs_restart_ && scales_.lacks_scale()) scale_control_.find_scales();
   while (true) {
-    if (needs_restart_) {
-      restart(stop);
-    } else if (stop != last_stop_ && scales_.lacks_scale()) {
-      predict_scales(context_, scales_, stop - context_.state().time);
-    }
-    last_stop_ = stop;
+    if (needs_restart_) restart(stop);
     const double target = division_.stop_before(stop);
     StepMethod::Result step = try_step(target);
     if (step.outcome != Outcome::stepped) {
@@ -104,6 +117,7 @@ StepMethod::Result IntegratorDriver::step(double stop) {
       continue;
     }
     division_.divide(*method_, step, target);
+    if (step.has_arrived) state_.last_arrival = target;
     if (division_.has_missed()) ++step.report.rejections;
     if (step.to > step.from) take_note(step);
     if (division_.has_piece()) return division_.next_piece(stop);
@@ -127,14 +141,22 @@ StepMethod::Result IntegratorDriver::try_step(double stop) {
       may_take_dae_form() && !core::all_finite(rates_at_end())) {
     problem_.note_left_domain();
     step.outcome = Outcome::iteration_failed;
-  } else if (!control->is_end_consistent()) {
+  } else if (!is_end_consistent()) {
     step.outcome = Outcome::iteration_failed;
-  } else if (state_.singularity.is_singular(step.report.length, step.origin + step.to,
-                                            (step.origin - state_.last_jump) + step.to,
-                                            [&] { return scales_.relative_speed(rates_at_end(), false); })) {
+  } else if (scale_control_.is_singular(step, rates_at_end)) {
     give_up("a state or its rate grows without bound");
   }
   return step;
+}
+
+bool IntegratorDriver::is_end_consistent() {
+  try {
+    return method_->error_control()->is_end_consistent();
+  } catch (const Error&) {
+    // A restart from a consistent point may well get past it.
+    if (!context_.state().key.is_dae || state_.retries.has_failed_at(context_.state().time)) throw;
+    return false;
+  }
 }
 
 void IntegratorDriver::take_note(const StepMethod::Result& step) {
@@ -159,8 +181,7 @@ void IntegratorDriver::review(double stop) {
   const StepWindow window = std::exchange(state_.window, {});
   const double now = context_.state().time;
   const double time_left = std::max(settings_.stop, stop) - now;
-  scales_.review(context_.state());
-  review_noise(window);
+  scale_control_.review(window, clock_, *method_->error_control());
   if (state_.progress.is_hopeless(window, now, time_left)) {
     if (may_leave_radau()) return leave_radau("radau stalls");
     give_up("its steps are only " + core::number_text(state_.last_step) + " s long, so it would all but never end" +
@@ -174,7 +195,10 @@ void IntegratorDriver::review(double stop) {
     review_explicit(window, time_left);
   } else if (!resume_radau(window) && state_.method == Method::bdf && window.has_many_rejections() &&
              may_take_dae_form() && !context_.mode().jacobian().is_constant()) {
-    switch_to({Method::ida, "an implicit law is too steep"});
+    // The DAE form of pipes at rest is singular, and their blocks are solved well as they are.
+    const core::CompiledMode& mode = context_.mode();
+    if (mode.needs_dae_form() || !core::has_unbounded_slope(mode.sorted(), mode.targets(Purpose::rates)))
+      switch_to({Method::ida, "an implicit law is too steep"});
   }
 }
 
@@ -208,14 +232,6 @@ void IntegratorDriver::leave_radau(std::string_view why) {
   switch_to({context_.state().key.is_dae ? Method::ida : Method::bdf, why});
 }
 
-void IntegratorDriver::review_noise(const StepWindow& window) {
-  // Noise that has raised the floors is measured again, as it may have gone.
-  if (!window.has_rejections() && !scales_.is_set_by_noise(context_.state().coordinates)) return;
-  if (!is_resolved(state_.last_step, clock_)) return;
-  const auto respond = [&](std::span<double> errors) { method_->error_control()->respond(state_.last_step, errors); };
-  scales_.accept_noise(step_noise(context_, state_.last_step, respond), context_.state().time);
-}
-
 bool IntegratorDriver::review_stall(const StepWindow& window) {
   if (is_explicit(state_.method)) return true;
   const auto is_noise = [&] {
@@ -231,6 +247,10 @@ bool IntegratorDriver::review_stall(const StepWindow& window) {
       leave_radau("radau stalls");
       return false;
     }
+    // In steps that move no state, the algebraic coordinates follow only rounding, and shorter steps are no cure.
+    is_stuck_ = context_.state().key.is_dae &&
+                scales_.relative_speed(context_.evaluate(Purpose::rates), true).value * window.longest < settings_.rtol;
+    needs_restart_ = is_stuck_;
     if (scales_.loosen(now)) return false;
     state_.ignores_rounding = state_.method == Method::ida;
   } else if (advice == StallDetector::Advice::tighten &&
@@ -242,7 +262,8 @@ bool IntegratorDriver::review_stall(const StepWindow& window) {
 
 void IntegratorDriver::recover(Outcome outcome) {
   needs_restart_ = true;
-  if (switch_after_domain_error() || scales_.release_amplifiers()) return;
+  if (outcome == Outcome::history_too_coarse) return;
+  if (switch_after_domain_error() || scales_.release_amplifiers() || scale_control_.absorbs_time_noise()) return;
   if (may_leave_radau()) return leave_radau("radau fails");
   if (const auto change = change_after_failure(state_.method); change && settings_.method == Method::automatic)
     return switch_to(*change);

@@ -17,9 +17,10 @@ struct IntegrationState {
   Method method;     ///< The one in use; never `automatic`.
   double last_jump;  ///< Its time. The driver's own restarts do not count.
   ProgressMonitor progress;
-  double last_step = 0;           ///< Its length.
-  bool ignores_rounding = false;  ///< See InitialValueProblem.
-  bool is_restless = false;       ///< See SlidingDetector.
+  double last_arrival = -core::infinity;  ///< The last time event that a step has ended at.
+  double last_step = 0;                   ///< Its length.
+  bool ignores_rounding = false;          ///< See InitialValueProblem.
+  bool is_restless = false;               ///< See SlidingDetector.
   StepWindow window{};
   StallDetector stall{};
   SingularityDetector singularity{};
@@ -41,5 +42,9 @@ struct RunState {
   BoundRecord bounds{};
   std::vector<core::Owner> dormant_events{};  ///< Their conditions were true at the start, and they have not fired.
 };
+
+/// For each state's coordinate in the context's mode, the error that it may have, were there no growth from step to
+/// step.
+std::vector<double> coordinate_errors(const RunState& state, const core::Context& context);
 
 }  // namespace bondsim::solvers

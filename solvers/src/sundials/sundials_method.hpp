@@ -43,6 +43,9 @@ class SundialsMethod : public StepMethod, public ImplicitInterpolant, public Sen
   /// The last step's order, with the rejections since the restart.
   [[nodiscard]] virtual StepReport totals() const = 0;
 
+  /// Whether the error estimate at this order shrinks with a step's share of those before it.
+  [[nodiscard]] virtual bool assumes_smooth_history(int order) const = 0;
+
   /// SUNDIALS cannot have empty vectors, so a system without states gets one entry that stays 0.
   [[nodiscard]] std::span<double> used(N_Vector vector) const { return entries(vector).first(mode_->size()); }
   [[nodiscard]] Vector new_vector() const { return make_vector_like(state_.get()); }
@@ -101,6 +104,9 @@ class SundialsMethod : public StepMethod, public ImplicitInterpolant, public Sen
   double clock_ = 0;
 
  private:
+  /// Whether a step of this length has passed the error test only because those before it were far longer.
+  bool is_misjudged(double length);
+
   std::vector<double> constrained_;
   std::optional<DenseOutputProjection> projection_;  ///< For an implicit method.
   double origin_ = 0;
