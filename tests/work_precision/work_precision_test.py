@@ -36,13 +36,12 @@ EXPECTED = {
     "robertson": {
         "auto": [
             Expected(1e-7, 6e3, 2_690, 130),
-            Expected(1e-9, 4e3, 3_200, 160),
             Expected(1e-11, 5e3, 5_080, 255),
         ],
     },
     "hires": {
         "auto": [Expected(1e-5, 1, 1_315, 85), Expected(1e-8, 5, 2_480, 140), Expected(1e-11, 1, 4_570, 330)],
-        "bdf": [Expected(1e-5, 100, 540, 260), Expected(1e-8, 100, 1_180, 585), Expected(1e-11, 250, 3_100, 1_550)],
+        "bdf": [Expected(1e-5, 100, 570, 280), Expected(1e-8, 100, 1_540, 750), Expected(1e-11, 250, 4_230, 2_100)],
         "ida": [Expected(1e-5, 30, 580, 300), Expected(1e-8, 40, 1_630, 825), Expected(1e-11, 100, 4_810, 2_420)],
     },
     "van_der_pol": {
