@@ -1,5 +1,7 @@
 #include "solvers/src/policies/method_choice.hpp"
 
+#include "core/src/system/roots.hpp"
+
 namespace bondsim::solvers {
 namespace {
 
@@ -15,7 +17,9 @@ constexpr std::size_t most_rows_for_radau = 400;
 }  // namespace
 
 bool suits_radau(const core::CompiledMode& mode, bool needs_multistep) {
-  return !needs_multistep && mode.size() <= most_coordinates_for_radau && mode.jacobian().size <= most_rows_for_radau;
+  // Under an unbounded slope, any correction is small. Only the iteration of BDF and IDA then tests the residual too.
+  return !needs_multistep && mode.size() <= most_coordinates_for_radau && mode.jacobian().size <= most_rows_for_radau &&
+         !core::has_unbounded_slope(mode.sorted(), mode.targets(core::Purpose::rates));
 }
 
 Method first_method(const core::Context& context, bool needs_multistep) {

@@ -62,7 +62,8 @@ StepMethod& IntegratorDriver::method() {
       state_.method == Method::ida ||
       (state_.method == Method::radau && (context_.state().key.is_dae || context_.mode().needs_dae_form()));
   if (context_.state().key.is_dae != is_dae) context_.enter_form(is_dae);
-  if (may_leave_radau() && !may_take_radau()) leave_radau("the mode is large");
+  if (may_leave_radau() && !methods_.contains(context_.mode_handle()) && !may_take_radau())
+    leave_radau("the mode does not suit radau");
   if (methods_.size() > core::mode_cache_size(context_.description())) methods_.clear();
   std::unique_ptr<StepMethod>& method = methods_[context_.mode_handle()];
   if (!method) method = make_method(state_.method, problem_, settings_);
