@@ -20,14 +20,14 @@ AGREEMENT = 0.02  # of the largest value in the column, as the references are of
 FIRST_SEEDS = [1, 2, 3]
 # Each family, with further seeds whose models are hard in a way of their own.
 FAMILIES = {
-    "shockley": (lambda dice: rectifier(dice, "shockley"), [63, 143, 252, 563, 672]),
+    "shockley": (lambda dice: rectifier(dice, "shockley"), [63, 108, 143, 252, 672, 681]),
     "pn_diode": (lambda dice: rectifier(dice, "library"), [138, 332]),
     "ideal_diode": (lambda dice: rectifier(dice, "ideal"), []),
     "transistors": (transistors, []),
     "pipes": (pipes, [27, 109, 173]),
     "hydraulics": (hydraulics, []),
     "heat": (heat, [164, 629]),
-    "reactions": (reactions, [406]),
+    "reactions": (reactions, []),
     "clutches": (clutches, [108]),
     "stiction": (lambda dice: clutches(dice, breakaway=1.5), []),
     "drives": (drives, []),

@@ -150,7 +150,9 @@ Start solve_start(const SystemData& system, const StartListener& listener) {
     context.events().conditions.assign(description.events.size(), true);
     event_iteration.settle_start();
   }
-  context.evaluate_finite(Purpose::rates);
+  // At rest, a blocking diode may hold a current a rounding below the least that its law allows. A run then starts in
+  // DAE form, from the guesses that the search has left.
+  if (!description.settings.from_steady || !context.mode().needs_dae_form()) context.evaluate_finite(Purpose::rates);
   // Margins on the way to the start say nothing about the rounding of those in the run.
   context.events().largest_margins = {};
   start.settled = context.state();

@@ -11,11 +11,8 @@ constexpr double rounding_of_peak = 16 * core::epsilon;
 constexpr double remaining_displacement = 1e-3;
 /// A search places each state to within this share of the largest value that it has had.
 constexpr double edge_accuracy = 1e-9;
-/// The neighbours of a point that are tried in its place. The first number lie within `rounding_of_peak`, and the rest
-/// ever further off, up to some hundred times the accuracy of a step.
-constexpr std::size_t near_neighbours = 64;
-constexpr std::size_t most_neighbours = 256;
-constexpr double furthest_neighbour = 1e-10;
+/// The neighbours of a point, each within `rounding_of_peak`, that are tried in its place.
+constexpr std::size_t most_neighbours = 64;
 
 }  // namespace
 
@@ -32,18 +29,15 @@ bool PseudoTransient::is_at_rest() {
   return solvers::is_at_rest(coordinates(), errors, rates_at, rates.hidden_rounding(context_.here()));
 }
 
-bool PseudoTransient::round_until(const std::function<bool()>& is_enough) {
+bool PseudoTransient::round_to_rest() {
   const auto has_rates = [&] { return core::all_finite(context_.evaluate(core::Purpose::rates)); };
   const core::ModelState here = context_.state();
   for (std::size_t trial = 0; trial < most_neighbours; ++trial) {
     std::vector<double> x = here.coordinates;
-    const double place = static_cast<double>(trial) / near_neighbours;
-    const double onward = (place - 1) * near_neighbours / (most_neighbours - near_neighbours);
-    const double share =
-        rounding_of_peak * (place < 1 ? place : std::pow(furthest_neighbour / rounding_of_peak, onward));
+    const double share = rounding_of_peak * static_cast<double>(trial) / most_neighbours;
     for (std::size_t i = 0; i < x.size(); ++i) x[i] += share * std::abs(x[i]) * core::scatter(trial * x.size() + i);
     context_.set_coordinates(x);
-    if (has_rates() && is_enough()) return true;
+    if (has_rates() && is_at_rest()) return true;
     context_.restore(here);
   }
   return false;

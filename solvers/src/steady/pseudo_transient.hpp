@@ -22,9 +22,9 @@ class PseudoTransient {
   std::optional<double> step(std::span<const double> from, double length);
   /// Whether each rate is no more than a few roundings of the coordinates would make it.
   bool is_at_rest();
-  /// Moves by a few roundings to a point whose rates have values and that `is_enough`, if it finds one. No step may get
-  /// there: roots in series have no slope, and may have no solution, where the effort that they share is only rounding.
-  bool round_until(const std::function<bool()>& is_enough);
+  /// Moves by a few roundings to a point at rest, if it finds one. No step may get there: roots in series have no
+  /// slope, and may have no solution, where the effort that they share is only rounding.
+  bool round_to_rest();
   /// Whether a step of this length would take back any small displacement. Where it would not, there may be other
   /// steady states right beside this one.
   bool is_isolated(double length);

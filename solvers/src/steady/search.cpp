@@ -47,8 +47,7 @@ class SteadySearch {
     if (!is_isolated && !is_linear && switchings_ == 0)
       outcome = follow_true_path(*continuation_, start.coordinates, length_, listener_);
     if (outcome == PathOutcome::followed) relax();
-    // The DAE form's solution may leave a blocking diode's current a rounding below the least that its law allows.
-    continuation_->round_until([] { return true; });
+
     const bool is_on_an_edge = continuation_->is_on_an_edge();
     return {is_isolated && !is_on_an_edge, is_on_an_edge, switchings_ == 0 && outcome != PathOutcome::lost,
             continuation_->restless()};
@@ -91,7 +90,7 @@ class SteadySearch {
         length_ = std::min(search_growth * length_, PseudoTransient::longest);
       }
     }
-    if (!continuation_->round_until([&] { return continuation_->is_at_rest(); })) refuse();
+    if (!continuation_->round_to_rest()) refuse();
     length_ = last_length;
   }
 

@@ -46,10 +46,8 @@ IntegratorDriver::IntegratorDriver(core::HybridModel& model, const RunSettings& 
       division_(problem_) {}
 
 void IntegratorDriver::start_at_rest() {
-  if (!may_take_dae_form() || settings_.sensitivities != nullptr || !context_.mode().needs_dae_form() ||
-      !is_at_edge_of_domain(context_, scales_.allowed(context_.state().coordinates)))
-    return;
-  switch_to({Method::ida, "a diode blocks the current of an inductor"});
+  if (settings_.sensitivities == nullptr) switch_at_edge_of_domain();
+  if (state_.method != Method::ida || settings_.sensitivities != nullptr || !context_.mode().needs_dae_form()) return;
   method();
   scales_.follow_mode(context_);
   make_consistent(context_, scales_, longest(), Sources::held);
@@ -176,7 +174,7 @@ void IntegratorDriver::take_note(const StepMethod::Result& step) {
 }
 
 void IntegratorDriver::review(double stop) {
-  switch_after_domain_error();
+  if (!switch_after_domain_error()) switch_at_edge_of_domain();
   if (may_leave_radau() && state_.handover.is_due()) leave_radau("the motion is not smooth");
   if (needs_restart_ || state_.window.steps < StepWindow::length) return;
   const StepWindow window = std::exchange(state_.window, {});
@@ -290,6 +288,14 @@ bool IntegratorDriver::may_leave_radau() const {
 bool IntegratorDriver::may_take_dae_form() const {
   return settings_.method == Method::automatic && state_.method != Method::ida && !context_.state().key.is_dae &&
          context_.mode().program(Purpose::algebraic)->target_count > 0;
+}
+
+void IntegratorDriver::switch_at_edge_of_domain() {
+  if (state_.method != Method::adams || !context_.mode().needs_dae_form() || !may_take_dae_form()) return;
+  // After a jump, the scales are still those of the old mode.
+  if (needs_restart_) scales_.follow_mode(context_);
+  if (is_at_edge_of_domain(context_, scales_.allowed(context_.state().coordinates)))
+    switch_to({Method::ida, "an implicit law is at the end of its range"});
 }
 
 bool IntegratorDriver::switch_after_domain_error() {

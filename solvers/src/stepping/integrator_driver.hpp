@@ -49,6 +49,8 @@ class IntegratorDriver {
   void recover(Outcome outcome);
   /// Changes the method if a block has had no solution, and says whether it did.
   bool switch_after_domain_error();
+  /// Changes from Adams's method to IDA if a block is about to have none.
+  void switch_at_edge_of_domain();
   void switch_to(MethodChange change);
   [[nodiscard]] bool may_take_radau() const;
   [[nodiscard]] bool may_leave_radau() const;

@@ -15,7 +15,7 @@ constexpr double unscaled_step = 1e-15;
 double ScaleControl::find_scales() {
   const double duration = stop_ - context_.state().time;
   const double time_scale = predict_scales(context_, scales_, duration);
-  if (time_scale == 0 && context_.state().key.is_dae) expect_motion(context_, scales_, duration);
+  if (time_scale == 0) expect_motion(context_, scales_, duration);
   return time_scale;
 }
 

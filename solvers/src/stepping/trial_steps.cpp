@@ -16,17 +16,27 @@ constexpr double least_start_cut = 2;
 constexpr double most_start_cut = 100;
 constexpr int most_start_trials = 16;
 
+/// The context's state; in DAE form if that suits its mode.
+core::ModelState trial_start(const core::Context& context) {
+  if (context.state().key.is_dae || !context.mode().needs_dae_form()) return context.state();
+  core::Context copy(context.system(), context.state());
+  copy.enter_form(true);
+  return copy.state();
+}
+
 /// Steps from where a context is, in a copy of it.
 class TrialSteps {
  public:
   TrialSteps(const core::Context& context, const ErrorScales& scales, Sources sources)
       : sources_(sources),
-        start_(context.state()),
+        start_(trial_start(context)),
         context_(context.system(), start_),
         euler_(context_),
         sizes_(scales.allowed(start_.coordinates)) {
     for (double& size : sizes_) size /= scales.rtol();
   }
+
+  [[nodiscard]] const std::vector<double>& start() const { return start_.coordinates; }
 
   /// The coordinates after a step of this length, or nothing. The iteration starts from `guess`.
   std::optional<std::vector<double>> take(double length, std::vector<double> guess) {
@@ -37,7 +47,7 @@ class TrialSteps {
 
  private:
   Sources sources_;
-  const core::ModelState& start_;
+  core::ModelState start_;
   core::Context context_;
   BackwardEuler euler_;
   std::vector<double> sizes_;
@@ -48,8 +58,8 @@ class TrialSteps {
 void expect_motion(const core::Context& context, ErrorScales& scales, double duration) {
   // Beside a pole, a step can be of any size, and so large a scale would let the method leap it.
   if (has_pole_in_time(context, 2 * duration)) return;
-  const std::vector<double>& start = context.state().coordinates;
   TrialSteps trials(context, scales, Sources::moving);
+  const std::vector<double>& start = trials.start();
   std::vector<double> x = start;
   std::vector<double> sizes(context.mode().mode().coordinates.size());
   for (const double share : trial_shares) {

@@ -29,13 +29,13 @@ TEST(LateSource, LimitsNoStepWhileItsSineIsSwitchedOff) {
                              "if(t >= 7, sin((t - 7) / 1e-7), 0)"}) {
     const std::string yaml = lag_behind(source, "1e-7");
     EXPECT_NEAR(voltage_at(yaml, 7 + 3e-7), (std::sin(3) - std::cos(3) + std::exp(-3)) / 2, 1e-6) << source;
-    EXPECT_LT(test::checked(yaml, 7 + 3e-7).solver.value().steps, 2000U) << source;
+    EXPECT_LT(test::checked(yaml, 7 + 3e-7).solver.steps, 2000U) << source;
   }
 }
 
 TEST(LateSource, StillLimitsTheStepsWhereItsSineIsAlsoReadWithoutASwitch) {
   const std::string yaml = lag_behind("step(t - 2) * sin(1000 * t) + 1e-30 * sin(1000 * t) + 1", "1");
-  EXPECT_GT(test::checked(yaml, 1).solver.value().steps, 200U);
+  EXPECT_GT(test::checked(yaml, 1).solver.steps, 200U);
 }
 
 TEST(LateSource, TurnsOnADiodeBehindACoilAfterLongSteps) {
