@@ -223,6 +223,8 @@ bool DenseOutputProjection::is_rounding(std::span<const double> /*x*/, std::span
 bool DenseOutputProjection::is_end_consistent() {
   if (!uses_dae_form_) return true;
   at(method_.clock());
+  // An iteration does not evaluate its last iterate, which may lie far up an exponential.
+  if (is_dae_ && !evaluate(projected_)) return false;
   for (std::size_t i = 0; i < states_; ++i) {
     if (std::abs(projected_[i] - interpolated_[i]) * weights_[i] > largest_end_correction) return false;
   }

@@ -23,11 +23,13 @@ bool suits_radau(const core::CompiledMode& mode, bool needs_multistep) {
 }
 
 Method first_method(const core::Context& context, bool needs_multistep) {
+  // Where a diode blocks, the ODE form's blocks have a solution only by the luck of rounding.
+  if (!needs_multistep && context.mode().needs_dae_form()) return Method::ida;
   const core::ModelDescription& description = context.description();
   const bool restarts = !description.discrete.empty() || !description.switches.empty();
   const bool is_small =
       description.equations.size() <= (restarts ? most_variables_with_restarts : most_variables_for_runge_kutta);
-  return is_small && !needs_multistep && !context.mode().needs_dae_form() ? Method::dop853 : Method::adams;
+  return is_small && !needs_multistep ? Method::dop853 : Method::adams;
 }
 
 std::optional<MethodChange> change_after_window(Method method, const StepWindow& window, const Motion& motion) {

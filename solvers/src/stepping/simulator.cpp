@@ -32,9 +32,11 @@ RunState initial_state(const core::SystemData& system, const RunSettings& settin
   const Method method = settings.method == Method::automatic
                             ? first_method(context, settings.sensitivities != nullptr || settings.needs_short_steps)
                             : settings.method;
+  IntegrationState integration{method, settings.start, ProgressMonitor(settings.start)};
+  if (method == Method::ida) integration.handover.begin(0);
   return {.model = std::move(model),
           .scales = std::move(scales),
-          .integration = {method, settings.start, ProgressMonitor(settings.start)},
+          .integration = integration,
           .crossing_stride = ZeroCrossingLocator::first_stride(settings.span()),
           .zeno = ZenoDetector(settings.start),
           .bounds = {{}, {}, ZeroCrossingLocator::first_stride(settings.span())}};
