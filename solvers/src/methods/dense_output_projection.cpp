@@ -28,8 +28,20 @@ constexpr double shared_rounding = 1e-9;
 constexpr int max_projection_iterations = 60;
 /// A step whose end moves by more than this was not solved. The error test bounds a mean, so one state may be over 1.
 constexpr double largest_end_correction = 30;
+/// No motion makes the largest algebraic coordinate grow by more than this in one step. It counts as at least 1, as
+/// growth from rounding says nothing.
+constexpr double most_algebraic_growth = 1e6;
 
 }  // namespace
+
+bool has_run_away(std::span<const double> from, std::span<const double> to, std::size_t states) {
+  const auto largest = [&](std::span<const double> x) {
+    double size = 0;
+    for (const double value : x.subspan(states)) size = std::max(size, std::abs(value));
+    return size;
+  };
+  return largest(to) > most_algebraic_growth * std::max(largest(from), 1.0);
+}
 
 DenseOutputProjection::DenseOutputProjection(ImplicitInterpolant& method, InitialValueProblem& problem)
     : method_(method),
@@ -223,8 +235,8 @@ bool DenseOutputProjection::is_rounding(std::span<const double> /*x*/, std::span
 bool DenseOutputProjection::is_end_consistent() {
   if (!uses_dae_form_) return true;
   at(method_.clock());
-  // An iteration does not evaluate its last iterate, which may lie far up an exponential.
-  if (is_dae_ && !evaluate(projected_)) return false;
+  if (is_dae_ && (has_run_away(step_start_, step_end_, states_) || has_run_away(step_start_, projected_, states_)))
+    return false;
   for (std::size_t i = 0; i < states_; ++i) {
     if (std::abs(projected_[i] - interpolated_[i]) * weights_[i] > largest_end_correction) return false;
   }

@@ -100,4 +100,8 @@ class DenseOutputProjection final : private core::NonlinearSystem {
   std::size_t worst_ = 0;  ///< The algebraic coordinate with the largest last correction, or no residual.
 };
 
+/// Whether an iteration has thrown the coordinates past the `states` so far out that every correction looks like
+/// rounding, as it can where a law levels off. Such a point solves nothing.
+bool has_run_away(std::span<const double> from, std::span<const double> to, std::size_t states);
+
 }  // namespace bondsim::solvers

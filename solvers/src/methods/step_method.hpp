@@ -18,7 +18,7 @@ class StepMethod {
     stepped,
     error_test_failed,
     iteration_failed,
-    history_too_coarse,  ///< The steps before are far too long to tell the error of this one, so a restart must.
+    needs_restart,  ///< The step cannot be judged, as those before it were far longer. That is no failure.
   };
 
   /// Times are `origin` plus a clock. A transient late in a run thus has all the digits that it would have at t = 0.

@@ -261,7 +261,7 @@ bool IntegratorDriver::review_stall(const StepWindow& window) {
 
 void IntegratorDriver::recover(Outcome outcome) {
   needs_restart_ = true;
-  if (outcome == Outcome::history_too_coarse) return;
+  if (outcome == Outcome::needs_restart) return;
   if (switch_after_domain_error() || scales_.release_amplifiers() || scale_control_.absorbs_time_noise()) return;
   if (may_leave_radau()) return leave_radau("radau fails");
   if (const auto change = change_after_failure(state_.method); change && settings_.method == Method::automatic)

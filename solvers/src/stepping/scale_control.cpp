@@ -9,6 +9,8 @@ namespace {
 
 /// Steps that are rejected though they are below this share of the way ahead may lack the scale of the motion to come.
 constexpr double unscaled_step = 1e-15;
+/// A pole that shortens the steps is within this many of them.
+constexpr double steps_to_pole = 1e3;
 
 }  // namespace
 
@@ -68,13 +70,13 @@ bool ScaleControl::is_singular(const StepMethod::Result& step,
 }
 
 double ScaleControl::distance_to_event(double time, double length) const {
-  const double since_jump = time - state_.last_jump;
-  if (!SingularityDetector::is_watched(length, since_jump)) return since_jump;
+  const double furthest = std::max(std::abs(time), time - state_.last_jump);
+  if (!SingularityDetector::is_watched(length, furthest)) return furthest;
   // The end of the run explains nothing, and may well be where a law has its pole.
   const double ahead = stop_ < end_ ? stop_ - time : core::infinity;
-  const double nearest = std::min({since_jump, time - state_.last_arrival, ahead});
+  const double nearest = std::min({time - state_.last_jump, time - state_.last_arrival, ahead});
   if (SingularityDetector::is_watched(length, nearest)) return nearest;
-  return has_pole_in_time(context_, 2 * (nearest + length)) ? since_jump : nearest;
+  return has_pole_in_time(context_, 2 * nearest + steps_to_pole * length) ? furthest : nearest;
 }
 
 std::vector<double> ScaleControl::noise_near_event(double step) {

@@ -1,6 +1,7 @@
 #include "solvers/src/stepping/trial_steps.hpp"
 
 #include "solvers/src/methods/backward_euler.hpp"
+#include "solvers/src/methods/dense_output_projection.hpp"
 #include "solvers/src/policies/rate_noise.hpp"
 
 namespace bondsim::solvers {
@@ -79,6 +80,7 @@ double make_consistent(core::Context& context, const ErrorScales& scales, double
   for (int trial = 0; trial < most_start_trials; ++trial) {
     std::optional<std::vector<double>> end = trials.take(length, x);
     if (!end && x != start) end = trials.take(length, start);
+    if (end && has_run_away(start, *end, allowed.size())) end.reset();
     double motion = end ? 0 : core::infinity;
     if (end) x = std::move(*end);
     for (std::size_t i = 0; i < allowed.size(); ++i) motion = std::max(motion, std::abs(x[i] - start[i]) / allowed[i]);

@@ -54,7 +54,9 @@ StepMethod::Result SundialsMethod::step(double stop, double longest) {
   if (const Outcome outcome = advance(target, longest); outcome != Outcome::stepped) return {outcome};
   frozen_steps_ = clock_ - from < frozen_step * clock_ ? frozen_steps_ + 1 : 0;
   if (frozen_steps_ > most_frozen_steps || !core::all_finite(end_point())) return {Outcome::error_test_failed};
-  if (is_misjudged(clock_ - from)) return {Outcome::history_too_coarse};
+  // A step too short to move the clock cannot be tested for consistency.
+  if (clock_ == from && mode_->size() > mode_->mode().coordinates.size()) return {Outcome::needs_restart};
+  if (is_misjudged(clock_ - from)) return {Outcome::needs_restart};
 
   if (!mode_->unfloored_amounts().empty()) problem_.require_amounts(origin_ + clock_, end_point());
   if (mode_->size() > mode_->mode().coordinates.size()) matrix_->remember_slopes();
