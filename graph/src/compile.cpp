@@ -3,6 +3,7 @@
 #include "bondsim/model.hpp"
 #include "core/src/system/system_data.hpp"
 #include "graph/src/causality/explanation.hpp"
+#include "graph/src/causality/switching.hpp"
 #include "graph/src/context/scope.hpp"
 #include "graph/src/flatten/bound_list.hpp"
 #include "graph/src/flatten/boundary.hpp"
@@ -71,6 +72,12 @@ class GraphStructure final : public core::Structure {
     const Port& port = *std::find_if(causal.ports().begin(), causal.ports().end(),
                                      [&](const Port& each) { return each.state == state; });
     std::vector<Owner> owners;
+    for (const PortId id : causal.ports().ids()) {
+      // An independent state answers only to the laws that cannot pass it.
+      if (graph_.network.flat_laws.contains(causal.ports()[id].switch_id) && given_state_through(causal, id) == state)
+        owners.push_back(causal.ports()[id].owner);
+    }
+    if (!owners.empty()) return owners;
     for (const PortId id : determining_ports(causal, port.wire(port.sets))) owners.push_back(causal.ports()[id].owner);
     return owners;
   }

@@ -5,7 +5,6 @@
 #include "core/src/support/traversal.hpp"
 #include "core/src/system/branches.hpp"
 #include "core/src/system/conditioning.hpp"
-#include "core/src/system/dead_bands.hpp"
 #include "core/src/system/overflow.hpp"
 #include "core/src/system/roots.hpp"
 #include "core/src/system/saturation.hpp"
@@ -92,7 +91,6 @@ CompiledMode::CompiledMode(const Structure& structure, Mode mode)
   if (has_curved_law(equations())) {
     const std::vector<PortRelation> ports = structure.port_relations();
     if (continue_roots(sorted_, root_domains_of(description_, ports))) sort();
-    if (regularise_dead_bands(sorted_, ports)) sort();
     if (substitute_roots(sorted_)) sort();
   }
   if (avoid_overflow(sorted_.equations)) sort();

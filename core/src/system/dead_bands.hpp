@@ -1,13 +1,26 @@
 #pragma once
 
-#include "core/src/equations/blocks.hpp"
-#include "core/src/system/structure.hpp"
+#include <optional>
+
+#include "core/src/expression/expression.hpp"
 
 namespace bondsim::core {
 
-/// A valve that passes nothing over a range of pressures cannot be solved for its pressure, as it must be where an
-/// inertia sets its flow. So a port's law that has a flat stretch, and is solved for its argument from the state, gets
-/// a faint leak. Gives whether there was one; the equations must then be sorted again.
-bool regularise_dead_bands(SortedEquations& sorted, std::span<const PortRelation> ports);
+/// A range of one argument over which a law is 0, as that of a check valve is while it is shut.
+struct DeadBand {
+  struct Edge {
+    double inside;   ///< The last argument at which the law is 0.
+    double outside;  ///< The first at which it is not.
+    double slope;    ///< Of a short chord from here outwards; 0 where the band has no end.
+  };
+
+  Edge low;
+  Edge high;
+  double modulation;  ///< What stood for the arguments that vary, in those slopes.
+};
+
+/// The band nearest to 0. `arguments` are NaN where they vary, and the law must be 0 in the band whatever those are.
+/// None if the law jumps at an edge, or has one sign beyond both.
+std::optional<DeadBand> find_dead_band(const Expression& law, std::vector<double> arguments, std::size_t argument);
 
 }  // namespace bondsim::core

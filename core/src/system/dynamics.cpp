@@ -1,5 +1,6 @@
 #include "bondsim/dynamics.hpp"
 
+#include "core/src/diagnostics/wording.hpp"
 #include "core/src/system/explicit_jacobian.hpp"
 #include "core/src/system/ode_context.hpp"
 
@@ -10,15 +11,34 @@ using core::Purpose;
 
 class Dynamics::Implementation {
  public:
-  explicit Implementation(const System& system) : free(system), context(free.context()) {}
+  explicit Implementation(const System& system) : free(system), context(free.context()) {
+    const std::vector<core::Bound>& bounds = context.description().bounds;
+    for (std::size_t i = 0; i < bounds.size(); ++i) {
+      if (!bounds[i].is_fatal || context.system().structure().breach(i, {}).code != Code::solver_failure) continue;
+      root_bounds.push_back(i);
+      root_margins.push_back(bounds[i].margin);
+    }
+  }
 
   core::Context& at(double t, const State& x) {
     free.move_to(t, {x.data(), static_cast<std::size_t>(x.size())});
     return context;
   }
 
+  /// The compiled laws go on past the 0 of a root, but only a run knows how far its error excuses that.
+  core::Context& within_laws(double t, const State& x) {
+    at(t, x);
+    if (root_margins.empty()) return context;
+    const std::span<const double> margins = context.evaluator(root_margins)(context.here());
+    for (std::size_t i = 0; i < margins.size(); ++i) {
+      if (margins[i] < 0)
+        throw Error(context.system().structure().breach(root_bounds[i], "at t = " + core::number_text(t) + " s"));
+    }
+    return context;
+  }
+
   double power(double t, const State& x, core::PowerTerm::Booking booking) {
-    const std::span<const double> values = at(t, x).evaluate_finite(Purpose::ledger);
+    const std::span<const double> values = within_laws(t, x).evaluate_finite(Purpose::ledger);
     const auto& powers = context.description().ledger.powers;
     double total = 0;
     for (const core::PowerId id : powers.ids()) total += powers[id].booking == booking ? values[core::position(id)] : 0;
@@ -27,6 +47,8 @@ class Dynamics::Implementation {
 
   core::OdeContext free;
   core::Context& context;
+  std::vector<std::size_t> root_bounds;
+  std::vector<core::Var> root_margins;
   std::optional<ExplicitJacobian> jacobian;
   std::optional<ExplicitJacobian> gradient;
 };
@@ -55,12 +77,12 @@ Dynamics::Vector Dynamics::initial_state() const {
 
 void Dynamics::rhs(double t, const State& x, Eigen::Ref<Vector> rates) {
   if (rates.size() != x.size()) throw Error(Finding{.message = "the rates must have the size of the state"});
-  const std::span<const double> values = implementation_->at(t, x).evaluate_finite(Purpose::rates);
+  const std::span<const double> values = implementation_->within_laws(t, x).evaluate_finite(Purpose::rates);
   std::copy(values.begin(), values.end(), rates.data());
 }
 
 Eigen::SparseMatrix<double> Dynamics::jacobian(double t, const State& x) {
-  core::Context& context = implementation_->at(t, x);
+  core::Context& context = implementation_->within_laws(t, x);
   context.evaluate_finite(Purpose::rates);
   std::optional<ExplicitJacobian>& jacobian = implementation_->jacobian;
   if (!jacobian) jacobian.emplace(context.mode().jacobian(), context.mode().size(), context.mode().size());

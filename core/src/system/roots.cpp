@@ -25,6 +25,10 @@ constexpr double degree_rounding = 0x1p-30;
 constexpr std::array flatness_samples{1e-6, 1e-9};
 constexpr Interval flat_slope_ratios{3e-8, 0.5};
 
+/// Roots in a loop keep this share of their mirror images, lest nothing fix the efforts between them. As their
+/// arguments stay within the solver's error of 0, the flow is a far smaller share of any real one.
+constexpr double reverse_share_in_loop = 1e-9;
+
 bool may_take_root(const Expression& law) { return law.holds(Op::sqrt) || law.holds(Op::power); }
 
 struct RootStep {
@@ -62,7 +66,7 @@ std::vector<RootStep> root_steps(const Equations& equations, Var variable) {
 
 RootDomain domain_of_roots(const Expression& law, const std::vector<InstructionId>& roots) {
   ExpressionBuilder builder;
-  const std::vector<Term> arguments = builder.arguments(law.arguments().size());
+  const std::vector<Term> arguments = builder.arguments(law.arguments().size() + 1);
   IndexedVector<InstructionId, Term> copies;
   std::vector<Expression> margins;
   for (const InstructionId id : law.instructions.ids()) {
@@ -72,7 +76,8 @@ RootDomain domain_of_roots(const Expression& law, const std::vector<InstructionI
       const Term base = copies[step.operands[0]];
       const Term exponent = step.op == Op::sqrt ? base.literal(0.5) : copies[step.operands[1]];
       copy =
-          apply(Op::or_else, copy, -(step.op == Op::sqrt ? apply(Op::sqrt, -base) : apply(Op::power, -base, exponent)));
+          apply(Op::or_else, copy,
+                -arguments.back() * (step.op == Op::sqrt ? apply(Op::sqrt, -base) : apply(Op::power, -base, exponent)));
       // A sweep may make the exponent whole.
       const Term is_broken = apply(Op::less, apply(Op::floor, exponent), exponent);
       margins.push_back(builder.finish(apply(Op::select, is_broken, base, base.literal(1))));
@@ -186,6 +191,21 @@ bool is_flat_at_zero(const Equations& equations, Var variable, std::size_t opera
   return flat_slope_ratios.holds(at(flatness_samples[1]) / at(flatness_samples[0]));
 }
 
+/// How much of its mirror image a root gives below 0. With none, nothing can flow back, so that whatever would drive
+/// such a flow takes the argument out of its bound.
+double reverse_share(const SortedEquations& sorted, Var law) {
+  const BlockId block = sorted.block_of(law);
+  if (block == none<BlockId>) return 0;
+  // Solved for its argument alone, it has its value from elsewhere, and the argument shows the sign of that.
+  const Equations& equations = sorted.equations;
+  const std::vector<Var>& unknowns = sorted.blocks[block].unknowns;
+  if (unknowns.size() > 1) return reverse_share_in_loop;
+  const std::span<const Var> terms = equations.operands(equations.operands(unknowns[0])[0]);
+  const bool is_inverted =
+      terms.size() == 4 && behind_aliases(equations, terms[1]) == law && sorted.block_of(terms[3]) != block;
+  return is_inverted ? 1 : reverse_share_in_loop;
+}
+
 bool is_law_of_formulas(const Equations& equations, Var variable) {
   return equations.kind(variable) == Kind::law && !equations.is_constant(variable) &&
          can_be_sampled(equations.law(equations.law_id(variable)));
@@ -238,8 +258,9 @@ bool continue_roots(SortedEquations& sorted, std::span<const RootDomain> domains
     const bool is_torn = equations.kind(domain.law) == Kind::unknown;
     const Var variable = is_torn ? equations.operands(equations.operands(domain.law)[0])[1] : domain.law;
     if (equations.kind(variable) != Kind::law) continue;
-    const std::vector<Var> operands(equations.operands(variable).begin(), equations.operands(variable).end());
+    std::vector<Var> operands(equations.operands(variable).begin(), equations.operands(variable).end());
     equations.set_owner(equations.owner(variable));
+    operands.push_back(equations.literal(reverse_share(sorted, domain.law)));
     equations.define_as(variable, equations.apply(*domain.continued, operands));
     has_changed = true;
   }

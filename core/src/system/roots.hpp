@@ -8,7 +8,7 @@ namespace bondsim::core {
 /// A law that takes roots of what may become negative.
 struct RootDomain {
   Var law;
-  /// The same, where the root of −x is minus that of x. That leads a solver back that is past 0 by its error.
+  /// The same for a solver that is past 0 by its error: the root of −x is minus that of x, times a further argument.
   std::shared_ptr<const Expression> continued;
   /// What must not be negative, in the law's arguments.
   std::shared_ptr<const std::vector<Expression>> margins;

@@ -12,7 +12,8 @@ struct CausalGraph {
   const BondGraph& graph;
   const Network& network;
   core::ModeKey key;
-  /// In this mode a switch is a source of 0 or of the size of its force, and a yielding one is a resistor.
+  /// In this mode a switch is a source of 0 or of the size of its force, and a yielding one is a resistor. A
+  /// FlatLaw that does not block is a plain resistor.
   const IndexedVector<PortId, Port>& ports() const { return switched_.empty() ? network.ports : switched_; }
 
   Assignment assignment;

@@ -5,7 +5,6 @@
 #include "graph/src/causality/explanation.hpp"
 #include "graph/src/causality/junction_solution.hpp"
 #include "graph/src/causality/load_sharing.hpp"
-#include "graph/src/causality/massless_contacts.hpp"
 #include "graph/src/causality/perturbation.hpp"
 #include "graph/src/causality/switching.hpp"
 #include "graph/src/causality/uptakes.hpp"
@@ -41,7 +40,7 @@ class Derivation {
     mode_.coordinates.reserve(description_.states.size() - dependents_.size());
     define_junctions();
     define_sources_and_resistors();
-    define_massless_contacts(causal_, equations_);
+    define_flat_laws(causal_, mode_);
     define_independent_storages();
     define_dependent_storages();
     define_integrators();

@@ -109,6 +109,7 @@ std::string describe_port(const CausalGraph& causal, PortId id) {
   const Port& port = causal.ports()[id];
   std::string name = in_quotes(causal.graph.name(port.owner));
   if (port.switch_id == none<SwitchId>) return name;
+  if (causal.network.flat_laws.contains(port.switch_id)) return name + " (where its law gives 0)";
   constexpr std::array<std::array<std::string_view, 2>, 3> words{
       {{"closed", "open"}, {"conducting", "blocking"}, {"sliding", "stuck"}}};
   const auto type = causal.graph.description.switches[port.switch_id].type;
@@ -135,11 +136,19 @@ Finding conflict_of(const CausalGraph& causal, const core::Structure& structure,
   for (const PortId each : involved) {
     if (causal.ports()[each].switch_id != none<SwitchId>) switches.push_back(causal.ports()[each].switch_id);
   }
+  const auto is_contact = [&](PortId each) {
+    const Port& other = causal.ports()[each];
+    return other.switch_id != none<SwitchId> && causal.graph.signature(other.owner).type == "contact";
+  };
   std::string message = describe_port(causal, id) + " sets its " + side_name(port.sets) + ", but ";
   if (others.empty()) {
     message +=
         "the junctions alone already fix that at 0.\nLook for a junction with a single bond, a missing bond, or a "
         "loop of transformers that locks.";
+  } else if (const auto contact = std::ranges::find_if(involved, is_contact); contact != involved.end()) {
+    message = "nothing holds the contact " + in_quotes(causal.graph.name(causal.ports()[*contact].owner)) +
+              ", which has no mass and cannot pull against " + in_quotes(causal.graph.name(port.owner)) +
+              ". Give it a mass, a spring or a damper that moves with it";
   } else {
     message += core::listed(others) + (others.size() == 1 ? " has" : " have") + " already fixed it:" + paths + "\n";
     message += switches.size() > switches_before ? "Keep the switches out of this position, or put an R "

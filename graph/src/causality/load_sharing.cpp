@@ -102,6 +102,7 @@ void share_among(const CausalGraph& causal, Type type, std::vector<PortId> redun
   std::vector<PortId> giving;
   for (const PortId id : causal.ports().ids()) {
     const Port& port = causal.ports()[id];
+    if (port.sets == Side::effort && causal.network.flat_laws.contains(port.switch_id)) continue;
     if (!is_of_type(causal, port, type) || port.role != Port::Role::source || !causal.has_preferred_causality(id))
       continue;
     (port.sets == Side::flow ? holding : giving).push_back(id);
@@ -139,7 +140,8 @@ std::vector<PortId> redundant_switches(const CausalGraph& causal) {
   std::vector<PortId> ports = causal.assignment.non_preferred;
   std::erase_if(ports, [&](PortId id) {
     const SwitchId each = causal.ports()[id].switch_id;
-    return each == none<SwitchId> || causal.key.switches[each] != core::Conduction::blocking;
+    return each == none<SwitchId> || causal.key.switches[each] != core::Conduction::blocking ||
+           causal.ports()[id].sets != Side::flow;
   });
   return ports;
 }

@@ -1,6 +1,7 @@
 #include "graph/src/causality/switching.hpp"
 
 #include "core/src/expression/expression_builder.hpp"
+#include "graph/src/causality/explanation.hpp"
 
 namespace bondsim::graph {
 
@@ -20,7 +21,8 @@ void define_margins(const CausalGraph& causal, const IndexedVector<SwitchId, Var
     const core::Switch& each = description.switches[id];
     const Conduction conduction = causal.key.switches[id];
     core::Mode::Position& place = mode.positions[id];
-    place.has_breakaway = each.type == core::Switch::Type::friction && each.control != port.relation.value;
+    place.has_breakaway = each.type == core::Switch::Type::friction && each.control != port.relation.value &&
+                          !causal.network.flat_laws.contains(id);
     place.is_held = each.type == core::Switch::Type::friction && shares[id] != none<Var>;
     if (each.type == core::Switch::Type::commanded || conduction == Conduction::yielding) continue;
     equations.set_owner(each.owner);
@@ -42,6 +44,40 @@ void define_margins(const CausalGraph& causal, const IndexedVector<SwitchId, Var
   }
 }
 
+void define_flat_laws(const CausalGraph& causal, core::Mode& mode) {
+  static const core::Expression passed = core::make_law(2, [](std::span<const Term> x) {
+    return apply(core::Op::select, apply(core::Op::less, x[0] * x[1], x[0].literal(0)), x[0].literal(0), x[0]);
+  });
+  if (causal.network.flat_laws.empty()) return;
+  for (const PortId id : causal.network.ports.ids()) {
+    const Port& port = causal.network.ports[id];
+    const auto found = causal.network.flat_laws.find(port.switch_id);
+    if (found == causal.network.flat_laws.end()) continue;
+    const FlatLaw& law = found->second;
+    mode.equations.set_owner(port.owner);
+    if (law.loss != none<Var> && causal.key.switches[port.switch_id] == Conduction::conducting)
+      mode.equations.define_as(law.loss, law.loss_forwards);
+    if (!causal.key.is_initial || law.backwards != none<Var>) continue;
+    if (const std::optional<StateId> state = given_state_through(causal, id)) {
+      const Var output = causal.network.wires[port.wire(port.sets)];
+      mode.claims.push_back(
+          {*state, output, mode.equations.apply(passed, std::array{output, law.output_sign}), Equations::one});
+    }
+  }
+}
+
+std::optional<StateId> given_state_through(const CausalGraph& causal, PortId id) {
+  if (causal.has_preferred_causality(id)) return std::nullopt;
+  std::optional<StateId> state;
+  for (const PortId other : determining_ports(causal, causal.ports()[id].wire(causal.ports()[id].sets))) {
+    const Port& port = causal.ports()[other];
+    if (port.role == Port::Role::resistor || (port.role == Port::Role::storage && port.initial == none<Var>))
+      return std::nullopt;
+    if (port.role == Port::Role::storage) state = port.state;
+  }
+  return state;
+}
+
 void define_impulses(const CausalGraph& causal, const IndexedVector<WireId, Var>& impulses, core::Mode& mode) {
   mode.impulses.assign(causal.graph.description.switches.size(), Equations::zero);
   if (impulses.empty()) return;
@@ -49,7 +85,11 @@ void define_impulses(const CausalGraph& causal, const IndexedVector<WireId, Var>
   for (const Port& port : causal.ports()) {
     const Var impulse = port.role == Port::Role::source ? impulses[port.wire(opposite(port.sets))] : Equations::zero;
     if (impulse == Equations::zero) continue;
-    if (port.switch_id != none<SwitchId>) mode.impulses[port.switch_id] = impulse;
+    if (const auto flat = causal.network.flat_laws.find(port.switch_id); flat != causal.network.flat_laws.end()) {
+      mode.impulses[port.switch_id] = mode.equations.product(flat->second.input_sign, impulse);
+    } else if (port.switch_id != none<SwitchId>) {
+      mode.impulses[port.switch_id] = impulse;
+    }
     if (port.booked_to == none<core::PowerId>) continue;
     const Var work = port.is_thermal ? impulse : mode.equations.product(value(port.wire(port.sets)), impulse);
     mode.works.push_back({port.booked_to, mode.equations.product(port.work_sign, work)});

@@ -14,4 +14,10 @@ void define_impulses(const CausalGraph& causal, const IndexedVector<WireId, Var>
 /// storages.
 void define_selection_pivots(const CausalGraph& causal, std::span<const PortId> dependents, core::Mode& mode);
 
+/// The loss of each FlatLaw, and the claim that it can pass what the given initial values ask of it.
+void define_flat_laws(const CausalGraph& causal, core::Mode& mode);
+
+/// If given initial values and sources alone fix what a port's law should give, one of those states.
+std::optional<StateId> given_state_through(const CausalGraph& causal, PortId id);
+
 }  // namespace bondsim::graph

@@ -51,11 +51,13 @@ void build(ElementBuilder& builder, const Contact& contact) {
   const Var elastic = builder.apply(spring, {stiffness, exponent, depth, touching});
   const Var viscous = equations.value(damping) == 0 ? Equations::zero : builder.apply(extra, {elastic, damping, flow});
 
-  Port port = builder.port(0, Port::Role::resistor, Side::effort);
+  Port port = builder.port(0, viscous == Equations::zero ? Port::Role::source : Port::Role::resistor, Side::effort);
   port.relation.value = equations.sum({{Equations::one, elastic}, {Equations::one, viscous}});
   const Var loss = equations.declare();
   equations.define_product(loss, viscous, flow);
-  builder.network().contacts.push_back({builder.network().ports.add(port), stiffness, exponent, depth, viscous, loss});
+  const PortId port_id = builder.network().ports.add(port);
+  if (viscous != Equations::zero)
+    builder.network().contacts.push_back({port_id, stiffness, exponent, damping, depth, loss});
   const Var initial = contact.initial[0] ? builder.instantiate(contact.initial[0]->value) : Equations::zero;
   builder.network().integrators.push_back({id, flow, initial});
   builder.description().states[id].initial = equations.is_constant(initial) ? initial : none<Var>;

@@ -7,6 +7,7 @@
 #include "graph/src/flatten/declarations.hpp"
 #include "graph/src/flatten/domain_resolution.hpp"
 #include "graph/src/flatten/final_passes.hpp"
+#include "graph/src/flatten/flat_laws.hpp"
 #include "graph/src/flatten/instance_keys.hpp"
 #include "graph/src/flatten/model_size.hpp"
 #include "graph/src/flatten/parameters.hpp"
@@ -206,6 +207,7 @@ class Flattener {
     find_advection_boundaries(graph_);
     add_thermal_limits(graph_, domains, bounds_);
     watch_pressures(graph_, bounds_);
+    switch_flat_laws(context_);
     watch_roots(graph_, bounds_);
     warn_of_ambiguous_suffixes(graph_);
     mark_loop_ratios_structural(context_);

@@ -74,14 +74,26 @@ struct Integrator {
   Var initial;
 };
 
-/// What a contact needs where it must be solved for its flow.
+/// What a contact with damping needs where it must be solved for its flow.
 struct ContactPort {
   PortId port;
   Var stiffness;
   Var exponent;
+  Var damping;
   Var penetration;
-  Var viscous_force;
   Var loss;  ///< The power that it dissipates.
+};
+
+/// A resistor's law that is 0 over a range of its input, and must be solved for that input. Its port is a switch, which
+/// blocks in that range: like a diode if the range has one edge, and like friction if it has two.
+struct FlatLaw {
+  Var forwards;  ///< The law beyond the only edge, or the upper one.
+  Var backwards = none<Var>;
+  Var input_sign = Equations::one;   ///< The way that the input goes forwards.
+  Var output_sign = Equations::one;  ///< That of the law there.
+  /// A dissipated power that has a formula of its own there, and that formula.
+  Var loss = none<Var>;
+  Var loss_forwards = none<Var>;
 };
 
 /// The energy H of a modulated storage. It is written in aliases of the states, so that it can be differentiated in
@@ -116,6 +128,7 @@ struct Network {
   IndexedVector<PortId, Port> ports;
   std::vector<Integrator> integrators;
   std::vector<ContactPort> contacts;
+  std::unordered_map<SwitchId, FlatLaw> flat_laws;
   std::vector<Modulation> modulations;
   std::vector<Stream> streams;
   std::vector<BoundaryBond> boundary_bonds;
