@@ -17,13 +17,15 @@ class SingularityDetector {
   template <typename Speed>
   bool is_singular(double length, double time, double distance, const Speed& speed) {
     if (!is_watched(length, distance)) {
-      calmest_ = core::infinity;
+      last_speed_ = core::infinity;
       return false;
     }
     const ErrorScales::Speed now = speed();
     // A state that sets off from rest, as at a kink, gains speed only until it has a range of its own.
-    calmest_ = now.is_established ? std::min(calmest_, now.value) : now.value;
-    return now.value > singular_growth * calmest_ && now.value * core::instant_width(time) > unresolved_motion;
+    const double gain = now.is_established ? std::min(now.value / last_speed_, most_gain) : 0;
+    last_speed_ = now.value;
+    growth_ = growth_ * gain > 1 ? growth_ * gain : 1;
+    return growth_ > singular_growth && now.value * core::instant_width(time) > unresolved_motion;
   }
 
  private:
@@ -31,10 +33,13 @@ class SingularityDetector {
   static constexpr double watched_step = 1e-7;
   /// Across a sharp edge the speed grows too, but by less than this once the steps are so short.
   static constexpr double singular_growth = 100;
+  /// One step counts for at most this much of that. At a kink, the relative speed leaps once, and then falls.
+  static constexpr double most_gain = 2;
   /// A state that covers this share of its range within the rounding of time can no longer be followed.
   static constexpr double unresolved_motion = 1e-6;
 
-  double calmest_ = core::infinity;  ///< The least speed since the steps became so short.
+  double last_speed_ = core::infinity;
+  double growth_ = 1;  ///< Of the speed, since it was least.
 };
 
 }  // namespace bondsim::solvers

@@ -150,24 +150,33 @@ TEST(ProgressMonitor, GivesUpOnlyOnARunThatWouldNeverEnd) {
   EXPECT_EQ(steps_to_despair(5e-8, 10), 0U);
 }
 
-/// Two steps of this length at t = 1, whose speeds are these.
-bool finds_pole(double step, ErrorScales::Speed first, ErrorScales::Speed second) {
+/// Steps of this length at t = 1, over which the speed goes from the first to the last by equal factors.
+bool finds_pole(double step, double first, ErrorScales::Speed last, int steps = 50) {
   SingularityDetector detector;
-  EXPECT_FALSE(detector.is_singular(step, 1, 1, [&] { return first; }));
-  return detector.is_singular(step, 1, 1, [&] { return second; });
+  bool is_found = false;
+  for (int k = 0; k <= steps; ++k) {
+    const double speed = first * std::pow(last.value / first, static_cast<double>(k) / steps);
+    is_found = detector.is_singular(step, 1, 1, [&] { return ErrorScales::Speed{speed, last.is_established}; });
+  }
+  return is_found;
+}
+
+TEST(SingularityDetector, NeedsASpeedThatGrowsStepAfterStep) {
+  EXPECT_TRUE(finds_pole(1e-9, 1, {1e12}, 7));
+  EXPECT_FALSE(finds_pole(1e-9, 1, {1e12}, 6));
 }
 
 TEST(SingularityDetector, NeedsTinySteps) {
-  EXPECT_TRUE(finds_pole(9e-8, {1}, {1e12}));
-  EXPECT_FALSE(finds_pole(1.1e-7, {1}, {1e12}));
+  EXPECT_TRUE(finds_pole(9e-8, 1, {1e12}));
+  EXPECT_FALSE(finds_pole(1.1e-7, 1, {1e12}));
 }
 
 TEST(SingularityDetector, NeedsASpeedThatGrowsPastWhatTimeResolves) {
-  EXPECT_TRUE(finds_pole(1e-9, {1e10}, {1.1e12}));
-  EXPECT_FALSE(finds_pole(1e-9, {1e10}, {0.9e12}));
-  EXPECT_TRUE(finds_pole(1e-9, {1}, {3e8}));
-  EXPECT_FALSE(finds_pole(1e-9, {1}, {2.5e8}));
-  EXPECT_FALSE(finds_pole(1e-9, {1}, {1e12, false}));
+  EXPECT_TRUE(finds_pole(1e-9, 1e10, {1.1e12}));
+  EXPECT_FALSE(finds_pole(1e-9, 1e10, {0.9e12}));
+  EXPECT_TRUE(finds_pole(1e-9, 1, {3e8}));
+  EXPECT_FALSE(finds_pole(1e-9, 1, {2.5e8}));
+  EXPECT_FALSE(finds_pole(1e-9, 1, {1e12, false}));
 }
 
 /// The verdict on 200 jumps this far apart, in a run of 1 s.

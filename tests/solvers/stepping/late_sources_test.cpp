@@ -57,6 +57,18 @@ bonds:
   EXPECT_NEAR(voltage_at(yaml, 1 + 1e-8), 0.1805494, 2e-6);
 }
 
+TEST(LateSource, MayBeTheRateOfASignalThatSetsOffAtAKink) {
+  // q = sin t rises through a triangle of unit height, over which dt = dq / cos t.
+  for (const double centre : {0.21, 0.37, 0.5, 0.63, 0.78}) {
+    const std::string yaml = test::series({test::moving_mass, test::unit_capacitor}) +
+                             "signals: {n: {rate: 'max(0, 1 - abs(c.q - " + std::to_string(centre) + ") / 0.007)'}}\n";
+    const auto twice_integrated = [](double q) { return q * std::asin(q) + std::sqrt(1 - q * q); };
+    const double exact =
+        (twice_integrated(centre + 0.007) - 2 * twice_integrated(centre) + twice_integrated(centre - 0.007)) / 0.007;
+    EXPECT_NEAR(test::final_value(test::compiled(yaml), "n", {.stop = 1.5}), exact, 1e-5 * exact) << centre;
+  }
+}
+
 TEST(LateSource, DoesNotExplainAPoleBesideIt) {
   for (const char* source : {"1 / (1 - t)^2", "1 / (1.1 - t) + step(t - 1.0999999)",
                              "tan(t) + tanh(1e6 * (t - 1.570796))", "(1.3 - t)^-1 + tanh(1e6 * (t - 1.3000001))"}) {
