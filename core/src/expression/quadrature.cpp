@@ -13,8 +13,16 @@ namespace {
 
 /// A range that needs more divisions than this is worth splitting into blocks.
 constexpr int quick_divisions = 3;
-/// A run needs one block for each binary digit of each storage. When a thread has this many, it forgets them all.
+/// A run needs one block for each binary digit of each storage. When a thread has this many, it forgets the
+/// cheap ones.
 constexpr std::size_t most_remembered_blocks = 100'000;
+/// The effort for a block of a smooth law, and of one with jumps or features. A jump takes 40 pieces.
+constexpr int smooth_block_pieces = 400;
+constexpr int rough_block_pieces = 10'000;
+/// A block that needs more is the sum of its halves, of which a run has met most before. This bounds that recursion.
+constexpr int most_block_halvings = 14;
+/// The effort where halves do not help, as with waves that crowd towards one point.
+constexpr int last_resort_pieces = 100'000;
 /// Values below this have lost digits to underflow, as in the far tail of a pulse.
 constexpr double underflowing = std::numeric_limits<double>::min() / epsilon;
 
@@ -39,6 +47,7 @@ class Quadrature::Attempt {
   /// What the pieces that it gave up on may be off by, beyond a millionth of the whole.
   [[nodiscard]] double doubt() const { return std::max(unresolved_ - 1e-6 * scale_, 0.0); }
 
+  [[nodiscard]] int pieces() const { return pieces_; }
   [[nodiscard]] bool is_complete() const { return pieces_ <= most_pieces_; }
 
   /// Integrates a part of the range, as accurately as the whole range up to its end needs.
@@ -145,43 +154,62 @@ std::optional<double> Quadrature::quickly(std::span<double> arguments, double fr
   return attempt.is_complete() ? std::optional(sum) : std::nullopt;
 }
 
-double Quadrature::thoroughly(std::span<double> arguments, double from, double to) const {
-  // A little effort is enough where the rest is only the rounding of the law itself. A jump takes 40 pieces.
-  for (const int most_pieces : {thresholds_.empty() && features_.empty() ? 400 : 10'000, 100'000}) {
-    Attempt attempt(*this, arguments, most_pieces);
-    const double sum = attempt.part(from, to);
-    if (std::isnan(sum) || attempt.doubt() == 0) return sum;
-    arguments[variable_] = to;
-    if (attempt.doubt() <= rounding(arguments)) return sum;
-  }
-  return not_a_number;
+std::optional<Quadrature::Block> Quadrature::within(int most_pieces, std::span<double> arguments, double from,
+                                                    double to) const {
+  Attempt attempt(*this, arguments, most_pieces);
+  const double sum = attempt.part(from, to);
+  // A little effort is enough where the rest is only the rounding of the law itself.
+  arguments[variable_] = to;
+  const bool is_done = std::isnan(sum) || attempt.doubt() == 0 || attempt.doubt() <= rounding(arguments);
+  return is_done ? std::optional(Block{sum, attempt.pieces()}) : std::nullopt;
 }
 
-double Quadrature::remembered(std::span<double> arguments, double from, double to) const {
-  thread_local std::map<std::vector<double>, double> blocks;
+// NOLINTBEGIN(misc-no-recursion): most_block_halvings bounds it.
+Quadrature::Block Quadrature::thoroughly(std::span<double> arguments, double from, double to, int depth) const {
+  const int pieces = thresholds_.empty() && features_.empty() ? smooth_block_pieces : rough_block_pieces;
+  if (const std::optional<Block> block = within(pieces, arguments, from, to)) return *block;
+  const double middle = from + (to - from) / 2;
+  double sum = depth < most_block_halvings ? remembered(arguments, from, middle, depth + 1).sum : not_a_number;
+  if (!std::isnan(sum)) sum += remembered(arguments, middle, to, depth + 1).sum;
+  const Block halves{sum, last_resort_pieces};
+  return depth == 0 && std::isnan(sum) ? within(last_resort_pieces, arguments, from, to).value_or(halves) : halves;
+}
+
+Quadrature::Block Quadrature::remembered(std::span<double> arguments, double from, double to, int depth) const {
+  thread_local std::map<std::vector<double>, Block> blocks;
   std::vector<double> key(arguments.begin(), arguments.end());
   key[variable_] = to;
   key.insert(key.end(), {from, identity_});
   // NaN has no place in an order.
-  if (std::ranges::any_of(key, [](double each) { return std::isnan(each); })) return thoroughly(arguments, from, to);
+  if (std::ranges::any_of(key, [](double each) { return std::isnan(each); }))
+    return thoroughly(arguments, from, to, depth);
   if (const auto found = blocks.find(key); found != blocks.end()) return found->second;
-  const double sum = thoroughly(arguments, from, to);
-  if (blocks.size() >= most_remembered_blocks) blocks.clear();
-  return blocks.emplace(std::move(key), sum).first->second;
+  const Block block = thoroughly(arguments, from, to, depth);
+  if (depth > 0 && std::isnan(block.sum)) return block;
+  if (blocks.size() >= most_remembered_blocks) {
+    std::erase_if(blocks, [](const auto& each) { return each.second.pieces < last_resort_pieces; });
+    if (blocks.size() >= most_remembered_blocks / 2) blocks.clear();
+  }
+  return blocks.emplace(std::move(key), block).first->second;
 }
+// NOLINTEND(misc-no-recursion)
 
 double Quadrature::value(std::span<const double> x) const {
   const double to = x[variable_];
   if (x.back() == to) return 0;
   if (!std::isfinite(to - x.back())) return not_a_number;
   std::vector<double> arguments(x.begin(), x.end());
+  if (const std::optional<double> whole = quickly(arguments, x.back(), to)) return *whole;
   double sum = 0;
   for (double from = x.back(); from != to && !std::isnan(sum);) {
-    if (const std::optional<double> rest = quickly(arguments, from, to)) return sum + *rest;
     double end = from + std::copysign(std::ldexp(1, std::ilogb(to - from)), to - from);
     if (end == from || (end > to) != (from > to)) end = to;
-    sum += remembered(arguments, from, end);
+    const Block block = remembered(arguments, from, end, 0);
+    sum += block.sum;
     from = end;
+    // The rest is shorter than this block, and worth a try only if that was easy.
+    if (block.pieces > quick_divisions || from == to) continue;
+    if (const std::optional<double> rest = quickly(arguments, from, to)) return sum + *rest;
   }
   return sum;
 }

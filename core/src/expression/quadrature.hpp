@@ -31,11 +31,16 @@ class Quadrature {
     bool is_floor;
   };
   class Attempt;
+  struct Block {
+    double sum = 0;
+    int pieces = 0;  ///< A measure of what it cost.
+  };
 
   /// These take the law's arguments, and change the variable among them.
   [[nodiscard]] std::optional<double> quickly(std::span<double> arguments, double from, double to) const;
-  [[nodiscard]] double thoroughly(std::span<double> arguments, double from, double to) const;
-  [[nodiscard]] double remembered(std::span<double> arguments, double from, double to) const;
+  [[nodiscard]] std::optional<Block> within(int most_pieces, std::span<double> arguments, double from, double to) const;
+  [[nodiscard]] Block thoroughly(std::span<double> arguments, double from, double to, int depth) const;
+  [[nodiscard]] Block remembered(std::span<double> arguments, double from, double to, int depth) const;
 
   double identity_;  ///< Tells its blocks from those of other laws.
   Expression law_;

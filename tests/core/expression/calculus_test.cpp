@@ -213,6 +213,10 @@ TEST(Integral, OverManyPeriodsIsTheSameWhateverWasAskedBefore) {
   EXPECT_EQ(value_at(area, 5000.5), first);
 }
 
+TEST(Integral, GoesOnOverThousandsOfJumps) {
+  EXPECT_NEAR(value_at(integral_of("mod(x, 1) - 0.5", 0), 4096.5), -0.125, 1e-6);
+}
+
 TEST(Integral, IsRightJustPastAFarKink) {
   const Expression area = integral_of("max(0, x - 100)", 0);
   for (double past = 1e-13; past < 10; past *= 7)

@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "bondsim/dynamics.hpp"
 #include "tests/support/models.hpp"
 
 namespace bondsim::solvers {
@@ -101,9 +102,25 @@ TEST(Roots, OfWhatIsTrulyNegativeEndTheRun) {
   EXPECT_THAT(failure.message, testing::HasSubstr("'r' takes a root of a negative number"));
 }
 
-TEST(DeadBands, GiveNoLeakToASource) {
-  const System system = test::compiled(series({"u: {type: Sf, flow: 1 - t}", law_of("r", "flow", "max(e, 0)")}));
-  EXPECT_FALSE(test::errors_of([&] { test::final_value(system, "r.e", {.stop = 2}); }).empty());
+TEST(Roots, CarryNoFlowBackwardsHoweverSmallItsEffort) {
+  const std::string tank = "c: {type: C, compliance: 1e-4, initial: {e: 1e4}}";
+  for (const std::string& yaml :
+       {series({"u: {type: Se, effort: 1.5e4 - t}", law_of("r", "flow", "1e-2 * sqrt(e)"), tank}),
+        series(
+            {"u: {type: Se, effort: 1.5e4 - t}", law_of("r", "flow", "sqrt(e)"), law_of("b", "flow", "sqrt(e)"), tank}),
+        parallel({"u: {type: Sf, flow: -1e-6}", law_of("r", "flow", "1e-4 * sqrt(e)"), tank})}) {
+    const Finding failure = test::finding_with(
+        Code::solver_failure, test::errors_of([&] { test::final_value(test::compiled(yaml), "c.e", {.stop = 400}); }));
+    EXPECT_THAT(failure.message, testing::HasSubstr("takes a root of a negative number")) << yaml;
+  }
+}
+
+TEST(Roots, HaveNoRatesBelowZero) {
+  Dynamics dynamics(test::compiled(series({test::unit_effort, law_of("r", "flow", "sqrt(e)"), test::unit_capacitor})));
+  Dynamics::Vector rates(1);
+  dynamics.rhs(0, Dynamics::Vector::Constant(1, 0.75), rates);
+  EXPECT_DOUBLE_EQ(rates[0], 0.5);
+  EXPECT_THROW(dynamics.rhs(0, Dynamics::Vector::Constant(1, 1.25), rates), Error);
 }
 
 TEST(Roots, LetTanksStayAtRestCheaply) {
