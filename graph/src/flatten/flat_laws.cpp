@@ -193,17 +193,23 @@ class FlatLawSwitcher {
     using Terms = std::span<const core::Term>;
     static const core::Expression spring =
         core::make_law(4, [](Terms x) { return x[0] * apply(Op::power, apply(Op::max, x[2], x[3]), x[1]); });
+    // Past its release it drags ever harder, so that a step finds a force that is clearly below 0.
+    static const core::Expression damped_depth = core::make_law(2, [](Terms x) {
+      return apply(Op::select, apply(Op::less, x[1], x[1].literal(0)), apply(Op::abs, x[0]), x[0]);
+    });
     static const core::Expression pressing =
         core::make_law(3, [](Terms x) { return apply(Op::min, x[0], 1 + x[1] * x[2]); });
     const Port& port = network_.ports[contact.port];
     const Var flow = network_.wires[port.flow];
-    const auto force = [&](double least) {
-      return equations_.apply(
-          spring, std::array{contact.stiffness, contact.exponent, contact.penetration, equations_.literal(least)});
+    const auto force = [&](Var depth, double least) {
+      return equations_.apply(spring,
+                              std::array{contact.stiffness, contact.exponent, depth, equations_.literal(least)});
     };
-    const Var viscous = equations_.product(equations_.product(contact.damping, force(least_damped_penetration)), flow);
+    const Var depth = equations_.apply(damped_depth, std::array{contact.penetration, flow});
+    const Var viscous =
+        equations_.product(equations_.product(contact.damping, force(depth, least_damped_penetration)), flow);
     add(contact.port,
-        {.forwards = equations_.sum({{Equations::one, force(0)}, {Equations::one, viscous}}),
+        {.forwards = equations_.sum({{Equations::one, force(contact.penetration, 0)}, {Equations::one, viscous}}),
          .loss = contact.loss,
          .loss_forwards = equations_.product(viscous, flow)},
         {port.owner, core::Switch::Type::diode,
