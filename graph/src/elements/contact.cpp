@@ -56,8 +56,7 @@ void build(ElementBuilder& builder, const Contact& contact) {
   const Var loss = equations.declare();
   equations.define_product(loss, viscous, flow);
   const PortId port_id = builder.network().ports.add(port);
-  if (viscous != Equations::zero)
-    builder.network().contacts.push_back({port_id, stiffness, exponent, damping, depth, loss});
+  builder.network().contacts.push_back({port_id, stiffness, exponent, damping, depth, loss});
   const Var initial = contact.initial[0] ? builder.instantiate(contact.initial[0]->value) : Equations::zero;
   builder.network().integrators.push_back({id, flow, initial});
   builder.description().states[id].initial = equations.is_constant(initial) ? initial : none<Var>;
