@@ -90,6 +90,10 @@ Collapsed collapse(const Equations& equations, Var variable, Constants constants
     work.pop_back();
     if (!is_ready) {
       if (!terms.try_emplace(next).second) continue;
+      if (equations.is_constant(next) && (constants == Constants::as_numbers || next == Equations::one)) {
+        terms[next] = builder.literal(equations.value(next));
+        continue;
+      }
       work.emplace_back(next, true);
       for (const Var input : equations.inputs(next)) work.emplace_back(input, false);
       continue;
@@ -97,9 +101,7 @@ Collapsed collapse(const Equations& equations, Var variable, Constants constants
     x.clear();
     for (const Var input : equations.inputs(next)) x.push_back(terms[input] ? *terms[input] : as_argument(input));
     Term term = builder.literal(0);
-    if (equations.is_constant(next) && (constants == Constants::as_numbers || next == Equations::one)) {
-      term = builder.literal(equations.value(next));
-    } else if (!is_computed(equations, next)) {
+    if (!is_computed(equations, next)) {
       term = as_argument(next);
     } else if (equations.kind(next) == Kind::law) {
       term = builder.insert(equations.law(equations.law_id(next)), x);

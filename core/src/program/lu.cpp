@@ -7,6 +7,7 @@
 #include <cmath>
 #include <new>
 
+#include "core/src/program/dense_tail_lu.hpp"
 #include "core/src/program/evaluator.hpp"
 #include "core/src/program/fixed_pivots.hpp"
 #include "core/src/program/symmetric_factors.hpp"
@@ -17,6 +18,11 @@ namespace {
 
 constexpr std::size_t largest_dense = 16;
 constexpr int large = 500;
+/// The operations of the factors are those of a full matrix of some size. If their entries are within the first factor
+/// of that matrix's, they are a dense tail, which is taken longer by the second. A plane mesh has several times as
+/// many.
+constexpr double most_entries_over_tail = 1.5;
+constexpr double tail_margin = 1.05;
 
 /// Eliminates the last columns first. In the matrix of a step they are the algebraic ones, whose faint slopes would be
 /// lost beside the terms that eliminating a state adds to them.
@@ -146,12 +152,14 @@ class SparseLu final : public Lu {
     if (!all_finite(values_)) return false;
     if (symmetric_ && symmetric_->factor(values_)) return true;
     symmetric_.reset();
-    if (symbolic_ == nullptr) symbolic_ = klu_analyze(size_, starts_.data(), rows_.data(), &common_);
+    if (symbolic_ == nullptr) analyse();
     if (symbolic_ == nullptr) {
       throw_if_out_of_memory();
       return false;
     }
 
+    if (dense_tail_ && dense_tail_->factor(values_)) return true;
+    dense_tail_.reset();
     if (numeric_ != nullptr && refactor()) return true;
     // In a large matrix, pivots off the diagonal undo the ordering. Mere units make the diagonal look small, and it is
     // that of a passive network, so it is kept unless the factors then grow.
@@ -160,11 +168,23 @@ class SparseLu final : public Lu {
 
   void solve(std::span<double> b) override {
     if (symmetric_) return symmetric_->solve(b);
+    if (dense_tail_) return dense_tail_->solve(b);
     if (fixed_) return fixed_->solve(b);
     klu_solve(symbolic_, numeric_, size_, 1, b.data(), &common_);
   }
 
  private:
+  void analyse() {
+    symbolic_ = klu_analyze(size_, starts_.data(), rows_.data(), &common_);
+    if (symbolic_ == nullptr || size_ <= large) return;
+    // A full matrix of m rows takes 2 m³ / 3 operations.
+    const double tail = std::cbrt(1.5 * symbolic_->est_flops);
+    if (!(tail > large / 2.0) || symbolic_->lnz + symbolic_->unz > most_entries_over_tail * tail * tail) return;
+    const auto size = static_cast<std::size_t>(size_);
+    dense_tail_ = make_dense_tail_lu({starts_, rows_}, {symbolic_->P, size}, {symbolic_->Q, size},
+                                     std::min(size, static_cast<std::size_t>(tail_margin * tail)));
+  }
+
   bool factor_afresh(double pivot_threshold) {
     klu_free_numeric(&numeric_, &common_);
     common_.tol = pivot_threshold;
@@ -206,6 +226,7 @@ class SparseLu final : public Lu {
   std::vector<int> rows_;
   std::vector<double> values_;
   std::unique_ptr<SymmetricFactors> symmetric_;  ///< Until it first fails.
+  std::unique_ptr<Lu> dense_tail_;               ///< Likewise.
   klu_common common_{};
   klu_symbolic* symbolic_ = nullptr;
   klu_numeric* numeric_ = nullptr;

@@ -94,7 +94,18 @@ void BoundMonitor::evaluate(core::Point point, std::vector<double>& margins) {
   guesses_.assign(point.guesses.begin(), point.guesses.end());
   point.guesses = guesses_;
   margins.resize(margins_.size());
-  context_.evaluator(margins_).run(point, margins);
+  evaluator().run(point, margins);
+}
+
+core::Evaluator& BoundMonitor::evaluator() {
+  // The context finds it by comparing all the margins, which takes as long as evaluating them. With switches,
+  // that is still cheaper than compiling them anew at each change of mode.
+  if (!context_.description().switches.empty()) return context_.evaluator(margins_);
+  if (mode_ != context_.mode_handle()) {
+    mode_ = context_.mode_handle();
+    program_ = std::make_shared<core::Program>(mode_->sorted(), margins_);
+  }
+  return context_.evaluator(program_);
 }
 
 std::vector<double> BoundMonitor::measure_bands(const core::Point& point) {
@@ -121,7 +132,7 @@ std::vector<double> BoundMonitor::measure_bands(const core::Point& point) {
   });
   core::Point own = point;
   own.guesses = guesses_;
-  const std::vector<double> rounding = context_.evaluator(margins_).rounding(own);
+  const std::vector<double> rounding = evaluator().rounding(own);
   for (std::size_t i = 0; i < bands.size(); ++i)
     bands[i] = std::isfinite(bands[i] + rounding[i]) ? bands[i] + rounding[i] : 0;
   return bands;

@@ -39,6 +39,7 @@ class BoundMonitor {
   [[nodiscard]] bool is_fatal(std::size_t bound) const;
   [[nodiscard]] bool is_intricate(std::size_t bound) const;
   [[nodiscard]] std::vector<Finding> findings(Severity severity) const;
+  core::Evaluator& evaluator();
   void evaluate(core::Point point, std::vector<double>& margins);
   std::vector<double> measure_bands(const core::Point& point);
   std::optional<double> search(const Step& step);
@@ -51,6 +52,8 @@ class BoundMonitor {
   // Of the bounds that are not constant. Ranges are numbered after the description's bounds, as in its ledger.
   std::vector<std::size_t> watched_;
   std::vector<core::Var> margins_;
+  std::shared_ptr<const core::CompiledMode> mode_;
+  std::shared_ptr<const core::Program> program_;  ///< Of the margins, in that mode.
   bool has_intricate_ = false;
 
   ZeroCrossingLocator locator_;

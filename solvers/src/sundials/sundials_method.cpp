@@ -1,5 +1,8 @@
 #include "solvers/src/sundials/sundials_method.hpp"
 
+#include <set>
+
+#include "core/src/equations/analysis.hpp"
 #include "core/src/support/invariant.hpp"
 #include "core/src/system/roots.hpp"
 
@@ -18,6 +21,35 @@ constexpr double sudden_cut = 0.01;
 constexpr double most_corner_error = 100;
 /// Up to this many rows, new factors cost about as much as an evaluation, so old ones are not worth their risk.
 constexpr std::size_t cheap_to_factor = 40;
+/// Above this many states, solves take most of a step's time. Radiation has the highest power that is common.
+constexpr std::size_t least_for_plain_newton = 500;
+constexpr double highest_plain_power = 4;
+
+/// SUNDIALS's own iteration mostly ends after one solve, where the damped one confirms it with a second. That counts in
+/// a large model, and is safe where the rates are polynomials, whose slopes change no faster than the states.
+bool suits_plain_newton(const core::CompiledMode& mode, const Amounts& amounts) {
+  const core::Equations& equations = mode.equations();
+  if (mode.size() <= least_for_plain_newton || !amounts.empty() || !mode.sorted().blocks.empty() ||
+      mode.size() > mode.mode().coordinates.size())
+    return false;
+  const core::IndexedVector<core::Var, core::Variability> variabilities = core::variability(equations);
+  std::set<core::ExpressionId> examined;
+  return std::ranges::all_of(
+      core::evaluation_order(equations, mode.targets(core::Purpose::rates)), [&](core::Var each) {
+        if (equations.kind(each) != core::Kind::law || variabilities[each] <= core::Variability::timed ||
+            !examined.insert(equations.law_id(each)).second)
+          return true;
+        const core::Expression& law = equations.law(equations.law_id(each));
+        return std::ranges::all_of(law.instructions, [&](const core::Instruction& step) {
+          using enum core::Op;
+          if (step.op != power)
+            return step.op == literal || step.op == argument || step.op == add || step.op == subtract ||
+                   step.op == multiply || step.op == negate;
+          const double exponent = law.instructions[step.operands[1]].literal;
+          return exponent >= 1 && exponent <= highest_plain_power && exponent == std::floor(exponent);
+        });
+      });
+}
 
 }  // namespace
 
@@ -156,7 +188,7 @@ void SundialsMethod::make_linear_solver() {
   matrix_.emplace(mode_);
   projection_.emplace(*this, problem_);
   const std::size_t states = mode_->mode().coordinates.size();
-  if (!mode_->jacobian().is_constant() || mode_->size() > states) {
+  if ((!mode_->jacobian().is_constant() || mode_->size() > states) && !suits_plain_newton(*mode_, amounts_)) {
     const bool has_roots = core::has_unbounded_slope(mode_->sorted(), mode_->targets(core::Purpose::rates));
     const bool has_kinks = std::ranges::any_of(
         mode_->timing().features, [](const core::StateFeature& feature) { return feature.shape == core::Shape::kink; });
