@@ -1,5 +1,7 @@
 #include "graph/src/causality/switching.hpp"
 
+#include <unordered_set>
+
 #include "core/src/expression/expression_builder.hpp"
 #include "graph/src/causality/explanation.hpp"
 
@@ -7,6 +9,33 @@ namespace bondsim::graph {
 
 using core::Conduction;
 using core::Term;
+
+namespace {
+
+/// A storage may follow the force of a contact with no damping. If that force waited for the touch to be located, the
+/// storage would then jump.
+void unfreeze_contact_springs(const CausalGraph& causal, core::Mode& mode) {
+  static const core::Expression spring = core::make_law(3, [](std::span<const Term> x) {
+    return x[0] * apply(core::Op::power, apply(core::Op::max, x[2], x[2].literal(0)), x[1]);
+  });
+  if (causal.network.contacts.empty()) return;
+  std::unordered_set<PortId> leaders;
+  for (const PortId id : causal.assignment.non_preferred) {
+    const Port& port = causal.ports()[id];
+    if (port.role != Port::Role::storage || port.sets != Side::effort) continue;
+    for (const PortId leader : determining_ports(causal, port.effort)) leaders.insert(leader);
+  }
+  for (const ContactPort& contact : causal.network.contacts) {
+    const Port& port = causal.network.ports[contact.port];
+    if (port.role != Port::Role::source || !leaders.contains(contact.port)) continue;
+    mode.equations.set_owner(port.owner);
+    const auto state = std::ranges::find(causal.graph.description.states, contact.penetration, &core::State::value);
+    mode.equations.define_as(
+        state->law, mode.equations.apply(spring, std::array{contact.stiffness, contact.exponent, contact.penetration}));
+  }
+}
+
+}  // namespace
 
 void define_margins(const CausalGraph& causal, const IndexedVector<SwitchId, Var>& shares, core::Mode& mode) {
   const core::ModelDescription& description = causal.graph.description;
@@ -48,6 +77,7 @@ void define_flat_laws(const CausalGraph& causal, core::Mode& mode) {
   static const core::Expression passed = core::make_law(2, [](std::span<const Term> x) {
     return apply(core::Op::select, apply(core::Op::less, x[0] * x[1], x[0].literal(0)), x[0].literal(0), x[0]);
   });
+  unfreeze_contact_springs(causal, mode);
   if (causal.network.flat_laws.empty()) return;
   for (const PortId id : causal.network.ports.ids()) {
     const Port& port = causal.network.ports[id];

@@ -51,7 +51,7 @@ void build(ElementBuilder& builder, const Contact& contact) {
   const Var elastic = builder.apply(spring, {stiffness, exponent, depth, touching});
   const Var viscous = equations.value(damping) == 0 ? Equations::zero : builder.apply(extra, {elastic, damping, flow});
 
-  Port port = builder.port(0, Port::Role::resistor, Side::effort);
+  Port port = builder.port(0, viscous == Equations::zero ? Port::Role::source : Port::Role::resistor, Side::effort);
   port.relation.value = equations.sum({{Equations::one, elastic}, {Equations::one, viscous}});
   const Var loss = equations.declare();
   equations.define_product(loss, viscous, flow);

@@ -14,11 +14,6 @@ namespace {
 /// At the first touch, a contact's speed is 0 / 0. So its damping is at least that at this penetration.
 constexpr double least_damped_penetration = 1e-15;
 
-/// With no damping, nothing fixes that speed while it touches. It then lags by this many seconds, at this penetration.
-/// With less, the rounding of the force would show in the speed.
-constexpr double undamped_lag = 1e-11;
-constexpr double lag_penetration = 1e-6;
-
 bool has_pieces(const core::Expression& law) {
   using core::Op;
   return law.has_jump() || std::ranges::any_of(std::array{Op::min, Op::max, Op::abs, Op::select, Op::call},
@@ -211,23 +206,15 @@ class FlatLawSwitcher {
                               std::array{contact.stiffness, contact.exponent, depth, equations_.literal(least)});
     };
     const Var depth = equations_.apply(damped_depth, std::array{contact.penetration, flow});
-    const bool is_damped = equations_.value(contact.damping) != 0;
-    const Var drag = is_damped ? equations_.product(contact.damping, force(depth, least_damped_penetration))
-                               : equations_.product(equations_.literal(undamped_lag / lag_penetration),
-                                                    force(Equations::zero, lag_penetration));
-    const Var viscous = equations_.product(drag, flow);
-    // The lag must never act across the gap.
-    static const core::Expression in_touch =
-        core::make_law(3, [](Terms x) { return apply(Op::min, x[0], x[1] * x[2]); });
-    const Var effort = network_.wires[port.effort];
-    const Var margin =
-        is_damped ? effort : equations_.apply(in_touch, std::array{effort, contact.stiffness, contact.penetration});
+    const Var viscous =
+        equations_.product(equations_.product(contact.damping, force(depth, least_damped_penetration)), flow);
     add(contact.port,
         {.forwards = equations_.sum({{Equations::one, force(contact.penetration, 0)}, {Equations::one, viscous}}),
          .loss = contact.loss,
          .loss_forwards = equations_.product(viscous, flow)},
         {port.owner, core::Switch::Type::diode,
-         equations_.apply(pressing, std::array{contact.penetration, contact.damping, flow}), margin});
+         equations_.apply(pressing, std::array{contact.penetration, contact.damping, flow}),
+         network_.wires[port.effort]});
   }
 
   void add(PortId id, const FlatLaw& flat, const core::Switch& each) {
