@@ -228,6 +228,8 @@ Interval TableFunction::bounds(std::span<const Interval> arguments) const {
 
 Term TableFunction::area(Term x) const { return x.builder().call(area_, std::array{x}); }
 
+std::vector<double> TableFunction::corners() const { return corners_of(points_); }
+
 Term TableFunction::breakpoint(Term x) const { return x.builder().call(breakpoint_, std::array{x}); }
 
 Term TableFunction::distance_from_corner(Term x) const { return x.builder().call(distance_, std::array{x}); }

@@ -32,6 +32,7 @@ class TableFunction final : public Function {
   // So that a solver cannot step over a bump. In a long table, a corner is a point that is off the line between its
   // neighbouring corners by over 1e-5 of the table's height; in a short one, every point is.
 
+  [[nodiscard]] std::vector<double> corners() const;
   /// Changes sign at each corner.
   [[nodiscard]] Term breakpoint(Term x) const;
   /// The same, but continuous: the distance from the nearest corner, with that sign.

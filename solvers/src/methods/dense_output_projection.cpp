@@ -18,6 +18,13 @@ constexpr double largest_cheap_correction = 100;
 /// Where the matrix damps the residual by less than this, nothing is stiff, and the interpolant is left continuous.
 constexpr double least_stiff_damping = 4;
 
+/// The rates of a stiff state are as accurate as the interpolant's slope once the residual is below this. An
+/// interpolant in which nothing is stiff has a residual below the second.
+constexpr double resolved_defect = 1;
+constexpr double largest_plain_defect = 100;
+/// Corrections with a new Jacobian converge quadratically from within a few tolerances.
+constexpr int most_fresh_corrections = 4;
+
 /// A correction of this size needs no other after it.
 constexpr double negligible_correction = 1e-3;
 /// Rounding may keep an algebraic coordinate from the accuracy that its weight asks for, above all near 0. These shares
@@ -67,6 +74,7 @@ std::span<const double> DenseOutputProjection::at(double clock) {
   const std::span<const double> x = method_.interpolate(clock, false);
   interpolated_.assign(x.begin(), x.end());
   projected_ = interpolated_;
+  is_rough_ = false;
   if (x.empty()) return projected_;
   if (uses_dae_form_) {
     project_all();
@@ -74,6 +82,13 @@ std::span<const double> DenseOutputProjection::at(double clock) {
   } else {
     project_states();
   }
+  return projected_;
+}
+
+std::span<const double> DenseOutputProjection::refined_at(double clock) {
+  const std::span<const double> x = at(clock);
+  if (!std::exchange(is_rough_, false)) return x;
+  refine_states();
   return projected_;
 }
 
@@ -144,9 +159,25 @@ void DenseOutputProjection::project_states() {
   double last_size = largest_cheap_correction;
   for (int round = 0; round < most_cheap_corrections && last_size > finest_cheap_correction; ++round) {
     const double size = find_cheap_correction();
-    if (size > last_size || (round == 0 && defect_ < least_stiff_damping * size)) return;
+    const bool is_plain = round == 0 && defect_ < least_stiff_damping * size;
+    is_rough_ = defect_ > (is_plain ? largest_plain_defect : resolved_defect);
+    if (size > last_size || is_plain) return;
     apply_cheap_correction();
     last_size = size;
+  }
+}
+
+void DenseOutputProjection::refine_states() {
+  if (method_.gamma() == 0 || context_.mode().jacobian().is_constant()) return;
+  if (!fresh_matrix_) fresh_matrix_.emplace(context_.mode_handle());
+  double last_size = largest_cheap_correction;
+  for (int round = 0; round < most_fresh_corrections && last_size > finest_cheap_correction; ++round) {
+    if (!find_residual(context_, gamma(), projected_) || defect_ <= resolved_defect) return;
+    fresh_matrix_->update(point_of(context_, clock_, projected_));
+    if (!fresh_matrix_->factor(gamma()) || !solve(residual_)) return;
+    const double size = in_tolerances(residual_);
+    if (size > std::exchange(last_size, size)) return;
+    apply_cheap_correction();
   }
 }
 

@@ -44,6 +44,9 @@ class DenseOutputProjection final : private core::NonlinearSystem {
   void begin_step();
   /// The coordinates within that step. Valid until the next call. Throws Error if there are none.
   std::span<const double> at(double clock);
+  /// The same for a long step, over which the method's factors may be far off. Where they leave the rates wrong, it
+  /// iterates with a Jacobian of the point's own.
+  std::span<const double> refined_at(double clock);
   /// Whether the end of that step solves its equations. Where a law is steep, as a blocking diode's voltage is in its
   /// current, the integrator's iteration takes short steps, and may stop far from the solution.
   bool is_end_consistent();
@@ -63,6 +66,7 @@ class DenseOutputProjection final : private core::NonlinearSystem {
   double find_cheap_correction();
   void apply_cheap_correction();
   void project_states();
+  void refine_states();
   void project_all();
   void find_ends();
   /// Iterates from the algebraic coordinates of `start`, and says whether that has led to a solution.
@@ -96,6 +100,7 @@ class DenseOutputProjection final : private core::NonlinearSystem {
   std::vector<double> projected_;
   std::vector<double> residual_;
   std::vector<double> weights_;
+  bool is_rough_ = false;  ///< The cheap corrections have not made the rates of `projected_` right.
   double defect_ = 0;      ///< The size of the last residual in the rows of the states.
   std::size_t worst_ = 0;  ///< The algebraic coordinate with the largest last correction, or no residual.
 };

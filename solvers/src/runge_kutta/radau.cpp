@@ -189,7 +189,7 @@ class Radau final : public StepMethod, public ImplicitInterpolant {
     if (node > 0 && node + 1 < rule.nodes.size() && !is_chord(taken_)) {
       taken_.stage(node - 1, output_);
     } else {
-      const std::span<const double> projected = projection_.at(at);
+      const std::span<const double> projected = projection_.refined_at(at);
       std::copy(projected.begin(), projected.end(), output_.begin());
     }
     amounts_.constrain(output_);

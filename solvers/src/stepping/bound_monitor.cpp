@@ -62,7 +62,11 @@ void for_each_bound(const core::ModelDescription& description, bool with_ranges,
 }  // namespace
 
 BoundMonitor::BoundMonitor(core::Context& context, BoundRecord& record, Policy policy)
-    : context_(context), record_(record), policy_(std::move(policy)), locator_(record.stride) {
+    : context_(context),
+      record_(record),
+      policy_(std::move(policy)),
+      locator_(record.stride),
+      kinks_(context, [this](const core::CompiledMode&) { return margins_; }) {
   // A margin may turn out constant only once the junctions are solved. Without switches, it then stays so.
   core::IndexedVector<core::Var, core::Variability> variabilities;
   const auto may_move = [&](core::Var margin) {
@@ -167,7 +171,8 @@ std::optional<double> BoundMonitor::follow(const Step& step) {
   const double length = step.to - step.from;
   const bool is_near = is_within_reach(starts_.data(), ends_.data(), record_.bands.data(), changes_.data(),
                                        last_length_ > 0 ? length / last_length_ : 0, ends_.size());
-  const std::optional<double> clock = is_near || step.is_long || has_intricate_ ? search(step) : std::nullopt;
+  const std::optional<double> clock =
+      is_near || step.is_long || has_intricate_ || kinks_.has_kinks() ? search(step) : std::nullopt;
   starts_.swap(ends_);
   last_length_ = length;
   return clock;
@@ -175,15 +180,16 @@ std::optional<double> BoundMonitor::follow(const Step& step) {
 
 std::optional<double> BoundMonitor::search(const Step& step) {
   std::size_t samples = 0;
-  const ZeroCrossingLocator::Indicators indicators{[&](double clock, std::vector<double>& values) {
-                                                     ++samples;
-                                                     if (clock == step.to) {
-                                                       values = ends_;
-                                                     } else {
-                                                       evaluate(step.at(clock), values);
-                                                     }
-                                                   },
-                                                   record_.bands};
+  const auto at = [&](double clock, std::vector<double>& values) {
+    ++samples;
+    if (clock == step.to) {
+      values = ends_;
+    } else {
+      evaluate(step.at(clock), values);
+    }
+  };
+  const auto kinks = [&](double from, double to, std::vector<double>& clocks) { kinks_.find(step, from, to, clocks); };
+  const ZeroCrossingLocator::Indicators indicators{.at = at, .bands = record_.bands, .kinks = kinks};
   // A crossing counts only if it is still there once its band has been measured anew.
   std::vector<bool> is_measured;
   while (true) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "solvers/src/stepping/bound_record.hpp"
+#include "solvers/src/stepping/kink_locator.hpp"
 #include "solvers/src/stepping/step.hpp"
 #include "solvers/src/stepping/zero_crossing_locator.hpp"
 
@@ -54,6 +55,7 @@ class BoundMonitor {
   bool has_intricate_ = false;
 
   ZeroCrossingLocator locator_;
+  KinkLocator kinks_;
   std::vector<double> starts_;   ///< The margins at the start of the step.
   std::vector<double> ends_;     ///< The same at its end.
   std::vector<double> changes_;  ///< Their changes in the step before.

@@ -9,6 +9,7 @@
 #include "solvers/src/policies/step_limits.hpp"
 #include "solvers/src/policies/zeno_detector.hpp"
 #include "solvers/src/stepping/bound_record.hpp"
+#include "solvers/src/stepping/restart_hysteresis.hpp"
 
 namespace bondsim::solvers {
 
@@ -37,6 +38,7 @@ struct RunState {
   double crossing_stride;  ///< See ZeroCrossingLocator.
   ZenoDetector zeno;
   ReboundMonitor rebounds{};
+  RestartHysteresis restart_hysteresis{};
   SlidingDetector sliding{};
   SolverSummary summary{};
   BoundRecord bounds{};

@@ -63,6 +63,7 @@ Simulator::Simulator(System system, RunSettings settings, RunState state)
       driver_(model_, settings_, state_),
       chatter_(model_, settings_, state_),
       locator_(state_.crossing_stride),
+      kinks_(context_, [](const core::CompiledMode& mode) { return mode.targets(core::Purpose::guards); }),
       bounds_(context_, state_.bounds,
               {settings_.watches_ranges, settings_.follows_rows, context_.description().settings.from_steady,
                settings_.start, settings_.span(), [this] { return global_errors(); }}) {
@@ -203,8 +204,16 @@ void Simulator::take_indicators(const core::Point& point, std::vector<double>& v
 std::optional<ZeroCrossingLocator::Crossing> Simulator::locate_crossing() {
   if (locator_.values().empty()) return std::nullopt;
   const auto at = [this](double clock, std::vector<double>& values) { take_indicators(step_.at(clock), values); };
-  auto crossing =
-      locator_.first_crossing(step_.from, step_.to, {at, state_.model.events.bands, model_.relation_indicators()});
+  const auto kinks = [this](double from, double to, std::vector<double>& clocks) {
+    kinks_.find(step_, from, to, clocks);
+  };
+  const Method method = state_.integration.method;
+  step_starts_.clear();
+  if (!is_explicit(method) && method != Method::discrete_gradient) step_starts_ = locator_.values();
+  const std::vector<double> held = state_.restart_hysteresis.bands(context_);
+  auto crossing = locator_.first_crossing(
+      step_.from, step_.to,
+      {at, held.empty() ? state_.model.events.bands : held, model_.relation_indicators(), kinks, !held.empty()});
   if (const std::vector<core::Owner> sunk = state_.rebounds.sunk(context_, locator_.values()); !sunk.empty())
     throw Error(model_.event_iteration().zeno_failure(sunk));
   return crossing;
@@ -221,6 +230,9 @@ void Simulator::handle_events(bool is_scheduled, std::span<const std::size_t> cr
   publish_resolution();
   const double last_step = step_.to - step_.from;
   const ReboundMonitor::Approaches approaches = ReboundMonitor::approaches(context_, last_step);
+  const RestartHysteresis::Passing passing =
+      state_.restart_hysteresis.before_jumps(model_, step_starts_, last_step, state_.integration.last_step);
+  step_starts_.clear();
   fired_.clear();
   chatter_.before_jumps(crossed);
   model_.handle_events(crossed, change);
@@ -228,6 +240,7 @@ void Simulator::handle_events(bool is_scheduled, std::span<const std::size_t> cr
   core::invariant(state_.model.coordinates.size() == context_.mode().size(), "a jump ends in a whole state");
   take_indicators(context_.here(), locator_.values());
   state_.rebounds.on_jump(context_, approaches, last_step, fired_, locator_.values());
+  state_.restart_hysteresis.after_jumps(context_, passing, locator_.values());
   driver_.on_jump();
   next_event_.reset();
   ++state_.summary.events;

@@ -89,7 +89,8 @@ ZeroCrossingLocator::Crossing ZeroCrossingLocator::locate(double step) {
   std::vector<double> levels(after_.values.size());
   for (std::size_t i = 0; i < levels.size(); ++i) {
     const bool passes_zero = after_.values[i] < level(i) && before_.values[i] > 0;
-    levels[i] = passes_zero && i >= indicators_->first_located_at_zero ? 0 : level(i);
+    levels[i] =
+        passes_zero && (indicators_->locates_all_at_zero || i >= indicators_->first_located_at_zero) ? 0 : level(i);
   }
   const double precision = located_share * step + clock_rounding * after_.clock;
   Sample& trial = middles_[0];
@@ -140,9 +141,16 @@ std::optional<ZeroCrossingLocator::Crossing> ZeroCrossingLocator::first_crossing
   divisions_ = 0;
   while (start_.clock < to) {
     const double stride = std::max({stride_, least_share_of_step * (to - from), least_share_of_clock * to});
-    take(end_, std::min(to, start_.clock + stride));
-    if (scan(start_, end_, 0)) return locate(to - from);
-    std::swap(start_, end_);
+    const double end = std::min(to, start_.clock + stride);
+    stops_.clear();
+    if (indicators.kinks) indicators.kinks(start_.clock, end, stops_);
+    stops_.push_back(end);
+    for (const double stop : stops_) {
+      if (stop <= start_.clock) continue;
+      take(end_, stop);
+      if (scan(start_, end_, 0)) return locate(to - from);
+      std::swap(start_, end_);
+    }
   }
   return std::nullopt;
 }

@@ -19,6 +19,10 @@ class ZeroCrossingLocator {
     std::span<const double> bands{};
     /// The indicators from this one on are only seen at their band, and then located at 0 if they came from above it.
     std::size_t first_located_at_zero = 0;
+    /// Appends the clocks of the indicators' kinks in a stretch, rising. Each is sampled.
+    std::function<void(double from, double to, std::vector<double>& clocks)> kinks{};
+    /// The bands of the indicators before `first_located_at_zero` are no hysteresis, so they too are located at 0.
+    bool locates_all_at_zero = false;
   };
   struct Crossing {
     double clock;  ///< Just past it.
@@ -55,6 +59,7 @@ class ZeroCrossingLocator {
   double& stride_;
   const Indicators* indicators_ = nullptr;
   std::size_t divisions_ = 0;
+  std::vector<double> stops_;  ///< The kinks in the present stretch, and its end.
   Sample start_;
   Sample end_;
   Sample before_;

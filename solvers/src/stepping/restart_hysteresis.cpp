@@ -1,0 +1,82 @@
+#include "solvers/src/stepping/restart_hysteresis.hpp"
+
+#include "solvers/src/policies/time_scales.hpp"
+
+namespace bondsim::solvers {
+namespace {
+
+/// An argument magnifies the solver's error if it takes more than this share of a step to pass through it. A state
+/// takes about rtol.
+constexpr double least_passing_share = 1e-5;
+/// No band is given to a step that starts later than this share of the last one before the jump. By then the steps damp
+/// the error again.
+constexpr double longest_hold_share = 0.01;
+/// A relation that has changed within this many steps, at its present pace, may still be within its band.
+constexpr double recent_steps = 10;
+/// A jump has left a motion as it was if it has changed its speed by less than this share.
+constexpr double unturned_share = 0.5;
+
+}  // namespace
+
+RestartHysteresis::Passing RestartHysteresis::before_jumps(core::HybridModel& model, std::span<const double> starts,
+                                                           double length, double step_length) const {
+  core::Context& context = model.context();
+  const std::vector<std::size_t>& relations = context.mode().timing().state_relations;
+  Passing passing{.relations = {}, .state_relations = {}, .moment = least_passing_share * step_length};
+  if (relations.empty() || starts.empty() || length <= 0) return passing;
+  const double now = context.state().time;
+  std::vector<double> ends;
+  model.event_indicators(context.here(), ends);
+  std::vector<double> errors;
+  for (std::size_t i = 0; i < relations.size(); ++i) {
+    const auto held = std::ranges::find(held_, i, &Passing::Relation::indicator);
+    if (held != held_.end() && now < held->until) {
+      passing.relations.push_back(*held);
+      continue;
+    }
+    if (!(ends[i] < 0 || ends[i] < recent_steps * (ends[i] - starts[i]))) continue;
+    if (errors.empty()) {
+      const std::span<const double> exact = context.evaluate(core::Purpose::guards);
+      errors = context.uncertainty(core::Purpose::guards, std::vector(exact.begin(), exact.end()));
+    }
+    const double pace = std::abs(ends[i] - starts[i]) / length;
+    if (!std::isfinite(errors[i]) || !(errors[i] > std::max(pace * passing.moment, std::abs(ends[i])))) continue;
+    passing.relations.push_back(
+        {i, errors[i], now + std::min(errors[i] / pace, longest_hold_share * step_length), pace, 0});
+  }
+  if (passing.relations.empty()) return passing;
+  passing.state_relations = relations;
+  Lookahead lookahead;
+  const std::span<const double> changes = lookahead.changes(context, core::Purpose::guards, passing.moment);
+  for (Passing::Relation& relation : passing.relations) relation.change = changes[relation.indicator];
+  return passing;
+}
+
+void RestartHysteresis::after_jumps(core::Context& context, const Passing& passing,
+                                    std::span<const double> indicators) {
+  held_.clear();
+  if (passing.relations.empty() || passing.state_relations != context.mode().timing().state_relations ||
+      context.state().events.has_hysteresis || context.mode().mode().sliding)
+    return;
+  Lookahead lookahead;
+  const std::span<const double> changes = lookahead.changes(context, core::Purpose::guards, passing.moment);
+  for (const Passing::Relation& relation : passing.relations) {
+    const double turn = std::abs(changes[relation.indicator] - relation.change);
+    if (indicators[relation.indicator] <= relation.band && turn <= unturned_share * relation.pace * passing.moment)
+      held_.push_back(relation);
+  }
+}
+
+std::vector<double> RestartHysteresis::bands(const core::Context& context) const {
+  const core::ModelState& state = context.state();
+  std::vector<double> result;
+  for (const Passing::Relation& relation : held_) {
+    if (state.time >= relation.until || state.events.has_hysteresis) continue;
+    if (result.empty()) result = state.events.bands;
+    result.resize(std::max(result.size(), relation.indicator + 1));
+    result[relation.indicator] = relation.band;
+  }
+  return result;
+}
+
+}  // namespace bondsim::solvers
