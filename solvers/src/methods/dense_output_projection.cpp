@@ -24,6 +24,8 @@ constexpr double resolved_defect = 1;
 constexpr double largest_plain_defect = 100;
 /// Corrections with a new Jacobian converge quadratically from within a few tolerances.
 constexpr int most_fresh_corrections = 4;
+/// The first may be this large, as the tolerances are those of the step's end, where a state may be passing through 0.
+constexpr double largest_fresh_correction = 1e5;
 
 /// A correction of this size needs no other after it.
 constexpr double negligible_correction = 1e-3;
@@ -168,15 +170,16 @@ void DenseOutputProjection::project_states() {
 }
 
 void DenseOutputProjection::refine_states() {
-  if (method_.gamma() == 0 || context_.mode().jacobian().is_constant()) return;
+  // The factors of a linear model are exact, so what they have left is rounding.
+  if (method_.gamma() == 0 || (context_.mode().jacobian().is_constant() && projected_ != interpolated_)) return;
   if (!fresh_matrix_) fresh_matrix_.emplace(context_.mode_handle());
-  double last_size = largest_cheap_correction;
+  double last_size = largest_fresh_correction;
   for (int round = 0; round < most_fresh_corrections && last_size > finest_cheap_correction; ++round) {
     if (!find_residual(context_, gamma(), projected_) || defect_ <= resolved_defect) return;
     fresh_matrix_->update(point_of(context_, clock_, projected_));
     if (!fresh_matrix_->factor(gamma()) || !solve(residual_)) return;
     const double size = in_tolerances(residual_);
-    if (size > std::exchange(last_size, size)) return;
+    if (size > std::exchange(last_size, size) || (round == 0 && defect_ < least_stiff_damping * size)) return;
     apply_cheap_correction();
   }
 }

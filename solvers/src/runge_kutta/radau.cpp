@@ -56,6 +56,8 @@ constexpr double remembered_error = 0.5;
 /// The safety and the bound for a step that is cut until it is straight.
 constexpr double chord_safety = 0.5;
 constexpr double least_chord_gain = 1e-4;
+/// The move to the chord is damped this often. Fewer times would leave enough to reverse the flow of a stiff state.
+constexpr int chord_dampings = 3;
 /// The last polynomial predicts a step that is up to this many times as long. Beyond, its tangent does.
 constexpr double longest_extrapolation = 5;
 /// A first step moves no state by more than this share of its size, and is at most this share of the longest.
@@ -268,18 +270,32 @@ class Radau final : public StepMethod, public ImplicitInterpolant {
   bool straighten() {
     const RadauTableau& tableau = *trial_.tableau;
     double bend = 0;
-    for (std::size_t i = 0; i < size_; ++i) {
-      StageValues& stages = trial_.stages[i];
-      for (std::size_t j = 0; j < tableau.stages; ++j) {
-        const double straight = tableau.nodes[j] * stages[tableau.stages - 1];
-        if (i < states_) bend = std::max(bend, std::abs(stages[j] - straight) * step_weights_[i]);
-        stages[j] = straight;
-      }
+    for (std::size_t i = 0; i < states_; ++i) {
+      for (std::size_t j = 0; j < tableau.stages; ++j)
+        bend = std::max(bend, std::abs(way_to_chord(i, j)) * step_weights_[i]);
     }
+    if (bend <= 1) move_to_chord();
     opening_length_ =
         trial_.length() * std::clamp(chord_safety / std::sqrt(bend), least_chord_gain, 1 / least_chord_gain);
     next_length_ = bend <= 1 ? easy_radau_gain * trial_.length() : opening_length_;
     return bend <= 1;
+  }
+
+  [[nodiscard]] double way_to_chord(std::size_t i, std::size_t stage) const {
+    return trial_.tableau->nodes[stage] * trial_.stages[i][trial_.tableau->stages - 1] - trial_.stages[i][stage];
+  }
+
+  /// Only the slow modes move. In a stiff one, an error within the tolerance can be far larger than its whole flow.
+  void move_to_chord() {
+    for (std::size_t j = 0; j + 1 < trial_.tableau->stages; ++j) {
+      for (std::size_t i = 0; i < states_; ++i) f_[i] = way_to_chord(i, j);
+      for (int round = 0; round < chord_dampings; ++round) {
+        std::ranges::fill(std::span(f_).subspan(states_), 0.0);
+        solve(f_);
+      }
+      if (!core::all_finite(f_)) return;
+      for (std::size_t i = 0; i < size_; ++i) trial_.stages[i][j] += f_[i];
+    }
   }
 
   [[nodiscard]] double exponent() const { return -1 / static_cast<double>(trial_.tableau->stages + 1); }

@@ -1,5 +1,6 @@
 #include "solvers/src/stepping/restart_hysteresis.hpp"
 
+#include "solvers/src/policies/method_choice.hpp"
 #include "solvers/src/policies/time_scales.hpp"
 
 namespace bondsim::solvers {
@@ -15,16 +16,32 @@ constexpr double longest_hold_share = 0.01;
 constexpr double recent_steps = 10;
 /// A jump has left a motion as it was if it has changed its speed by less than this share.
 constexpr double unturned_share = 0.5;
+/// A step that a crossing has cut below this share of the one before shows only noise, and no pace.
+constexpr double least_paced_share = 0.1;
+/// In a stiff model, an explicit method takes more steps than this between two changes. Others are spared the cost.
+constexpr std::size_t least_quiet_steps = 20;
 
 }  // namespace
 
-RestartHysteresis::Passing RestartHysteresis::before_jumps(core::HybridModel& model, std::span<const double> starts,
-                                                           double length, double step_length) const {
+void RestartHysteresis::on_step(std::span<const double> indicators, double time) {
+  std::swap(starts_[0], starts_[1]);
+  starts_[0].indicators.assign(indicators.begin(), indicators.end());
+  starts_[0].time = time;
+  ++quiet_steps_;
+}
+
+RestartHysteresis::Passing RestartHysteresis::before_jumps(core::HybridModel& model, Method method,
+                                                           double step_length) {
   core::Context& context = model.context();
   const std::vector<std::size_t>& relations = context.mode().timing().state_relations;
-  Passing passing{.relations = {}, .state_relations = {}, .moment = least_passing_share * step_length};
-  if (relations.empty() || starts.empty() || length <= 0) return passing;
   const double now = context.state().time;
+  const bool is_sliver =
+      !starts_[1].indicators.empty() && now - starts_[0].time < least_paced_share * (now - starts_[1].time);
+  const auto& [starts, start_time] = starts_[is_sliver ? 1 : 0];
+  Passing passing{.relations = {}, .state_relations = {}, .moment = least_passing_share * step_length};
+  const bool is_due =
+      is_explicit(method) ? quiet_steps_ >= least_quiet_steps || !held_.empty() : method != Method::discrete_gradient;
+  if (!is_due || relations.empty() || starts.empty() || now <= start_time) return passing;
   std::vector<double> ends;
   model.event_indicators(context.here(), ends);
   std::vector<double> errors;
@@ -39,7 +56,7 @@ RestartHysteresis::Passing RestartHysteresis::before_jumps(core::HybridModel& mo
       const std::span<const double> exact = context.evaluate(core::Purpose::guards);
       errors = context.uncertainty(core::Purpose::guards, std::vector(exact.begin(), exact.end()));
     }
-    const double pace = std::abs(ends[i] - starts[i]) / length;
+    const double pace = std::abs(ends[i] - starts[i]) / (now - start_time);
     if (!std::isfinite(errors[i]) || !(errors[i] > std::max(pace * passing.moment, std::abs(ends[i])))) continue;
     passing.relations.push_back(
         {i, errors[i], now + std::min(errors[i] / pace, longest_hold_share * step_length), pace, 0});
@@ -52,9 +69,11 @@ RestartHysteresis::Passing RestartHysteresis::before_jumps(core::HybridModel& mo
   return passing;
 }
 
-void RestartHysteresis::after_jumps(core::Context& context, const Passing& passing,
-                                    std::span<const double> indicators) {
+void RestartHysteresis::after_jumps(core::Context& context, const Passing& passing, std::span<const double> indicators,
+                                    bool has_crossed) {
   held_.clear();
+  for (Start& start : starts_) start.indicators.clear();
+  if (has_crossed) quiet_steps_ = 0;
   if (passing.relations.empty() || passing.state_relations != context.mode().timing().state_relations ||
       context.state().events.has_hysteresis || context.mode().mode().sliding)
     return;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "bondsim/report.hpp"
 #include "core/src/system/hybrid_model.hpp"
 
 namespace bondsim::solvers {
@@ -23,16 +24,25 @@ class RestartHysteresis {
     double moment = 0;
   };
 
-  /// `starts` are the event indicators as they were `length` ago, within a step of the method of `step_length`.
-  [[nodiscard]] Passing before_jumps(core::HybridModel& model, std::span<const double> starts, double length,
-                                     double step_length) const;
+  /// Takes the event indicators at the start of each step.
+  void on_step(std::span<const double> indicators, double time);
+  /// `step_length` is that of the method's last step.
+  [[nodiscard]] Passing before_jumps(core::HybridModel& model, Method method, double step_length);
   /// Gives a band to each whose motion the jumps have left as it was. `indicators` are those after them.
-  void after_jumps(core::Context& context, const Passing& passing, std::span<const double> indicators);
+  void after_jumps(core::Context& context, const Passing& passing, std::span<const double> indicators,
+                   bool has_crossed);
 
   /// The bands of the event indicators for a step from the context's time. Empty if this adds none.
   [[nodiscard]] std::vector<double> bands(const core::Context& context) const;
 
  private:
+  struct Start {
+    std::vector<double> indicators;  ///< Empty if something has jumped since.
+    double time = 0;
+  };
+
+  std::array<Start, 2> starts_;  ///< Of the last step, and of the one before.
+  std::size_t quiet_steps_ = 0;  ///< Since the last zero crossing.
   std::vector<Passing::Relation> held_;
 };
 

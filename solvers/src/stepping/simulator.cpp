@@ -207,9 +207,7 @@ std::optional<ZeroCrossingLocator::Crossing> Simulator::locate_crossing() {
   const auto kinks = [this](double from, double to, std::vector<double>& clocks) {
     kinks_.find(step_, from, to, clocks);
   };
-  const Method method = state_.integration.method;
-  step_starts_.clear();
-  if (!is_explicit(method) && method != Method::discrete_gradient) step_starts_ = locator_.values();
+  state_.restart_hysteresis.on_step(locator_.values(), time());
   const std::vector<double> held = state_.restart_hysteresis.bands(context_);
   auto crossing = locator_.first_crossing(
       step_.from, step_.to,
@@ -231,8 +229,7 @@ void Simulator::handle_events(bool is_scheduled, std::span<const std::size_t> cr
   const double last_step = step_.to - step_.from;
   const ReboundMonitor::Approaches approaches = ReboundMonitor::approaches(context_, last_step);
   const RestartHysteresis::Passing passing =
-      state_.restart_hysteresis.before_jumps(model_, step_starts_, last_step, state_.integration.last_step);
-  step_starts_.clear();
+      state_.restart_hysteresis.before_jumps(model_, state_.integration.method, state_.integration.last_step);
   fired_.clear();
   chatter_.before_jumps(crossed);
   model_.handle_events(crossed, change);
@@ -240,7 +237,7 @@ void Simulator::handle_events(bool is_scheduled, std::span<const std::size_t> cr
   core::invariant(state_.model.coordinates.size() == context_.mode().size(), "a jump ends in a whole state");
   take_indicators(context_.here(), locator_.values());
   state_.rebounds.on_jump(context_, approaches, last_step, fired_, locator_.values());
-  state_.restart_hysteresis.after_jumps(context_, passing, locator_.values());
+  state_.restart_hysteresis.after_jumps(context_, passing, locator_.values(), !crossed.empty());
   driver_.on_jump();
   next_event_.reset();
   ++state_.summary.events;

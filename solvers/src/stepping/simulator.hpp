@@ -66,8 +66,6 @@ class Simulator {
   KinkLocator kinks_;
   BoundMonitor bounds_;
   Step step_;
-  /// The event indicators at the start of that step, if it was an implicit one and nothing has jumped since.
-  std::vector<double> step_starts_;
   std::optional<core::TimeEvent> next_event_;
   std::vector<core::Owner> fired_;  ///< The events of the present instant.
 };

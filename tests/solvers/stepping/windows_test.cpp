@@ -57,6 +57,13 @@ TEST(StiffFlows, FireAnEventOnceForEachCrossing) {
   }
 }
 
+TEST(StiffFlows, FireAnEventOnceThoughSamplesRestartTheSolver) {
+  const System system = compiled(small_capacitor("2.3e-5") +
+                                 "\nsignals: {n: {rate: 0}, held: {value: c.e, every: 0.003}}"
+                                 "\nevents: {reversed: {when: c.f < 0, set: {n: n + 1}}}");
+  EXPECT_EQ(final_value(system, "n", {.stop = 2 * std::numbers::pi, .method = Method::radau}), 1);
+}
+
 /// The capacitor is too small to load the diode, so its current is C e′, with e′ = u′ / (1 + R g) for the diode's slope
 /// g.
 TEST(StiffFlows, AreAccurateWithinLongSteps) {
