@@ -1,6 +1,7 @@
 #include "solvers/src/stepping/kink_locator.hpp"
 
 #include "core/src/support/numbers.hpp"
+#include "core/src/support/rounding_error.hpp"
 
 namespace bondsim::solvers {
 namespace {
@@ -16,12 +17,31 @@ constexpr double kink_share = 1e-13;
 constexpr double kink_clock_rounding = 4 * core::epsilon;
 /// After this many rounds of regula falsi, the argument is taken to jump, and the bracket is halved.
 constexpr int kink_secant_rounds = 12;
-/// A search of this many samples may be following noise, so it measures the rounding, and ignores this multiple of it.
+/// A step with this many samples may hold only noise. From then on, changes within the solver's error and this many
+/// roundings are ignored.
 constexpr std::size_t suspect_samples = 100;
 constexpr double kink_noise_margin = 4;
-/// These bound the work in one stretch.
+/// These bound the work in one stretch, and in one step.
 constexpr std::size_t most_kink_divisions = 300;
-constexpr std::size_t most_kink_samples = 20000;
+constexpr std::size_t most_kink_samples = 100000;
+
+/// What rounding and these errors of the states do to the arguments.
+std::vector<double> noise_of(core::Evaluator& arguments, const core::Point& point, std::vector<double> errors) {
+  errors.resize(point.coordinates.size());
+  std::vector<double> values(arguments.size());
+  arguments.run(point, values);
+  std::vector<double> noise = core::propagated_error(values, point.coordinates, errors, [&](std::span<const double> x) {
+    core::Point moved = point;
+    moved.coordinates = x;
+    return arguments(moved);
+  });
+  const std::vector<double> rounding = arguments.rounding(point);
+  for (std::size_t i = 0; i < noise.size(); ++i) {
+    const double sum = noise[i] + kink_noise_margin * rounding[i];
+    noise[i] = std::isfinite(sum) ? sum : 0;
+  }
+  return noise;
+}
 
 }  // namespace
 
@@ -40,13 +60,17 @@ KinkLocator::Sample KinkLocator::take(double clock) {
   Sample sample{clock, std::vector<double>(kinks_->levels.size())};
   if (!kinks_->arguments) return sample;
   core::Evaluator& arguments = *kinks_->arguments;
-  core::Point point = step_->at(clock);
-  guesses_.assign(point.guesses.begin(), point.guesses.end());
-  point.guesses = guesses_;
-  arguments.run(point, sample.values);
+  const auto point_at = [&](double at) {
+    core::Point point = step_->at(at);
+    guesses_.assign(point.guesses.begin(), point.guesses.end());
+    point.guesses = guesses_;
+    return point;
+  };
+  arguments.run(point_at(clock), sample.values);
   if (++samples_ == suspect_samples) {
-    kinks_->noise = arguments.rounding(point);
-    for (double& noise : kinks_->noise) noise = std::isfinite(noise) ? kink_noise_margin * noise : 0;
+    // Not at this sample, which may be right beside a jump.
+    kinks_->noise = noise_of(arguments, point_at(step_->from + core::golden_section * (step_->to - step_->from)),
+                             step_->uncertainty());
   }
   return sample;
 }
@@ -119,7 +143,8 @@ void KinkLocator::find(const Step& step, double from, double to, std::vector<dou
   if (!kinks_->arguments) return;
   step_ = &step;
   precision_ = kink_share * (step.to - step.from) + kink_clock_rounding * to;
-  samples_ = divisions_ = 0;
+  divisions_ = 0;
+  if (from == step.from) samples_ = 0;
   Sample left = take(from);
   divide(std::move(left), take(to), clocks);
 }
