@@ -20,6 +20,14 @@ constexpr double unturned_share = 0.5;
 constexpr double least_paced_share = 0.1;
 /// In a stiff model, an explicit method takes more steps than this between two changes. Others are spared the cost.
 constexpr std::size_t least_quiet_steps = 20;
+/// Below this step times spectral radius, nothing is stiff, and a band would only feed an oscillation about a surface.
+constexpr double least_held_stiffness = 0.1;
+
+/// In DAE form, the rates alone do not show it.
+bool may_be_stiff(core::Context& context, double step_length) {
+  return context.mode().size() > context.mode().mode().coordinates.size() ||
+         step_length * spectral_radius(context, context.coordinate_errors()) > least_held_stiffness;
+}
 
 }  // namespace
 
@@ -61,6 +69,7 @@ RestartHysteresis::Passing RestartHysteresis::before_jumps(core::HybridModel& mo
     passing.relations.push_back(
         {i, errors[i], now + std::min(errors[i] / pace, longest_hold_share * step_length), pace, 0});
   }
+  if (!passing.relations.empty() && !may_be_stiff(context, step_length)) passing.relations.clear();
   if (passing.relations.empty()) return passing;
   passing.state_relations = relations;
   Lookahead lookahead;
