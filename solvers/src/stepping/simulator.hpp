@@ -63,6 +63,7 @@ class Simulator {
   IntegratorDriver driver_;
   ChatterHandler chatter_;
   ZeroCrossingLocator locator_;
+  KinkLocator kinks_;
   BoundMonitor bounds_;
   Step step_;
   std::optional<core::TimeEvent> next_event_;
