@@ -20,7 +20,7 @@ constexpr std::size_t most_remembered_blocks = 100'000;
 constexpr int smooth_block_pieces = 400;
 constexpr int rough_block_pieces = 10'000;
 /// A block that needs more is the sum of its halves, of which a run has met most before. This bounds that recursion.
-constexpr int most_block_halvings = 14;
+constexpr int most_block_halvings = 10;
 /// The effort where halves do not help, as with waves that crowd towards one point.
 constexpr int last_resort_pieces = 100'000;
 /// Values below this have lost digits to underflow, as in the far tail of a pulse.

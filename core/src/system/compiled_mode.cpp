@@ -61,6 +61,9 @@ bool has_curved_law(const Equations& equations) {
 std::vector<RootDomain> root_domains_of(const ModelDescription& description, std::span<const PortRelation> ports) {
   std::vector<Var> values;
   append(values, ports, &PortRelation::value);
+  for (const State& state : description.states) {
+    if (state.law != none<Var>) values.push_back(state.law);
+  }
   return root_domains(description.equations, values);
 }
 

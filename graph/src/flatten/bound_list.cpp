@@ -144,6 +144,9 @@ void watch_roots(BondGraph& graph, BoundList& bounds) {
   for (const Port& port : graph.network.ports) {
     if (port.role == Port::Role::resistor || port.role == Port::Role::source) values.push_back(port.relation.value);
   }
+  for (const core::State& state : graph.description.states) {
+    if (state.law != none<Var>) values.push_back(state.law);
+  }
   for (const core::RootDomain& domain : core::root_domains(equations, values)) {
     const std::vector<Var> operands(equations.operands(domain.law).begin(), equations.operands(domain.law).end());
     const Owner owner = equations.owner(domain.law);

@@ -144,6 +144,17 @@ bonds:
   EXPECT_LT(report.solver.steps, 1000U);
 }
 
+TEST(Roots, LetAConicalTankEmptyAndFillAgain) {
+  const std::string yaml =
+      test::parallel({"s: {type: Sf, flow: 0.3 * step(t - 10)}", "outlet: {type: R, flow: 0.5 * sqrt(e)}",
+                      "tank: {type: C, effort: q^(1/3), initial: {q: 1}}"});
+  const auto volume_at = [&](double time) { return test::final_value(test::compiled(yaml), "tank.q", {.stop = time}); };
+  EXPECT_NEAR(volume_at(1.2), std::pow(0.5, 1.2), 1e-7);
+  EXPECT_NEAR(volume_at(9), 0, 1e-9);
+  EXPECT_NEAR(volume_at(40), std::pow(0.6, 6), 1e-7);
+  EXPECT_EQ(test::checked(yaml, 15).verdict, Verdict::pass);
+}
+
 TEST(Roots, DoNotHoldATankThatADemandDrawsFrom) {
   // With d = 1 - e, d' = 3 (t - 1) - sqrt(d), so d = (t - 1)².
   const System system = test::compiled(R"yaml(
