@@ -215,6 +215,25 @@ class FlatLawSwitcher {
         {port.owner, core::Switch::Type::diode,
          equations_.apply(pressing, std::array{contact.penetration, contact.damping, flow}),
          network_.wires[port.effort]});
+    keep_touching_under_load(contact.penetration, network_.wires[port.effort]);
+  }
+
+  /// Under a small force, the penetration is less than the solver's error, and its sign is noise. So comparisons read
+  /// it as above 0 for as long as there is a force.
+  void keep_touching_under_load(Var penetration, Var force) {
+    using core::Op;
+    static const core::Expression loaded = core::make_law(2, [](std::span<const core::Term> x) {
+      return apply(Op::select, apply(Op::less, x[1].literal(0), x[1]),
+                   apply(Op::max, x[0], x[0].literal(least_damped_penetration)), x[0]);
+    });
+    const Var depth = equations_.apply(loaded, std::array{penetration, force});
+    for (core::Relation& relation : graph_.description.jumps.relations) {
+      core::Collapsed tested = core::collapse(equations_, relation.argument, core::Constants::as_arguments);
+      const auto place = std::ranges::find(tested.arguments, penetration);
+      if (place == tested.arguments.end()) continue;
+      *place = depth;
+      relation.argument = equations_.apply(tested.law, tested.arguments);
+    }
   }
 
   void add(PortId id, const FlatLaw& flat, const core::Switch& each) {

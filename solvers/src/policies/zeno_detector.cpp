@@ -20,6 +20,14 @@ constexpr double stopped_share = 1e-6;
 /// It has sunk in once it is deeper by this share of its largest distance, which is above the solver's error.
 constexpr double sunk_share = 1e-7;
 
+/// A contact with no mass is a switch, and stops its own penetration as it closes.
+bool is_of_switched_contact(const core::ModelDescription& description, std::size_t relation) {
+  const core::Owner owner = description.equations.owner(description.jumps.relations[relation].discrete);
+  const auto is_owner = [&](const auto& each) { return each.owner == owner; };
+  return std::ranges::any_of(description.ledger.contacts, is_owner) &&
+         std::ranges::any_of(description.switches, is_owner);
+}
+
 }  // namespace
 
 ZenoDetector::Verdict ZenoDetector::on_jump(double time, double horizon, bool has_hysteresis,
@@ -48,6 +56,9 @@ void ReboundMonitor::on_jump(core::Context& context, const Approaches& before, d
                              std::span<const core::Owner> fired, std::span<const double> indicators) {
   std::erase_if(rebounds_, [&](const Rebound& rebound) { return context.relation(rebound.relation) != rebound.value; });
   if (fired.empty() || before.empty()) return;
+  for (const auto& [relation, was] : before) {
+    if (context.relation(relation) != was.value && is_of_switched_contact(context.description(), relation)) return;
+  }
   const Approaches after = approaches(context, step);
   const std::vector<std::size_t>& relations = context.mode().timing().state_relations;
   for (std::size_t i = 0; i < relations.size(); ++i) {

@@ -175,11 +175,26 @@ void Differential::correct(const core::Point& point, Direction& direction, std::
   for (std::size_t i = 0; i < rates.size(); ++i) direction.coordinates[i] += correction_[i];
 }
 
+/// A step of no length moves the algebraic coordinates alone.
+constexpr double no_length = 1e-100;
+
+void Differential::restore_constraints(const core::Point& point, std::span<double> coordinates) {
+  // Newton's method: one round to find the side of a kink, one to solve there, and two for curvature.
+  constexpr int rounds = 4;
+  const std::size_t states = mode_->mode().coordinates.size();
+  for (int round = 0; round < rounds && coordinates.size() > states && prepare(point, no_length); ++round) {
+    const std::span<const double> residuals = value(Subject::rates, point);
+    correction_.assign(residuals.size(), 0);
+    for (std::size_t i = states; i < residuals.size(); ++i) correction_[i] = -residuals[i];
+    matrix_->solve(correction_);
+    for (std::size_t i = states; i < residuals.size(); ++i) coordinates[i] += correction_[i];
+  }
+}
+
 void Differential::complete(const core::Point& point, Direction& direction) {
   const std::ptrdiff_t states = std::ssize(mode_->mode().coordinates);
   if (mode_->size() == mode_->mode().coordinates.size()) return;
-  // A step of no length moves the algebraic coordinates alone.
-  constexpr double no_length = 1e-100;
+
   Direction solved = direction;
   if (prepare(point, no_length)) {
     correct(point, solved, {});

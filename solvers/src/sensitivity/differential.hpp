@@ -52,6 +52,8 @@ class Differential {
   void correct(const core::Point& point, Direction& direction, std::span<const double> slope);
   /// Solves for the changes of the algebraic coordinates, if there are any.
   void complete(const core::Point& point, Direction& direction);
+  /// Solves again for the algebraic ones of `coordinates`, which `point` views, after a very small move.
+  void restore_constraints(const core::Point& point, std::span<double> coordinates);
 
  private:
   struct Group {

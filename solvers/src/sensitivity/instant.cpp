@@ -5,6 +5,15 @@
 
 namespace bondsim::solvers {
 
+namespace {
+
+/// As a share of the run's span: far more than the error of a located instant.
+constexpr double oldest_touch = 1e-9;
+
+double time_resolution(double time, double span) { return 1e-13 * std::max(std::abs(time), span / 100); }
+
+}  // namespace
+
 /// The direction of time itself.
 Direction Tangents::motion() {
   const std::span<const double> rates = differential_->value(Subject::rates, frame_.point());
@@ -64,7 +73,7 @@ std::vector<double> Tangents::common_shifts(std::vector<Cause> causes, double sp
   if (causes.empty()) return std::vector<double>(parameters_.size());
   const Cause first =
       *std::min_element(causes.begin(), causes.end(), [](const Cause& a, const Cause& b) { return a.age < b.age; });
-  const double oldest = 4 * first.age + 1e-13 * std::max(std::abs(frame_.state.time), span / 100);
+  const double oldest = 4 * first.age + time_resolution(frame_.state.time, span);
   std::erase_if(causes, [&](const Cause& cause) { return cause.age > oldest; });
   for (const Cause& other : causes) {
     for (std::size_t k = 0; k < parameters_.size(); ++k) {
@@ -91,7 +100,31 @@ void Tangents::shift(const std::vector<double>& shifts, const Direction& motion,
   }
 }
 
+/// A storage may follow the force of a contact with no mass, whose law is then not frozen. The located instant lies
+/// just past its kink, where the rates are already the new ones. So this mirrors the frame to just before the kink.
+void Tangents::return_before_touch(const std::vector<Frame>& jumps, double span) {
+  const core::ModelDescription& description = system_.description();
+  if (description.ledger.contacts.empty() || frame_.mode->mode().dependents.empty()) return;
+  const Direction past = motion();
+  const std::vector<Cause> found = causes(jumps, past);
+  double age = std::numeric_limits<double>::infinity();
+  for (const Cause& cause : found) {
+    const auto is_cause = [&](const auto& each) { return each.owner == cause.owner; };
+    if (std::ranges::any_of(description.ledger.contacts, is_cause) &&
+        std::ranges::none_of(description.switches, is_cause))
+      age = std::min(age, cause.age);
+  }
+  // A contact that another jump has moved is far from its kink.
+  if (age > oldest_touch * span) return;
+  const double back = 2 * age + time_resolution(frame_.state.time, span);
+  frame_.state.time -= back;
+  for (std::size_t i = 0; i < frame_.state.coordinates.size(); ++i)
+    frame_.state.coordinates[i] -= back * past.coordinates[i];
+  differential_->restore_constraints(frame_.point(), frame_.state.coordinates);
+}
+
 void Tangents::cross(std::vector<Frame> jumps, double span) {
+  return_before_touch(jumps, span);
   const Direction before = motion();
   const std::vector<double> shifts = common_shifts(causes(jumps, before), span);
   shift(shifts, before, 1);

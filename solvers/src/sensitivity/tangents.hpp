@@ -52,6 +52,7 @@ class Tangents {
   void project(Direction& direction);
 
   Direction motion();
+  void return_before_touch(const std::vector<Frame>& jumps, double span);
   std::vector<Cause> causes(const std::vector<Frame>& jumps, const Direction& motion);
   [[nodiscard]] std::vector<double> common_shifts(std::vector<Cause> causes, double span) const;
   void shift(const std::vector<double>& shifts, const Direction& motion, double sign);

@@ -1,4 +1,5 @@
 #include <cmath>
+#include <numbers>
 
 #include "tests/solvers/sensitivity/derivatives.hpp"
 
@@ -108,6 +109,24 @@ std::vector<Case> jumping_cases() {
   return {
       {"StepAtAFixedTime", with_k(2, series({"s: {type: Se, effort: t > 1.1}", "r: {type: R, resistance: k}", unit_c})),
        "c.q", [](double t) { return -after(t, 1.1) * (t - 1.1) / 4 * exp(-(t - 1.1) / 2); }},
+      // From t = 0.5, the mass stays for π sqrt(1 + 1 / k) / 2, and then opens the gap at 1 m/s.
+      {"ContactWithNoMassOpens", with_k(7, R"yaml(
+elements:
+  j: 1
+  m: {type: I, inertance: 0.25, initial: {f: 1}}
+  n: 0
+  s: {type: C, stiffness: 1}
+  c: {type: contact, stiffness: k, initial: {q: -0.5}}
+bonds:
+  - j -> m, n
+  - n -> s, c
+signals: {gap: "min(c.q, 0)"}
+)yaml"),
+       "gap",
+       [](double t) {
+         return -after(t, 0.5 + std::numbers::pi / 2 * std::sqrt(8.0 / 7)) * std::numbers::pi /
+                (4 * 49 * std::sqrt(8.0 / 7));
+       }},
       {"TimeOfAStep", with_k(1.1, series({"s: {type: Se, effort: t > k}", unit_r, unit_c})), "c.q",
        [](double t) { return -after(t, 1.1) * exp(1.1 - t); }},
       {"ThresholdOfTheState", with_k(1.1, parallel({"s: {type: Sf, flow: 1 + 2 * (c.q > k)}", unit_c})), "c.q",

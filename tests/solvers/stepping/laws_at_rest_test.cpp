@@ -94,6 +94,28 @@ TEST_P(LawAtRest, FollowsItsClosedForm) { test::expect_solved(GetParam()); }
 
 INSTANTIATE_TEST_SUITE_P(Laws, LawAtRest, testing::ValuesIn(solutions_at_rest()), testing::PrintToStringParamName());
 
+/// A mass at 1 m/s meets a spring in series with a contact at t = 0.1, and leaves it for good.
+std::string impact(const std::string& damping) {
+  return R"yaml(
+parameters: {kc: 7000}
+bonds:
+  - j -> m, n
+  - n -> k, c
+signals: {hits: {rate: 0}}
+events: {hit: {when: c.q > 0, set: {hits: hits + 1}}}
+elements:
+  j: 1
+  m: {type: I, inertance: 1, initial: {f: 1}}
+  n: 0
+  k: {type: C, stiffness: 1000}
+  c: {type: contact, stiffness: kc, initial: {q: -0.1}, damping: )yaml" +
+         damping + "}\n";
+}
+
+TEST(ContactWithNoMass, TouchesOnceInAnImpact) {
+  EXPECT_EQ(test::final_value(test::compiled(impact("0.3")), "hits", {.stop = 1}), 1);
+}
+
 TEST(Roots, OfWhatIsTrulyNegativeEndTheRun) {
   const System system =
       test::compiled(series({"u: {type: Se, effort: 1 - t}", law_of("r", "flow", "sqrt(e)"), test::unit_capacitor}));
