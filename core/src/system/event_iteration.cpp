@@ -59,7 +59,8 @@ std::string zeno_advice(const ModelDescription& description, std::span<const Own
                                                : "Let the event fire only above some least speed";
   }
   if (blames(Switch::Type::commanded)) return "Give the switch's condition hysteresis, or sample it";
-  if (blames(Switch::Type::diode)) return "Put a small resistance in series with the diode, or a large one across it";
+  if (blames(Switch::Type::diode))
+    return "Put a small resistance in series with what switches, or a large one across it";
   if (blames(Switch::Type::friction)) return "Put a stiff spring or a small mass between the friction and its load";
   const bool has_sign = std::ranges::any_of(description.jumps.relations, [&](const Relation& relation) {
     const Owner owner = description.equations.owner(relation.discrete);

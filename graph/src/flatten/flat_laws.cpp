@@ -1,5 +1,6 @@
 #include "graph/src/flatten/flat_laws.hpp"
 
+#include "core/src/diagnostics/wording.hpp"
 #include "core/src/equations/analysis.hpp"
 #include "core/src/expression/expression_builder.hpp"
 #include "core/src/expression/operations.hpp"
@@ -215,7 +216,27 @@ class FlatLawSwitcher {
         {port.owner, core::Switch::Type::diode,
          equations_.apply(pressing, std::array{contact.penetration, contact.damping, flow}),
          network_.wires[port.effort]});
+    refuse_events_at_touch(port.owner, contact.penetration, network_.wires[port.effort]);
     keep_touching_under_load(contact.penetration, network_.wires[port.effort]);
+  }
+
+  /// Near the touch, the force and the penetration are below the solver's error, so such an event would fire often.
+  void refuse_events_at_touch(Owner contact, Var penetration, Var force) const {
+    for (const core::Relation& relation : graph_.description.jumps.relations) {
+      const Owner owner = equations_.owner(relation.discrete);
+      if (std::ranges::count(graph_.description.events, owner, &core::Event::owner) == 0) continue;
+      const core::Collapsed tested = core::collapse(equations_, relation.argument, core::Constants::as_numbers);
+      if (tested.arguments.size() != 1 || (tested.arguments[0] != penetration && tested.arguments[0] != force) ||
+          tested.law.value(std::array{0.0}) != 0)
+        continue;
+      throw Error(Finding{.message = in_quotes(graph_.name(owner)) + " compares the force or the penetration of " +
+                                     in_quotes(graph_.name(contact)) +
+                                     " with 0. As that contact is damped and has no mass, the solver's error would "
+                                     "cross 0 several times in one "
+                                     "impact. Compare with a small threshold, such as a thousandth of the peak",
+                          .elements = {graph_.name(owner)},
+                          .location = graph_.locate(owner)});
+    }
   }
 
   /// Under a small force, the penetration is less than the solver's error, and its sign is noise. So comparisons read

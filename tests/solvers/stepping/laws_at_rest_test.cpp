@@ -95,25 +95,35 @@ TEST_P(LawAtRest, FollowsItsClosedForm) { test::expect_solved(GetParam()); }
 INSTANTIATE_TEST_SUITE_P(Laws, LawAtRest, testing::ValuesIn(solutions_at_rest()), testing::PrintToStringParamName());
 
 /// A mass at 1 m/s meets a spring in series with a contact at t = 0.1, and leaves it for good.
-std::string impact(const std::string& damping) {
+std::string impact(const std::string& condition) {
   return R"yaml(
 parameters: {kc: 7000}
 bonds:
   - j -> m, n
   - n -> k, c
 signals: {hits: {rate: 0}}
-events: {hit: {when: c.q > 0, set: {hits: hits + 1}}}
 elements:
   j: 1
   m: {type: I, inertance: 1, initial: {f: 1}}
   n: 0
   k: {type: C, stiffness: 1000}
-  c: {type: contact, stiffness: kc, initial: {q: -0.1}, damping: )yaml" +
-         damping + "}\n";
+  c: {type: contact, stiffness: kc, initial: {q: -0.1}, damping: 0.3}
+events: {hit: {set: {hits: hits + 1}, when: )yaml" +
+         condition + "}}\n";
 }
 
 TEST(ContactWithNoMass, TouchesOnceInAnImpact) {
-  EXPECT_EQ(test::final_value(test::compiled(impact("0.3")), "hits", {.stop = 1}), 1);
+  for (const char* condition : {"c.q > 1e-7", "c.e > 1e-3"})
+    EXPECT_EQ(test::final_value(test::compiled(impact(condition)), "hits", {.stop = 1}), 1) << condition;
+  EXPECT_THAT(test::codes_of(test::checked(impact("c.e > 1e-3"), 1).findings),
+              testing::Not(testing::Contains("warning chatter")));
+}
+
+TEST(ContactWithNoMass, RefusesAnEventThatOnlyTheSolversErrorWouldDecide) {
+  for (const char* condition : {"c.q > 0", "c.e <= 0"}) {
+    EXPECT_THAT(test::described(test::errors_of([&] { test::compiled(impact(condition)); })),
+                testing::HasSubstr("'hit' compares the force or the penetration of 'c' with 0"));
+  }
 }
 
 TEST(Roots, OfWhatIsTrulyNegativeEndTheRun) {
