@@ -1,5 +1,7 @@
 #include "core/src/system/compiled_mode.hpp"
 
+#include <set>
+
 #include "core/src/equations/derivatives.hpp"
 #include "core/src/equations/mass_action.hpp"
 #include "core/src/support/traversal.hpp"
@@ -67,6 +69,19 @@ std::vector<RootDomain> root_domains_of(const ModelDescription& description, std
   return root_domains(description.equations, values);
 }
 
+void continue_energies(Equations& equations, const ModelDescription& description, std::span<const RootDomain> domains) {
+  std::set<Owner> owners;
+  for (const RootDomain& domain : domains) owners.insert(description.equations.owner(domain.law));
+  std::map<Owner, Var> states;
+  for (const State& state : description.states) {
+    if (owners.contains(state.owner)) states.emplace(state.owner, state.value);
+  }
+  for (const Store& store : description.ledger.stores) {
+    if (const auto found = states.find(store.owner); found != states.end())
+      continue_energy(equations, store.energy, found->second);
+  }
+}
+
 }  // namespace
 
 CompiledMode::CompiledMode(const ModelDescription& description, Mode mode)
@@ -93,7 +108,11 @@ CompiledMode::CompiledMode(const Structure& structure, Mode mode)
   if (choose_branches(sorted_, structure)) sort();
   if (has_curved_law(equations())) {
     const std::vector<PortRelation> ports = structure.port_relations();
-    if (continue_roots(sorted_, root_domains_of(description_, ports))) sort();
+    const std::vector<RootDomain> domains = root_domains_of(description_, ports);
+    if (continue_roots(sorted_, domains)) {
+      continue_energies(sorted_.equations, description_, domains);
+      sort();
+    }
     if (substitute_roots(sorted_)) sort();
   }
   if (avoid_overflow(sorted_.equations)) sort();

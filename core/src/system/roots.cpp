@@ -249,6 +249,22 @@ std::vector<RootDomain> root_domains(const Equations& equations, std::span<const
   return domains;
 }
 
+void continue_energy(Equations& equations, Var energy, Var state) {
+  if (equations.kind(energy) != Kind::law) return;
+  const std::vector<Var> operands(equations.operands(energy).begin(), equations.operands(energy).end());
+  const auto place = static_cast<std::size_t>(std::ranges::find(operands, state) - operands.begin());
+  if (place == operands.size()) return;
+  const Expression law = equations.law(equations.law_id(energy));
+  const Expression continued = make_law(operands.size(), [&](std::span<const Term> x) {
+    std::vector<Term> floored(x.begin(), x.end());
+    floored[place] = apply(Op::max, x[place], x[place].literal(0));
+
+    return apply(Op::or_else, x[0].builder().insert(law, x), x[0].builder().insert(law, floored));
+  });
+  equations.set_owner(equations.owner(energy));
+  equations.define_as(energy, equations.apply(continued, operands));
+}
+
 bool continue_roots(SortedEquations& sorted, std::span<const RootDomain> domains) {
   Equations& equations = sorted.equations;
   bool has_changed = false;

@@ -21,6 +21,9 @@ std::vector<RootDomain> root_domains(const Equations& equations, std::span<const
 /// whether there was one; the equations must then be sorted again.
 bool continue_roots(SortedEquations& sorted, std::span<const RootDomain> domains);
 
+/// Where a storage's `energy` has no value as its `state` is just below 0, it gets the value at 0.
+void continue_energy(Equations& equations, Var energy, Var state);
+
 /// The same law, but a root of 0 has the slope 0. Otherwise that is 0 · ∞ all along a flat stretch, as in
 /// sqrt(max(e, 0)), and hides any other slope.
 Expression with_flat_roots(const Expression& law, std::size_t arity);

@@ -121,9 +121,11 @@ class SlidingDerivation {
 
   /// The weight λ of side 1 is such that the combination of the sides' approaches is 0.
   bool define_weight(std::size_t j) {
-    // Where neither side moves, any weight will do.
+    // Where neither side moves, any weight will do. A step ends just past the end of the sliding, where a weight below
+    // 0 would make a resistor give out power.
     static const Expression share = make_law(2, [](std::span<const Term> x) {
-      return apply(Op::select, x[0] - x[1], x[0] / (x[0] - x[1]), x[0].literal(0.5));
+      const Term weight = apply(Op::select, x[0] - x[1], x[0] / (x[0] - x[1]), x[0].literal(0.5));
+      return apply(Op::min, apply(Op::max, weight, x[0].literal(0)), x[0].literal(1));
     });
     const Surface& surface = key_.surfaces[j];
     const std::size_t lead = surface.changes[0].relation;

@@ -54,10 +54,13 @@ Finding below_vacuum(const BondGraph& graph, Owner owner, const std::string& whe
 }
 
 Finding negative_root(const BondGraph& graph, Owner owner, const std::string& when) {
+  const bool is_storage = std::ranges::count(graph.description.states, owner, &core::State::owner) > 0;
   Finding finding = about_element(
       graph, owner,
       "the law of " + in_quotes(graph.name(owner)) + " takes a root of a negative number " + when +
-          ". For a flow that reverses, write sign(e) * sqrt(abs(e)); for one that stops, sqrt(max(e, 0))");
+          (is_storage
+               ? ". Look for a flow that goes on when the storage is empty or full"
+               : ". For a flow that reverses, write sign(e) * sqrt(abs(e)); for one that stops, sqrt(max(e, 0))"));
   finding.code = Code::solver_failure;
   return finding;
 }

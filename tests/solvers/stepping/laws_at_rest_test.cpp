@@ -187,6 +187,14 @@ TEST(Roots, LetAConicalTankEmptyAndFillAgain) {
   EXPECT_EQ(test::checked(yaml, 15).verdict, Verdict::pass);
 }
 
+TEST(Roots, LeaveATankThatAPipeHasEmptiedNoEnergy) {
+  const Report report = test::checked(test::series({"pipe: {type: R, effort: 1e8 * f * abs(f)}",
+                                                    "tank: {type: C, effort: 9810 * sqrt(q), initial: {q: 1}}"}),
+                                      300);
+  EXPECT_EQ(report.verdict, Verdict::pass);
+  EXPECT_NEAR(report.energy.dissipated, 9810 * 2.0 / 3, 1e-3);
+}
+
 TEST(Roots, DoNotHoldATankThatADemandDrawsFrom) {
   // With d = 1 - e, d' = 3 (t - 1) - sqrt(d), so d = (t - 1)².
   const System system = test::compiled(R"yaml(

@@ -254,5 +254,15 @@ TEST(SlidingDetector, SeldomAsksWhereSlidingBringsNoRest) {
   }
 }
 
+TEST(BrakeChopper, GivesOutNoPowerWhereItsSlidingEnds) {
+  const Report report = test::checked(
+      test::parallel({"s: {type: Sf, flow: 10 * sin(t)}", "c: {type: C, capacitance: 0.1, initial: {e: 600}}",
+                      "r: {type: R, flow: 'if(e > 650, e / 20, 0)'}"}),
+      20);
+  EXPECT_EQ(report.verdict, Verdict::pass);
+  // Of the first half wave's 20 C, the capacitor takes 5, and the rest is burnt at 650 V.
+  EXPECT_NEAR(report.energy.dissipated, 15 * 650, 0.01);
+}
+
 }  // namespace
 }  // namespace bondsim::test
