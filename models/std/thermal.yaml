@@ -74,7 +74,8 @@ components:
       through: 1
       exchange:
         type: R
-        flow: 5.670374419e-8 * emissivity * area * (in.e^4 - out.e^4)
+        # Odd powers leave a shield with no mass one temperature, where even ones also allow its negative.
+        flow: 5.670374419e-8 * emissivity * area * (in.e^3 * abs(in.e) - out.e^3 * abs(out.e))
         range: {in.e: [0, inf], out.e: [0, inf]}
     bonds:
       - in -> through -> out, exchange

@@ -26,7 +26,7 @@ FAMILIES = {
     "transistors": (transistors, []),
     "pipes": (pipes, [27, 109, 173]),
     "hydraulics": (hydraulics, []),
-    "heat": (heat, [164, 1075]),
+    "heat": (heat, [164, 629, 1075]),
     "reactions": (reactions, []),
     "clutches": (clutches, [108]),
     "stiction": (lambda dice: clutches(dice, breakaway=1.5), []),

@@ -32,9 +32,6 @@ constexpr std::array<double, 2> motion_steps{4e3, 1e5};
 constexpr double small_model = 2000;
 constexpr double least_step_share = 0.1;
 
-/// A margin that has gone below 0 by this share of its first value is past its bound by more than any error.
-constexpr double breached_share = 1e-3;
-
 struct Rest {
   core::ModelState state;
   std::vector<double> values;  ///< See memory_of().
@@ -75,12 +72,6 @@ class RestFinder {
       if (is_linear()) throw;
       failure = error;
     }
-    if (searched_ && !is_linear() && has_left_validity(*searched_)) {
-      // Long steps may find a root that no motion leads to, such as the negative one of T⁴.
-      const std::optional<Rest> invalid = std::exchange(searched_, std::nullopt);
-      if (const std::optional<Rest> reached = end_of_motion(); reached && !has_left_validity(*reached)) return *reached;
-      searched_ = invalid;
-    }
     if (searched_ && agree(searched_->values, start_values_)) return *searched_;
     if (searched_ && is_linear() && !has_negative_heat(*searched_) &&
         (searched_->search.is_isolated || system_.description().samplers.empty()))
@@ -103,18 +94,6 @@ class RestFinder {
       if (is_heat && start_values_[position(id)] > 0 && rest.values[position(id)] < 0) return true;
     }
     return false;
-  }
-
-  bool has_left_validity(const Rest& rest) {
-    std::vector<core::Var> margins;
-    for (const core::Bound& bound : system_.description().bounds) {
-      if (bound.is_fatal) margins.push_back(bound.margin);
-    }
-    if (margins.empty()) return false;
-    core::Context end(system_, rest.state);
-    return !std::ranges::equal(
-        start_.evaluator(margins)(start_.here()), end.evaluator(margins)(end.here()),
-        [](double first, double last) { return !(first > 0 && last < -breached_share * first); });
   }
 
   /// A body that cannot lose its heat has no steady state. Its equations may still have a root, such as the 39 K at
